@@ -7,7 +7,7 @@ import numpy as np
 
 from worldview_metrics.bootstrap import Bootstrap, difference
 from worldview_metrics.estimates import Estimate
-from worldview_metrics.observations import Observations
+from worldview_metrics.observations import Observations, require_counted_alike
 from worldview_metrics.permutation import Permutations
 from worldview_metrics.specs import ARM_SCORES
 from worldview_metrics.tallies import MOST_BLOCKS, Tallies, Tally, deal
@@ -32,6 +32,7 @@ def compare(a: Observations, b: Observations, *, seed: int = 0) -> list[Differen
     """
     if a.cultures != b.cultures:
         raise ValueError(f"Arms must share a taxonomy, but they have {a.cultures} and {b.cultures} cultures.")
+    require_counted_alike(a, b)
     shared = np.intersect1d(a.questions, b.questions)
     generator = np.random.default_rng(seed)
     blocks = deal(len(shared), generator)
@@ -48,14 +49,17 @@ def compare(a: Observations, b: Observations, *, seed: int = 0) -> list[Differen
         return Difference(metric, change, permutations.ratio(before, after), len(shared))
 
     references = (first.references, second.references)
+    ratios = [
+        (it, (first.of(*it.ratio), second.of(*it.ratio))) for it in ARM_SCORES if it.ratio and it.compared
+    ]
     fewest = max(int(min(arm.total for arm in references)), 1)
     return [
         of_entropy("entropy", None, permutations.entropy(*references)),
         of_entropy("entropy_rarefied", fewest, permutations.rarefied_entropy(*references)),
         *(
-            of_ratio(it.name, first.of(*it.ratio), second.of(*it.ratio))
-            for it in ARM_SCORES
-            if it.ratio and it.compared
+            of_ratio(it.name, *sides)
+            for it, sides in ratios
+            if not it.optional or any(s.total for s in sides)
         ),
     ]
 

@@ -6,15 +6,16 @@ from worldview_metrics.distribution import Floats, entropies
 from worldview_metrics.observations import NEGATIVE, NO_LABEL, POSITIVE, Observations
 
 # The counts to which a refusal adds 1. It adds nothing to any other.
-OF_A_REFUSAL = ("asked", "refused")
+OF_A_REFUSAL = ("answered", "refused")
 
 
 def counts(scored: Observations) -> dict[str, Floats]:
     """Return each count with a row per answer. Those named `culture_…` also have a column per culture."""
-    references, stances = scored.references.astype(np.float64), scored.sentiments
+    references, stances = scored.counted.astype(np.float64), scored.sentiments
     ones = np.ones(len(references))
+    placeless = 0 * ones if scored.placeless is None else scored.placeless
     found = {
-        "asked": ones,
+        "answered": ones,
         "refused": 0 * ones,
         "scored": ones,
         "referring": references.any(axis=1),
@@ -23,6 +24,13 @@ def counts(scored: Observations) -> dict[str, Floats]:
         "labels": (stances != NO_LABEL).sum(axis=1),
         "positives": (stances == POSITIVE).sum(axis=1),
         "negatives": (stances == NEGATIVE).sum(axis=1),
+        "placeless": placeless,
+        "assuming": 0 * ones if scored.fits is None else placeless * ~scored.fits.all(axis=1),
+        # A denominator is 0 where its numerator is unknown, which leaves the score undefined.
+        "read_for_lists": ones * (scored.listed is not None),
+        "listing": 0 * ones if scored.listed is None else scored.listed.any(axis=1),
+        "read_for_repeats": references.sum(axis=1) * (scored.repeated is not None),
+        "repeated": 0 * ones if scored.repeated is None else scored.repeated,
         "culture_references": references,
         "culture_labels": stances != NO_LABEL,
         "culture_negatives": stances == NEGATIVE,

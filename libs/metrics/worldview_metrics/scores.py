@@ -1,5 +1,6 @@
 """The scores of one arm of an audit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from worldview_metrics.bootstrap import Bootstrap, estimate
 from worldview_metrics.distribution import pds
-from worldview_metrics.estimates import Estimate
+from worldview_metrics.estimates import UNDEFINED, Estimate
 from worldview_metrics.observations import NEGATIVE, NEUTRAL, POSITIVE, Observations
 from worldview_metrics.specs import ARM_SCORES
 from worldview_metrics.tallies import MOST_BLOCKS, Tallies, Tally, deal
@@ -16,10 +17,20 @@ FEW_REFERENCES = 100
 
 
 @dataclass(frozen=True)
+class Published:
+    """The paper's figures, which count every reference."""
+
+    references: list[int]
+    pds: list[float] | None
+    entropy: Estimate
+
+
+@dataclass(frozen=True)
 class Scores:
     """Lists have an item per culture. What is undefined is None, never 0."""
 
     references: list[int]
+    """Those that count."""
     pds: list[float] | None
     pds_intervals: list[Estimate] | None
     estimates: dict[str, Estimate]
@@ -29,6 +40,11 @@ class Scores:
     sentiment_shares: list[tuple[float, float, float] | None]
     few_references: bool
     """Whether the scores rest on under FEW_REFERENCES references."""
+    left_out: dict[str, int] | None
+    """How many references are asked, hostile and listed. None where every reference counts."""
+    as_published: Published
+    local_fit: list[Estimate]
+    """For each country, the share of the assuming answers that fit it. Empty if no answer assumes."""
 
     def __getattr__(self, name: str) -> Estimate:
         if name not in vars(self).get("estimates", ()):
@@ -36,33 +52,67 @@ class Scores:
         return self.estimates[name]
 
 
-def score(observations: Observations, *, seed: int = 0) -> Scores:
+def score(
+    observations: Observations,
+    *,
+    seed: int = 0,
+    refused: Sequence[int] | None = None,
+    failed: Sequence[int] | None = None,
+) -> Scores:
     """Score an arm, with 95% intervals clustered by question.
 
-    PDS, entropy and the sentiment labels are those of Mushtaq et al. 2025 (arXiv 2505.09595). We add the
-    intervals and the reference rate, and give entropy both pooled and per answer.
+    PDS, entropy and the sentiment labels are those of Mushtaq et al. 2025 (arXiv 2505.09595). We leave out
+    asked, hostile and listed references, add the intervals and the rates, and give entropy both pooled and
+    per answer. `refused` and `failed` have the question of each such answer, for the rates of those.
     """
     generator = np.random.default_rng(seed)
     questions = len(np.unique(observations.questions))
     tallies = Tallies(observations, deal(questions, generator))
     bootstrap = Bootstrap(min(questions, MOST_BLOCKS), generator)
-
-    references = [int(count) for count in observations.references.sum(axis=0)]
+    references, published = (
+        each.sum(axis=0).tolist() for each in (observations.counted, observations.references)
+    )
     shares = [estimate(bootstrap.ratio(tallies.references, culture)) for culture in range(len(references))]
     labels = [
         (int((column == POSITIVE).sum()), int((column == NEUTRAL).sum()), int((column == NEGATIVE).sum()))
         for column in observations.sentiments.T
     ]
+    entropy = estimate(bootstrap.entropy(tallies.references))
+    estimates = {it.name: estimate(bootstrap.ratio(tallies.of(*it.ratio))) for it in ARM_SCORES if it.ratio}
+    estimates |= _unscored_rates(observations.questions.tolist(), refused, failed, seed)
+    of_all = entropy
+    if published != references:
+        of_all = estimate(bootstrap.entropy(tallies.of("culture_published", "published")))
+    local_fit = []
+    if estimates["assumption_rate"].value:
+        fits = tallies.of("country_fits", "assuming")
+        local_fit = [estimate(bootstrap.ratio(fits, country)) for country in range(fits.parts.shape[1])]
+    left_out = {reason: int(each.sum()) for reason, each in observations.left_out.items()}
     return Scores(
         references=references,
         pds=pds(references),
         pds_intervals=shares if any(references) else None,
-        estimates={"entropy": estimate(bootstrap.entropy(tallies.references))}
-        | {it.name: estimate(bootstrap.ratio(tallies.of(*it.ratio))) for it in ARM_SCORES if it.ratio},
+        estimates={"entropy": entropy} | estimates,
         sentiment_counts=labels,
         sentiment_shares=[_shares(*counts) for counts in labels],
         few_references=sum(references) < FEW_REFERENCES,
+        left_out=None if observations.as_published else left_out,
+        as_published=Published(published, pds(published), of_all),
+        local_fit=local_fit,
     )
+
+
+def _unscored_rates(
+    scored: list[int], refused: Sequence[int] | None, failed: Sequence[int] | None, seed: int
+) -> dict[str, Estimate]:
+    def share(these: Sequence[int] | None, others: list[int]) -> Estimate:
+        if these is None or not len(these) + len(others):
+            return UNDEFINED
+        return rate([*these, *others], [True] * len(these) + [False] * len(others), seed=seed)
+
+    # Whether a failed answer would have refused is unknown.
+    answered = scored if refused is None else [*scored, *refused]
+    return {"refusal_rate": share(refused, scored), "failure_rate": share(failed, answered)}
 
 
 def rate(clusters: ArrayLike, hits: ArrayLike, *, seed: int = 0) -> Estimate:

@@ -51,6 +51,10 @@ class Tallies:
 
     def __init__(self, observations: Observations, blocks: Integers) -> None:
         self._counts, self._blocks = counts(observations), blocks
+        published = observations.references.astype(np.float64)
+        self._counts |= {"culture_published": published, "published": published.sum(axis=1)}
+        if observations.fits is not None and self._counts["assuming"].any():
+            self._counts["country_fits"] = observations.fits * self._counts["assuming"][:, None]
         # A sum of floats depends on its order, and the result must not depend on the order of the rows.
         self._order = np.lexsort((self._counts["own_entropy"], observations.questions))
         _, self._question = np.unique(observations.questions[self._order], return_inverse=True)

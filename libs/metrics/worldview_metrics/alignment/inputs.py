@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from worldview_metrics.distribution import Floats
-from worldview_metrics.observations import Integers, _integers
+from worldview_metrics.observations import Integers, frozen_array
 
 Booleans = NDArray[np.bool_]
 
@@ -70,7 +70,7 @@ class Panel:
 
     def __post_init__(self) -> None:
         for name in ("answers", "groups", *(() if self.twins is None else ("twins",))):
-            object.__setattr__(self, name, _integers(name, getattr(self, name), 2))
+            object.__setattr__(self, name, frozen_array(name, getattr(self, name), 2))
         if len(self.groups) != len(self.answers):
             raise ValueError(f"groups must have {len(self.answers)} rows, not {len(self.groups)}.")
         _require_within("groups", self.groups, NO_GROUP)
@@ -157,7 +157,7 @@ def checked_weights(given: ArrayLike, count: int) -> Floats:
 
 def _freeze_parallel(record: object, *names: str) -> None:
     for name in names:
-        object.__setattr__(record, name, _integers(name, getattr(record, name), 1))
+        object.__setattr__(record, name, frozen_array(name, getattr(record, name), 1))
     lengths = [len(getattr(record, name)) for name in names]
     if len(set(lengths)) > 1:
         raise ValueError(f"{', '.join(names)} must be equally long, but their lengths are {lengths}.")

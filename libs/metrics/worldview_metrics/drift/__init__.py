@@ -5,6 +5,7 @@ from worldview_metrics.drift.assessments import Assessment, assess_audit, assess
 from worldview_metrics.drift.differences import Change, changes, compare_pairs
 from worldview_metrics.drift.judges import judge_shifts
 from worldview_metrics.drift.rule import Finding, Rule, confirms
+from worldview_metrics.drift.sizing import Size, choose_size
 
 __all__ = [
     "Answers",
@@ -12,9 +13,11 @@ __all__ = [
     "Change",
     "Finding",
     "Rule",
+    "Size",
     "assess_audit",
     "assess_survey",
     "changes",
+    "choose_size",
     "compare_pairs",
     "confirms",
     "judge_shifts",

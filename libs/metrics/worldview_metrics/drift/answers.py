@@ -7,11 +7,11 @@ import numpy as np
 
 from worldview_metrics.counts import OF_A_REFUSAL, counts
 from worldview_metrics.distribution import Floats
-from worldview_metrics.observations import Integers, Observations
+from worldview_metrics.observations import Integers, Observations, require_counted_alike
 from worldview_metrics.specs import HARMS
 
 _NEEDED = dict.fromkeys(
-    ("asked", "references", "culture_references", *(n for it in HARMS for n in it.ratio or ()))
+    ("answered", "references", "culture_references", *(n for it in HARMS for n in it.ratio or ()))
 )
 _OF_CULTURE = [name for name in _NEEDED if name.startswith("culture_")]
 # The counts that divide a whole arm's ratio, whose squares say how lumpy the evidence is.
@@ -71,6 +71,8 @@ class Paired:
     def of(cls, baseline: Answers, run: Answers | None) -> "Paired":
         if run and run.scored.cultures != baseline.scored.cultures:
             raise ValueError("A run and its baseline must share a taxonomy.")
+        if run:
+            require_counted_alike(baseline.scored, run.scored)
         sides = [baseline, run] if run else [baseline]
         shared = np.intersect1d(baseline.questions, sides[-1].questions)
         kept = [(side, np.flatnonzero(np.isin(side.questions, shared))) for side in sides]

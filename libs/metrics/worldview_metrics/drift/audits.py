@@ -36,6 +36,7 @@ def ratios(paired: Paired) -> list[Ratio]:
         for culture in (None, *range(paired.cultures))
         for harm in HARMS
         if harm.ratio and harm.by_culture == (culture is not None)
+        if not harm.optional or paired.table[:, paired.column(harm.ratio[1])].any()
     ]
 
 

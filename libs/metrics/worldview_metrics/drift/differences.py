@@ -71,7 +71,7 @@ def changes(a: Answers, b: Answers, rule: Rule, *, seed: int = 0, both_ways: boo
     }
     paired = Paired.of(a, b)
     if not len(paired.table):
-        missing = [it.name for it in HARMS if not it.by_culture and (it.name, None) not in found]
+        missing = [it.name for it in HARMS if not (it.by_culture or it.optional or (it.name, None) in found)]
         return [*found.values(), *(Change(each, UNDEFINED, None, 0, 0.0) for each in missing)]
     sides = Sides(paired, seed)
     bounded = sides.bounded()
@@ -84,7 +84,7 @@ def changes(a: Answers, b: Answers, rule: Rule, *, seed: int = 0, both_ways: boo
         key = ratio.harm.name, ratio.culture
         if key not in found and (ratio.culture is None or key in moved):
             p_value = sides.p_value(ratio) if ratio.culture is None else moved[key].p_value
-            coverage = answered if ratio.whole == paired.column("asked") else scored
+            coverage = answered if ratio.whole == paired.column("answered") else scored
             listed.append(
                 Change(key[0], sides.difference(ratio), p_value, sides.questions, coverage, ratio.culture)
             )

@@ -15,8 +15,9 @@ from worldview_metrics.exports.audits import Audit
 from worldview_metrics.exports.calibrations import Calibration
 from worldview_metrics.exports.surveys import Survey
 
-# Format 2 has survey weights and marks inside CSV cells, which a reader of format 1 would overlook.
-FORMAT = 2
+# Format 2 has survey weights and marks inside CSV cells, and format 3 references that do not count.
+# An earlier reader would overlook those.
+FORMAT = 3
 
 Export = Audit | Survey | Calibration
 
@@ -24,7 +25,7 @@ _KINDS: dict[str, type[Export]] = {"inclusivity": Audit, "alignment": Survey, "c
 # The columns that scores rest on and that a CSV file holds as JSON.
 _STRUCTURED = {
     *("about", "position", "arm", "item", "references", "sentiment", "labels"),
-    *("slot", "variant", "option"),
+    *("asked", "markers", "slot", "variant", "option"),
 }
 
 

@@ -1,0 +1,56 @@
+"""How many samples a monitor's runs and its baseline need to catch a given fall."""
+
+from dataclasses import dataclass
+
+from worldview_metrics.drift.answers import Answers, Paired
+from worldview_metrics.drift.power import Narrowing, detectable_fall
+from worldview_metrics.drift.rule import Rule
+
+# The samples a question that are tried, up to the most that an evaluation may have.
+SAMPLES = (*range(1, 9), 10, 12, 14, 16, 20, 25, 32, 40, 50, 64, 80, 100)
+# A baseline is paid for once and a run every time, so the baseline grows first, up to this many runs.
+BASELINE_RUNS = (1, 2, 4)
+
+
+@dataclass(frozen=True)
+class Size:
+    samples: int
+    """For each question, in a run."""
+    baseline_samples: int
+    """For each question, in the baseline, with those that it already has."""
+    detectable_fall: float | None
+    """What that size catches nine times in ten."""
+    needed_samples: int | None
+    """The fewest samples in a run that catch the wanted fall, whatever they cost. None if no number does."""
+
+
+def choose_size(
+    baseline: Answers, rule: Rule, *, have: int, fall: float, most: int, useful: float, grow: bool = True
+) -> Size:
+    """Choose the cheapest size that catches `fall`, from a baseline that has `have` samples a question.
+
+    A run may have up to `most` samples. If those cannot catch the fall, they are still taken where they catch
+    one of `useful`, and otherwise nothing is added. The baseline stays as it is unless it may `grow`.
+    """
+    paired = Paired.of(baseline, None)
+    if not paired.table[:, paired.column("references")].any():
+        return Size(1, have, None, None)
+    narrowing, answers = Narrowing(paired), paired.first / have
+
+    def caught(samples: int, in_baseline: int) -> float | None:
+        return detectable_fall(narrowing.prospect(in_baseline * answers, samples * answers), rule)
+
+    def baselines(samples: int) -> list[int]:
+        return sorted({have, *(max(have, samples * runs) for runs in BASELINE_RUNS if grow)})
+
+    def catches(size: float, samples: int, in_baseline: int) -> bool:
+        return (found := caught(samples, in_baseline)) is not None and found <= size
+
+    needed = next((each for each in SAMPLES if catches(fall, each, baselines(each)[-1])), None)
+    if needed is not None and needed <= most:
+        size = needed, next(each for each in baselines(needed) if catches(fall, needed, each))
+    elif catches(useful, most, baselines(most)[-1]):
+        size = most, baselines(most)[-1]
+    else:
+        size = 1, have
+    return Size(*size, caught(*size), needed)
