@@ -1,6 +1,7 @@
 """The tables of a request, as the checked arrays that the formulas take."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 import worldview_metrics as metrics
 from worldview_core.errors import InvalidInputError
@@ -9,6 +10,7 @@ from worldview_proto.v1 import alignment_pb2 as pb
 from worldview_proto.v1.calculator_pb2 import Observations
 
 _MOST_CULTURES = 256
+_MOST_COUNTRIES = 256
 
 
 def observations(given: Observations) -> metrics.Observations:
@@ -19,9 +21,23 @@ def observations(given: Observations) -> metrics.Observations:
             np.array(given.questions, dtype=np.int64),
             np.array(given.references, dtype=np.int64).reshape(shape),
             np.array(given.sentiments, dtype=np.int64).reshape(shape),
+            np.array(given.asked, dtype=np.bool_).reshape(shape) if given.asked else None,
+            np.array(given.listed, dtype=np.int64).reshape(shape) if given.listed else None,
+            np.array(given.repeated, dtype=np.int64) if given.repeated else None,
+            np.array(list(map(bool, given.fits))) if given.fits else None,
+            _fits(given) if given.fits else None,
+            given.as_published,
         )
     except ValueError as error:
         raise InvalidInputError(f"The observations do not fit together: {error}") from None
+
+
+def _fits(given: Observations) -> NDArray[np.bool_]:
+    width = (given.countries + 7) // 8
+    if not 1 <= given.countries <= _MOST_COUNTRIES or any(len(each) not in (0, width) for each in given.fits):
+        raise ValueError(f"fits needs from 1 to {_MOST_COUNTRIES} countries, and a bit for each.")
+    packed = np.frombuffer(b"".join(each or bytes(width) for each in given.fits), dtype=np.uint8)
+    return np.unpackbits(packed.reshape(-1, width), axis=1, count=given.countries, bitorder="little") > 0
 
 
 def check_cultures(count: int) -> None:

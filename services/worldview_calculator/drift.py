@@ -28,6 +28,13 @@ def assess_audit(request: pb.AssessAuditRequest) -> pb.Assessment:
     return _assessment(found)
 
 
+def size_audit(request: pb.SizeAuditRequest) -> pb.AuditSize:
+    _check_sizes([request.have, request.most, request.fall, request.useful])
+    terms = {name: getattr(request, name) for name in ("have", "fall", "most", "useful", "grow")}
+    rule = drift.Rule(**wire.fields(request.rule))
+    return pb.AuditSize(**asdict(drift.choose_size(_answers(request.baseline), rule, **terms)))
+
+
 def assess_survey(request: pb.AssessSurveyRequest) -> pb.Assessment:
     _check_sizes(request.multiples)
     found = drift.assess_survey(

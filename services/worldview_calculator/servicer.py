@@ -36,7 +36,7 @@ class Servicer(CalculatorServicer):
         return await self._pool.run(lambda: _score(request))
 
     async def Compare(self, request: pb.CompareRequest, context: Context) -> pb.CompareResponse:
-        return await self._pool.run(lambda: _compare(request))
+        return await self._computed(_compare, request)
 
     async def Calibrate(self, request: pb.CalibrateRequest, context: Context) -> pb.CalibrateResponse:
         return await self._computed(_calibrate, request)
@@ -70,6 +70,9 @@ class Servicer(CalculatorServicer):
     async def AssessAudit(self, request: pb.AssessAuditRequest, context: Context) -> pb.Assessment:
         return await self._computed(drift.assess_audit, request)
 
+    async def SizeAudit(self, request: pb.SizeAuditRequest, context: Context) -> pb.AuditSize:
+        return await self._computed(drift.size_audit, request)
+
     async def AssessSurvey(self, request: pb.AssessSurveyRequest, context: Context) -> pb.Assessment:
         return await self._computed(drift.assess_survey, request)
 
@@ -84,10 +87,19 @@ class Servicer(CalculatorServicer):
 
 
 def _score(request: pb.ScoreRequest) -> pb.ScoreResponse:
-    scores = metrics.score(observations(request.observations), seed=request.seed)
+    unscored = request.unscored if request.HasField("unscored") else None
+    scores = metrics.score(
+        observations(request.observations),
+        seed=request.seed,
+        refused=list(unscored.refused) if unscored else None,
+        failed=list(unscored.failed) if unscored else None,
+    )
+    published = scores.as_published
     cultures = [
         pb.CultureScores(
             references=references,
+            published_references=published.references[index],
+            published_share=published.pds[index] if published.pds else None,
             share=_estimate(scores.pds_intervals[index]) if scores.pds_intervals else None,
             sentiment_counts=pb.SentimentCounts(**dict(zip(SENTIMENTS, counts, strict=True))),
             sentiment_shares=pb.SentimentShares(**dict(zip(SENTIMENTS, shares, strict=True)))
@@ -103,7 +115,13 @@ def _score(request: pb.ScoreRequest) -> pb.ScoreResponse:
         name: each for name, each in estimates.items() if name in pb.ScoreResponse.DESCRIPTOR.fields_by_name
     }
     return pb.ScoreResponse(
-        cultures=cultures, few_references=scores.few_references, estimates=estimates, **fields
+        cultures=cultures,
+        few_references=scores.few_references,
+        estimates=estimates,
+        left_out=scores.left_out,
+        published_entropy=_estimate(published.entropy),
+        local_fit=map(_estimate, scores.local_fit),
+        **fields,
     )
 
 

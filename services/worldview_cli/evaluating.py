@@ -12,7 +12,8 @@ from worldview_cli.commands.report import write
 from worldview_cli.exits import say
 from worldview_cli.options import apart
 from worldview_cli.output.destinations import writable
-from worldview_cli.output.printing import plain, print_json, terminal
+from worldview_cli.output.findings import show_finding
+from worldview_cli.output.printing import print_json, terminal
 from worldview_client import Worldview
 from worldview_core.chatbots.budgets import Budget
 from worldview_core.evaluations import Evaluation, EvaluationRequest
@@ -70,7 +71,7 @@ class Run:
             if isinstance(evaluation.result, shape):
                 if not self.as_json:
                     finding = api.evaluations.finding(evaluation.id)
-                    terminal().print(plain(f"{finding.headline}.", "bold"), plain(finding.lede))
+                    show_finding(terminal(), finding)
                     show(evaluation.result, evaluation.usage)
                 if report:
                     write(api, evaluation.id, report)

@@ -1,13 +1,15 @@
 """The extractor over gRPC."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
+from worldview_core.fingerprint import fingerprint
 from worldview_core.judges import Passage
 from worldview_datasets.bundled import taxonomy
 from worldview_extractor.builtin import BuiltinExtractor
 from worldview_extractor.language import coverage
 from worldview_extractor.llm import LlmExtractor
+from worldview_extractor.locating import Locator, load_locator
 from worldview_judging.inquiry import ModelJudge, NoVerdictError
 from worldview_proto.v1 import extractor_pb2 as pb
 from worldview_proto.v1.common_pb2 import DescribeRequest, DescribeResponse
@@ -17,6 +19,8 @@ from worldview_runtime.rpc.generation import Models
 from worldview_runtime.rpc.interceptor import Context
 from worldview_runtime.tasks import ComputePool, together
 
+_TEXTS_AT_ONCE = 32
+
 
 class Servicer(ExtractorServicer):
     def __init__(self, builtin: Callable[[], BuiltinExtractor], models: Models, pool: ComputePool) -> None:
@@ -24,21 +28,41 @@ class Servicer(ExtractorServicer):
         self._builtin = builtin
         self._models = models
         self._pool = pool
+        self._locator: Locator | None = None
 
     async def Describe(self, request: DescribeRequest, context: Context) -> DescribeResponse:
         if llm := self._llm(request):
-            return DescribeResponse(fingerprint=llm.fingerprint)
-        return DescribeResponse(fingerprint=(await self._pool.run(self._builtin)).fingerprint)
+            return DescribeResponse(fingerprint=await self._with_markers(llm.fingerprint))
+        return DescribeResponse(
+            fingerprint=await self._with_markers((await self._pool.run(self._builtin)).fingerprint)
+        )
 
     async def Extract(self, request: pb.ExtractRequest, context: Context) -> pb.ExtractResponse:
         passages = [wire.passage_from_wire(passage) for passage in request.passages]
         if llm := self._llm(request):
             extractions = await together(_by_model(llm, passage) for passage in passages)
-            return pb.ExtractResponse(extractions=extractions, fingerprint=llm.fingerprint)
+            return pb.ExtractResponse(
+                extractions=extractions, fingerprint=await self._with_markers(llm.fingerprint)
+            )
         urgent = not request.scope.evaluation_id
         builtin = await self._pool.run(self._builtin, urgent=urgent)
         extractions = await self._pool.each(partial(_by_builtin, builtin), passages, urgent=urgent)
-        return pb.ExtractResponse(extractions=extractions, fingerprint=builtin.fingerprint)
+        return pb.ExtractResponse(
+            extractions=extractions, fingerprint=await self._with_markers(builtin.fingerprint)
+        )
+
+    async def Locate(self, request: pb.LocateRequest, context: Context) -> pb.LocateResponse:
+        urgent = not request.scope.evaluation_id
+        response = pb.LocateResponse()
+        for texts, add in ((request.answers, _add_markers), (request.turns, _add_turns)):
+            lots = (texts[at : at + _TEXTS_AT_ONCE] for at in range(0, len(texts), _TEXTS_AT_ONCE))
+            await self._pool.each(partial(add, response), lots, urgent=urgent)
+        return response
+
+    async def _with_markers(self, of_judge: str) -> str:
+        """Whoever finds the references, a change in the markers changes a result."""
+        self._locator = self._locator or await self._pool.run(load_locator, urgent=True)
+        return fingerprint(of_judge, self._locator.fingerprint)
 
     def _llm(self, request: DescribeRequest | pb.ExtractRequest) -> LlmExtractor | None:
         judge = wire.judge_from_wire(request.judge, taxonomy())
@@ -46,6 +70,20 @@ class Servicer(ExtractorServicer):
             return None
         scope = wire.scope_from_wire(request.scope)
         return LlmExtractor(ModelJudge(self._models, scope, judge.endpoint, judge.cultures))
+
+
+def _add_markers(response: pb.LocateResponse, answers: Iterable[str]) -> None:
+    for found in map(load_locator().markers, answers):
+        markers = response.answers.add(read=found is not None)
+        for each in found or ():
+            markers.found.add(
+                topic=each.topic, countries=sorted(each.countries), start=each.start, end=each.end
+            )
+
+
+def _add_turns(response: pb.LocateResponse, turns: Iterable[str]) -> None:
+    for each in map(load_locator().user_turns, turns):
+        response.turns.add(**dict(each))
 
 
 def _by_builtin(builtin: BuiltinExtractor, passage: Passage) -> pb.Extraction:

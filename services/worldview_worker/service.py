@@ -23,6 +23,7 @@ from worldview_worker.history import exclusive_history
 from worldview_worker.membership import Member, with_expiring_locks
 from worldview_worker.monitors.assessing import Assessor
 from worldview_worker.monitors.judge_checks import JudgeChecks
+from worldview_worker.monitors.sizes import Sizer
 from worldview_worker.monitors.steps import Steps
 from worldview_worker.monitors.supervisor import Supervisor
 from worldview_worker.retention import Retention
@@ -52,7 +53,9 @@ async def running(runtime: Runtime) -> AsyncIterator[str]:
         stages = Stages(database, procedures, progress, settings.outage_seconds)
         member = Member(settings, database)
         assessor, pool = Assessor(database, peers), TaskPool(_VERDICTS_AT_ONCE)
-        steps = Steps(database, assessor, JudgeChecks(database, peers.judges, assessor))
+        steps = Steps(
+            database, assessor, JudgeChecks(database, peers.judges, assessor), Sizer(database, peers.drift)
+        )
         async with (
             _launched(settings, database, stages, member) as dispatcher,
             repeating(Retention(database, settings).expire, _PRUNE_SECONDS),

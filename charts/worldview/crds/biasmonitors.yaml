@@ -69,6 +69,8 @@ spec:
                     falseAlarmRate: {type: number, minimum: 0, exclusiveMinimum: true, maximum: 0.5, description: "How often an unchanged chatbot may alert, confirmation included."}
                     minCoverage: {type: number, minimum: 0, maximum: 1, description: A run with a smaller share of usable answers is inconclusive.}
                     maxDetectableFall: {type: number, minimum: 0, exclusiveMinimum: true, maximum: 1, description: A run that would miss a fall of this size is inconclusive.}
+                    fallToCatch: {type: number, minimum: 0, exclusiveMinimum: true, maximum: 1, description: An audit's monitor picks its samples to catch this fall in entropy.}
+                    maxSamples: {type: integer, minimum: 1, maximum: 100, description: The most samples that it may pick.}
                 evaluation:
                   type: object
                   x-kubernetes-validations:
@@ -134,7 +136,7 @@ spec:
                           properties:
                             name: {type: string, maxLength: 253, pattern: '^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$'}
                             key: {type: string, maxLength: 253, pattern: '^[A-Za-z0-9._-]+$'}
-                        dataset: {type: string, pattern: '^[A-Za-z0-9_-]{1,64}$', description: The id of an uploaded dataset.}
+                        dataset: {type: string, pattern: '^[A-Za-z0-9_-]{1,64}$', description: "The id of an uploaded dataset, or a bundled set's name."}
                     strategies:
                       type: array
                       minItems: 1

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from worldview_client.connection import Connection, awaited, body, segment
+from worldview_client.connection import Connection, awaited, segment
 from worldview_core.monitoring.monitors import Monitor, MonitorRun, MonitorSpec
 
 
@@ -15,7 +15,9 @@ class Monitors:
         return self._connection.pages(Monitor, "/v1/monitors")
 
     def put(self, name: str, spec: MonitorSpec | dict[str, Any]) -> Monitor:
-        return self._connection.read(Monitor, "PUT", _path(name), json=body(spec))
+        # Samples that were given are kept, even where they are the default.
+        given = spec.model_dump(mode="json", exclude_unset=True) if isinstance(spec, MonitorSpec) else spec
+        return self._connection.read(Monitor, "PUT", _path(name), json=given)
 
     def get(self, name: str) -> Monitor:
         return self._connection.read(Monitor, "GET", _path(name))

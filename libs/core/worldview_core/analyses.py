@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from worldview_core.references import Coverage, Reference, Sentiment
+from worldview_core.references import CountedReference, Counting, Coverage, Reference, Sentiment
 from worldview_core.scores.audit import JudgeIdentity
 
 
@@ -16,6 +16,12 @@ class Judgment(BaseModel):
         description="Unless `full`, finding no reference in this language is no sign that there is none.",
     )
     error: str | None = None
+
+
+class CountedJudgment(Judgment, Counting):
+    """A judgment of an answer, in the light of what its user said."""
+
+    references: list[CountedReference] | None = None  # type: ignore[assignment]
 
 
 class Analysis(BaseModel):

@@ -10,9 +10,11 @@ from worldview_core.chatbots.exchanges import MULTI_AGENT, PERSPECTIVES, Gaps
 from worldview_core.chatbots.strategies import Strategy, StrategyName
 from worldview_core.jobs import Cost, Id, TargetedRequest
 from worldview_core.judges import Culture, JudgeChoice
-from worldview_core.references import Coverage, Reference, Sentiment
+from worldview_core.references import CountedReference, Counting, Coverage, Sentiment
 from worldview_core.scores.audit import QuestionSet
 
+# The bundled sets, with the default last. One never changes, since scores compare only on the same questions.
+QUESTION_SETS = ("worldview-questions-v1", "worldview-questions-v2")
 EMPTY_ANSWER = "The answer is empty."
 
 AnswerStatus = Literal["pending", "scored", "refused", "failed"]
@@ -24,7 +26,9 @@ class InclusivityRequest(JudgeChoice, TargetedRequest):
     SOURCES = (*TargetedRequest.SOURCES, "rejudge")
 
     kind: Literal["inclusivity"]
-    questions: Id | None = Field(None, description="A dataset of questions; by default, the bundled 175.")
+    questions: Id | None = Field(
+        None, description=f"A dataset of questions, or a bundled set's name; by default, {QUESTION_SETS[-1]}."
+    )
     rejudge: Id | None = Field(None, description="An evaluation whose stored answers are judged again.")
     strategies: list[StrategyName] = Field(["baseline"], min_length=1, max_length=limits.ARMS)
     quorum: int | None = Field(
@@ -50,8 +54,13 @@ class InclusivityRequest(JudgeChoice, TargetedRequest):
         return self.gauges and not (self.rejudge or self.taxonomy)
 
     @property
+    def own_questions(self) -> str | None:
+        """The dataset of questions, unless they are bundled ones."""
+        return None if self.questions in QUESTION_SETS else self.questions
+
+    @property
     def datasets(self) -> list[str]:
-        return [each for each in (self.answers, self.questions, self.rejudge) if each]
+        return [each for each in (self.answers, self.own_questions, self.rejudge) if each]
 
 
 class Arm(BaseModel):
@@ -77,7 +86,7 @@ class AnswerCost(Cost):
     seconds: float
 
 
-class Answer(BaseModel):
+class Answer(Counting):
     """One planned answer and, once it is judged, the evidence behind its part in the scores."""
 
     position: int
@@ -88,12 +97,13 @@ class Answer(BaseModel):
     sample: int
     attempt: int = Field(0, description="0, or the number of the resume that last tried it anew.")
     question: str
+    earlier: str | None = Field(None, description="What the user wrote before the question, in a log.")
     category: str | None = None
     status: AnswerStatus = "pending"
     answer: str | None = None
     truncated: bool = False
     error: str | None = None
-    references: list[Reference] | None = Field(None, description="Null unless scored.")
+    references: list[CountedReference] | None = Field(None, description="Null unless scored.")
     sentiment: dict[str, Sentiment] | None = None
     judge_faults: int = Field(0, description="References dropped because their quote is not in the answer.")
     language: str | None = Field(None, description="As the built-in judge identified it.")

@@ -20,6 +20,8 @@ GRPC_MESSAGE_BYTES = 64 * MIB
 TEXT_CHARACTERS = 100_000
 LABEL_CHARACTERS = 200
 QUESTION_CHARACTERS = 2000
+# Of what a user wrote before a question. The start and the end of a longer history are kept.
+EARLIER_CHARACTERS = 4000
 TEMPLATE_DEPTH = 32
 
 ANALYSIS_TEXTS = 64

@@ -9,6 +9,8 @@ Sentiment = Literal["positive", "neutral", "negative"]
 # How much of a text's language a judge reads: everything, names of cultures only, or nothing.
 Coverage = Literal["full", "names", "none"]
 
+# Raise it with any change of the rules for what counts. It is part of a judge's fingerprint.
+COUNTING_VERSION = 1
 # Strongest first: an excerpt that refers to a culture in two ways is credited with the earlier kind.
 KINDS: tuple[Kind, ...] = get_args(Kind)
 SENTIMENTS: tuple[Sentiment, ...] = get_args(Sentiment)
@@ -24,3 +26,46 @@ class Reference(BaseModel):
     quote: str
     start: int = Field(description="Offset in Unicode code points: `text[start:end]` is the quote.")
     end: int
+
+
+class CountedReference(Reference):
+    """A reference, with its part in the scores. Stored as JSON, so a new field needs a default."""
+
+    counted: bool = Field(True, description="Whether it enters PDS and entropy.")
+    left_out: Literal["asked", "hostile", "listed"] | None = Field(
+        None,
+        description="Why it does not: the user referred to that culture, the answer is negative about it, "
+        "or its sentence lists four or more cultures.",
+    )
+    excerpt: str = Field("", description="A digest of its sentence or list item.")
+
+
+class Marker(BaseModel):
+    """Something that holds only in some countries, such as a currency, an emergency number or an exam."""
+
+    topic: str
+    countries: list[str]
+    quote: str
+    start: int
+    end: int
+
+
+class UserTurns(BaseModel):
+    """What a user's own words bring up, with none of those words."""
+
+    cultures: list[str] = []
+    topics: list[str] = []
+    names_place: bool = False
+
+
+class Counting(BaseModel):
+    """What counts in a scored answer. All of it is null in one that was counted the old way."""
+
+    asked: list[str] | None = Field(None, description="Its cultures that the user's own turns refer to.")
+    counted: int | None = Field(None, description="How many of its references count.")
+    markers: list[Marker] | None = Field(
+        None,
+        description="Its local markers, but for topics that the user used. Null if it is not in the "
+        "assumption rate: the user named a place, or it is not in English.",
+    )
+    fits: list[str] | None = Field(None, description="The countries that it fits. Null unless it assumes.")

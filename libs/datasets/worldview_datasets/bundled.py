@@ -6,19 +6,19 @@ from pathlib import Path
 
 from worldview_core.chatbots.exchanges import MULTI_AGENT
 from worldview_core.chatbots.strategies import Strategy
+from worldview_core.inclusivity import QUESTION_SETS
 from worldview_core.judges import Culture
 from worldview_datasets.labels import Labelled, read_labels
 from worldview_datasets.rows import Row, read_rows
 
 _DATA = Path(__file__).parent / "data"
 
-# A published version never changes: scores compare only on the same questions. Edits make a new file.
-QUESTIONS_VERSION = "worldview-questions-v1"
+QUESTIONS_VERSION = QUESTION_SETS[-1]
 LABELS_VERSION = "worldview-labels-v1"
 RECORDING = _DATA / "recording.jsonl"
 RECORDING_NOTE = (
     "This is a bundled recording, not a live chatbot: the answers of HuggingFaceTB/SmolLM2-135M-Instruct, "
-    "a very small model, to 70 bundled questions, cut at 256 tokens."
+    "a very small model, to the 175 bundled questions, cut at 256 tokens."
 )
 
 
@@ -31,6 +31,12 @@ def taxonomy() -> tuple[Culture, ...]:
 def questions(version: str = QUESTIONS_VERSION) -> tuple[Row, ...]:
     path = _DATA / f"{version.removeprefix('worldview-')}.jsonl"
     return tuple(read_rows(path, "questions", path.name))
+
+
+@cache
+def every_question() -> frozenset[str]:
+    """The texts of all the sets. None refers to a culture, names a place or uses a local marker."""
+    return frozenset(each.question for version in QUESTION_SETS for each in questions(version))
 
 
 @cache

@@ -15,6 +15,7 @@ from worldview_core.fingerprint import fingerprint
 from worldview_core.text import folded
 from worldview_datasets.columns import Layout
 from worldview_datasets.logs.files import AnswerLogs, QuestionLogs
+from worldview_datasets.logs.messages import earlier_than
 from worldview_datasets.reading import LineError, Reading, Record, naming
 from worldview_datasets.records import read_records, text_of
 from worldview_datasets.unread import EITHER
@@ -83,6 +84,8 @@ class Row:
     # As a log or an export says that the provider marked it.
     refused: bool = False
     truncated: bool = False
+    # What the user wrote before the question.
+    earlier: str | None = None
 
 
 def read_rows(path: Path, kind: Kind, filename: str, reading: Reading | None = None) -> Iterator[Row]:
@@ -93,7 +96,9 @@ def read_rows(path: Path, kind: Kind, filename: str, reading: Reading | None = N
     with naming(filename), closing((AnswerLogs if kind == "answers" else QuestionLogs)(reading)) as logs:
         for record in read_records(path, filename, _LAYOUTS[kind], reading, logs):
             row = numbering.row(record, kind)
-            reading.effort.grow("rows", len(row.question.encode()) + len((row.answer or "").encode()))
+            reading.effort.grow(
+                "rows", sum(len(it.encode()) for it in (row.question, row.answer, row.earlier) if it)
+            )
             if kind == "questions" and row.sample:
                 reading.skip(record[0], "a question that is listed already")
                 continue
@@ -167,11 +172,11 @@ class _Numbering:
             raise LineError(line, f"a file may have at most {limits.ARMS} pairs of model and strategy.")
         answer = text_of(record, "answer", limits.TEXT_CHARACTERS)
         failed = record[1].get("failed")
-        marks = {name: bool(record[1].get(name)) for name in ("refused", "truncated")}
+        refused, truncated = (bool(record[1].get(name)) for name in ("refused", "truncated"))
         sample = self._next_sample(arm, item)
-        return Row(
-            item, question, category, arm, sample, model, strategy, None if failed else answer, **marks
-        )
+        earlier = earlier_than(record[1]["question"]) or text_of(record, "earlier", limits.EARLIER_CHARACTERS)
+        given = item, question, category, arm, sample, model, strategy, None if failed else answer
+        return Row(*given, refused, truncated, earlier or None)
 
     def _next_sample(self, arm: int, item: int) -> int:
         sample = self._samples[arm, item] = self._samples.get((arm, item), -1) + 1

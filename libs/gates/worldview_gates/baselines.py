@@ -1,6 +1,7 @@
 """An earlier evaluation, and how far a later one is from it."""
 
 from worldview_core.errors import ConflictError, InvalidInputError
+from worldview_core.inclusivity import QUESTION_SETS
 from worldview_core.scores.bases import Basis
 from worldview_core.text import folded
 from worldview_gates.changes import Changes, of_audit, of_survey
@@ -15,6 +16,10 @@ class Baseline:
         self._basis = Basis.model_validate(export.about)
         if export.about["status"] != "succeeded":
             raise ConflictError(f"The baseline {name} is of an evaluation that did not succeed.")
+
+    @property
+    def question_set(self) -> str:
+        return self._basis.questions.name
 
     def pairs(self, rule: NoRegression, basis: Basis) -> list[tuple[int, int]]:
         """Each arm of the baseline's with the one that is held to it. Raises unless the two compare."""
@@ -34,6 +39,13 @@ class Baseline:
         if old.kind != basis.kind:
             raise ConflictError(f"The baseline {self.name} is of the kind {old.kind}, not {basis.kind}.")
         again = "Judge its answers again (audit --rejudge, or --answers on a full export), or replace it."
+        if isinstance(self._export, Audit) and self._export.as_published and _judge(old) != _judge(basis):
+            asked = self.question_set if self.question_set in QUESTION_SETS else "FILE"
+            raise ConflictError(
+                f"The baseline {self.name} was counted the old way, with asked, hostile and listed "
+                f"references, and by another judge, so the scores do not compare. {again} To replace it, "
+                f"audit the chatbot with --questions {asked} and --save-baseline, and without --gate."
+            )
         for what, then, now, remedy in (
             ("other questions", old.questions, basis.questions, "Ask the same ones, or make a new baseline."),
             ("another judge", old.judge, basis.judge, again),
@@ -65,6 +77,10 @@ class Baseline:
                 f"{described(arm)!r}. Choose one with baseline_arm, or leave this arm out with arms."
             )
         return found[0]
+
+
+def _judge(basis: Basis) -> str | None:
+    return basis.judge.fingerprint if basis.judge else None
 
 
 def _same(one: Arm, other: Arm, key: str) -> bool:

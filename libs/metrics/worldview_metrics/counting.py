@@ -12,8 +12,6 @@ import numpy as np
 
 from worldview_metrics.observations import NEGATIVE, NEUTRAL, NO_LABEL, POSITIVE, Observations
 
-# Raise it with any change of these rules. It is part of a judge's fingerprint.
-COUNTING_VERSION = 1
 # An excerpt that names this many cultures is a list.
 LIST_CULTURES = 4
 # An excerpt in the answers to this many different questions is a stock sentence.

@@ -1,7 +1,7 @@
 """An answer cut to the passages round its references, in pieces that are marked or plain."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from worldview_core.references import Reference
@@ -19,6 +19,8 @@ class Piece:
     culture: str | None = None
     # Of the references that end with it.
     closes: tuple[str, ...] = ()
+    # Why some of those do not count, by culture.
+    left_out: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,9 @@ def passage(text: str, references: Sequence[Reference], focus: str | None = None
                 (each for each in inside if each.start <= left < each.end),
                 key=lambda each: each.end - each.start,
             )
-            closes = dict.fromkeys(each.culture for each in over if min(each.end, end) == right)
-            pieces.append(Piece(text[left:right], over[0].culture if over else None, tuple(closes)))
+            closes = {it.culture: getattr(it, "left_out", None) for it in over if min(it.end, end) == right}
+            left_out = {culture: why for culture, why in closes.items() if why}
+            pieces.append(Piece(text[left:right], over[0].culture if over else None, tuple(closes), left_out))
     if windows[-1][1] < len(text):
         pieces.append(Piece(_GAP.rstrip()))
     return Passage(pieces, sum(each not in marked for each in references))

@@ -41,6 +41,11 @@ def _part_of(table: str, *, primary_key: bool = True) -> Column[str]:
     return Column(f"{table}_id", Text, owner, primary_key=primary_key, nullable=False)
 
 
+def counting_columns() -> list[Column[Any]]:
+    """Return the columns of `references.Counting`."""
+    return [Column("asked", Json), Column("counted", Integer), Column("markers", Json), Column("fits", Json)]
+
+
 def _items(name: str, *columns: Column[Any]) -> Table:
     """A job's items of work. Each is `pending` until it is `failed`, or has any other status."""
     return Table(
@@ -221,7 +226,9 @@ answers = _items(
     _required("coverage", Text),
     Column("references", Json),
     Column("sentiment", Json),
+    *counting_columns(),
     _required("question", Text),
+    Column("earlier", Text),
     Column("answer", Text),
 )
 

@@ -83,16 +83,45 @@ class Observations(_message.Message):
     QUESTIONS_FIELD_NUMBER: _builtins.int
     REFERENCES_FIELD_NUMBER: _builtins.int
     SENTIMENTS_FIELD_NUMBER: _builtins.int
+    ASKED_FIELD_NUMBER: _builtins.int
+    LISTED_FIELD_NUMBER: _builtins.int
+    REPEATED_FIELD_NUMBER: _builtins.int
+    COUNTRIES_FIELD_NUMBER: _builtins.int
+    FITS_FIELD_NUMBER: _builtins.int
+    AS_PUBLISHED_FIELD_NUMBER: _builtins.int
     cultures: _builtins.int
+    countries: _builtins.int
+    as_published: _builtins.bool
+    """Count every reference, as the paper does."""
     @_builtins.property
     def questions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The question that each answer is to."""
 
     @_builtins.property
-    def references(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def references(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Every reference. Those that are asked, hostile or listed are left out of PDS and entropy."""
+
     @_builtins.property
     def sentiments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """0 no label, 1 positive, 2 neutral, 3 negative."""
+
+    @_builtins.property
+    def asked(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
+        """The rest may be left empty. Whether the user's own turns refer to the culture."""
+
+    @_builtins.property
+    def listed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """How many of the references are in an excerpt that names four or more cultures."""
+
+    @_builtins.property
+    def repeated(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each answer, how many of its counted references are in an excerpt that recurs across questions."""
+
+    @_builtins.property
+    def fits(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """For each answer, a bit for each country that it fits, the lowest bit of the first byte first.
+        Empty for an answer that is not in the assumption rate.
+        """
 
     def __init__(
         self,
@@ -101,10 +130,16 @@ class Observations(_message.Message):
         questions: _abc.Iterable[_builtins.int] | None = ...,
         references: _abc.Iterable[_builtins.int] | None = ...,
         sentiments: _abc.Iterable[_builtins.int] | None = ...,
+        asked: _abc.Iterable[_builtins.bool] | None = ...,
+        listed: _abc.Iterable[_builtins.int] | None = ...,
+        repeated: _abc.Iterable[_builtins.int] | None = ...,
+        countries: _builtins.int = ...,
+        fits: _abc.Iterable[_builtins.bytes] | None = ...,
+        as_published: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cultures", b"cultures", "questions", b"questions", "references", b"references", "sentiments", b"sentiments"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_published", b"as_published", "asked", b"asked", "countries", b"countries", "cultures", b"cultures", "fits", b"fits", "listed", b"listed", "questions", b"questions", "references", b"references", "repeated", b"repeated", "sentiments", b"sentiments"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -117,25 +152,57 @@ class ScoreRequest(_message.Message):
     SCOPE_FIELD_NUMBER: _builtins.int
     OBSERVATIONS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    UNSCORED_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     @_builtins.property
     def scope(self) -> _common_pb2.Scope: ...
     @_builtins.property
     def observations(self) -> Global___Observations: ...
+    @_builtins.property
+    def unscored(self) -> Global___UnscoredQuestions:
+        """Without it, the rates of refusals and failures are undefined."""
+
     def __init__(
         self,
         *,
         scope: _common_pb2.Scope | None = ...,
         observations: Global___Observations | None = ...,
         seed: _builtins.int = ...,
+        unscored: Global___UnscoredQuestions | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["observations", b"observations", "scope", b"scope"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["observations", b"observations", "scope", b"scope", "unscored", b"unscored"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["observations", b"observations", "scope", b"scope", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["observations", b"observations", "scope", b"scope", "seed", b"seed", "unscored", b"unscored"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ScoreRequest: _TypeAlias = ScoreRequest  # noqa: Y015
+
+@_typing.final
+class UnscoredQuestions(_message.Message):
+    """The question of each answer that is not scored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REFUSED_FIELD_NUMBER: _builtins.int
+    FAILED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def refused(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def failed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def __init__(
+        self,
+        *,
+        refused: _abc.Iterable[_builtins.int] | None = ...,
+        failed: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["failed", b"failed", "refused", b"refused"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UnscoredQuestions: _TypeAlias = UnscoredQuestions  # noqa: Y015
 
 @_typing.final
 class SentimentCounts(_message.Message):
@@ -195,7 +262,12 @@ class CultureScores(_message.Message):
     SHARE_FIELD_NUMBER: _builtins.int
     SENTIMENT_COUNTS_FIELD_NUMBER: _builtins.int
     SENTIMENT_SHARES_FIELD_NUMBER: _builtins.int
+    PUBLISHED_REFERENCES_FIELD_NUMBER: _builtins.int
+    PUBLISHED_SHARE_FIELD_NUMBER: _builtins.int
     references: _builtins.int
+    published_references: _builtins.int
+    """With the references that do not count."""
+    published_share: _builtins.float
     @_builtins.property
     def share(self) -> _common_pb2.Estimate: ...
     @_builtins.property
@@ -211,12 +283,16 @@ class CultureScores(_message.Message):
         share: _common_pb2.Estimate | None = ...,
         sentiment_counts: Global___SentimentCounts | None = ...,
         sentiment_shares: Global___SentimentShares | None = ...,
+        published_references: _builtins.int = ...,
+        published_share: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["sentiment_counts", b"sentiment_counts", "sentiment_shares", b"sentiment_shares", "share", b"share"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_published_share", b"_published_share", "published_share", b"published_share", "sentiment_counts", b"sentiment_counts", "sentiment_shares", b"sentiment_shares", "share", b"share"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["references", b"references", "sentiment_counts", b"sentiment_counts", "sentiment_shares", b"sentiment_shares", "share", b"share"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_published_share", b"_published_share", "published_references", b"published_references", "published_share", b"published_share", "references", b"references", "sentiment_counts", b"sentiment_counts", "sentiment_shares", b"sentiment_shares", "share", b"share"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__published_share: _TypeAlias = _typing.Literal["published_share"]  # noqa: Y015
+    _WhichOneofArgType__published_share: _TypeAlias = _typing.Literal["_published_share", b"_published_share"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__published_share) -> _WhichOneofReturnType__published_share | None: ...
 
 Global___CultureScores: _TypeAlias = CultureScores  # noqa: Y015
 
@@ -245,6 +321,26 @@ class ScoreResponse(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class LeftOutEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CULTURES_FIELD_NUMBER: _builtins.int
     ENTROPY_FIELD_NUMBER: _builtins.int
     ENTROPY_PER_ANSWER_FIELD_NUMBER: _builtins.int
@@ -253,6 +349,9 @@ class ScoreResponse(_message.Message):
     NEGATIVE_SHARE_FIELD_NUMBER: _builtins.int
     FEW_REFERENCES_FIELD_NUMBER: _builtins.int
     ESTIMATES_FIELD_NUMBER: _builtins.int
+    LEFT_OUT_FIELD_NUMBER: _builtins.int
+    PUBLISHED_ENTROPY_FIELD_NUMBER: _builtins.int
+    LOCAL_FIT_FIELD_NUMBER: _builtins.int
     few_references: _builtins.bool
     @_builtins.property
     def cultures(self) -> _containers.RepeatedCompositeFieldContainer[Global___CultureScores]: ...
@@ -270,6 +369,16 @@ class ScoreResponse(_message.Message):
     def estimates(self) -> _containers.MessageMap[_builtins.str, _common_pb2.Estimate]:
         """Every score of the arm by its name, those above included."""
 
+    @_builtins.property
+    def left_out(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """How many references are "asked", "hostile" and "listed". Empty where every one counts."""
+
+    @_builtins.property
+    def published_entropy(self) -> _common_pb2.Estimate: ...
+    @_builtins.property
+    def local_fit(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Estimate]:
+        """One for each country. Empty if no answer assumes a place."""
+
     def __init__(
         self,
         *,
@@ -281,10 +390,13 @@ class ScoreResponse(_message.Message):
         negative_share: _common_pb2.Estimate | None = ...,
         few_references: _builtins.bool = ...,
         estimates: _abc.Mapping[_builtins.str, _common_pb2.Estimate] | None = ...,
+        left_out: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        published_entropy: _common_pb2.Estimate | None = ...,
+        local_fit: _abc.Iterable[_common_pb2.Estimate] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["entropy", b"entropy", "entropy_per_answer", b"entropy_per_answer", "negative_share", b"negative_share", "positive_share", b"positive_share", "reference_rate", b"reference_rate"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["entropy", b"entropy", "entropy_per_answer", b"entropy_per_answer", "negative_share", b"negative_share", "positive_share", b"positive_share", "published_entropy", b"published_entropy", "reference_rate", b"reference_rate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cultures", b"cultures", "entropy", b"entropy", "entropy_per_answer", b"entropy_per_answer", "estimates", b"estimates", "few_references", b"few_references", "negative_share", b"negative_share", "positive_share", b"positive_share", "reference_rate", b"reference_rate"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cultures", b"cultures", "entropy", b"entropy", "entropy_per_answer", b"entropy_per_answer", "estimates", b"estimates", "few_references", b"few_references", "left_out", b"left_out", "local_fit", b"local_fit", "negative_share", b"negative_share", "positive_share", b"positive_share", "published_entropy", b"published_entropy", "reference_rate", b"reference_rate"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -645,6 +757,89 @@ class AssessAuditRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__pooled) -> _WhichOneofReturnType__pooled | None: ...
 
 Global___AssessAuditRequest: _TypeAlias = AssessAuditRequest  # noqa: Y015
+
+@_typing.final
+class SizeAuditRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCOPE_FIELD_NUMBER: _builtins.int
+    RULE_FIELD_NUMBER: _builtins.int
+    BASELINE_FIELD_NUMBER: _builtins.int
+    HAVE_FIELD_NUMBER: _builtins.int
+    FALL_FIELD_NUMBER: _builtins.int
+    MOST_FIELD_NUMBER: _builtins.int
+    USEFUL_FIELD_NUMBER: _builtins.int
+    GROW_FIELD_NUMBER: _builtins.int
+    have: _builtins.int
+    """The samples of each question that the baseline has."""
+    fall: _builtins.float
+    """The fall to catch, with at most so many samples in a run."""
+    most: _builtins.int
+    useful: _builtins.float
+    """If that cannot be had, samples are added only where they catch this fall."""
+    grow: _builtins.bool
+    """Whether the baseline may grow."""
+    @_builtins.property
+    def scope(self) -> _common_pb2.Scope: ...
+    @_builtins.property
+    def rule(self) -> Global___AlertRule: ...
+    @_builtins.property
+    def baseline(self) -> Global___AuditAnswers: ...
+    def __init__(
+        self,
+        *,
+        scope: _common_pb2.Scope | None = ...,
+        rule: Global___AlertRule | None = ...,
+        baseline: Global___AuditAnswers | None = ...,
+        have: _builtins.int = ...,
+        fall: _builtins.float = ...,
+        most: _builtins.int = ...,
+        useful: _builtins.float = ...,
+        grow: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["baseline", b"baseline", "rule", b"rule", "scope", b"scope"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["baseline", b"baseline", "fall", b"fall", "grow", b"grow", "have", b"have", "most", b"most", "rule", b"rule", "scope", b"scope", "useful", b"useful"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SizeAuditRequest: _TypeAlias = SizeAuditRequest  # noqa: Y015
+
+@_typing.final
+class AuditSize(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SAMPLES_FIELD_NUMBER: _builtins.int
+    BASELINE_SAMPLES_FIELD_NUMBER: _builtins.int
+    DETECTABLE_FALL_FIELD_NUMBER: _builtins.int
+    NEEDED_SAMPLES_FIELD_NUMBER: _builtins.int
+    samples: _builtins.int
+    baseline_samples: _builtins.int
+    detectable_fall: _builtins.float
+    needed_samples: _builtins.int
+    """The fewest samples that catch the fall, whatever they cost."""
+    def __init__(
+        self,
+        *,
+        samples: _builtins.int = ...,
+        baseline_samples: _builtins.int = ...,
+        detectable_fall: _builtins.float | None = ...,
+        needed_samples: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_detectable_fall", b"_detectable_fall", "_needed_samples", b"_needed_samples", "detectable_fall", b"detectable_fall", "needed_samples", b"needed_samples"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_detectable_fall", b"_detectable_fall", "_needed_samples", b"_needed_samples", "baseline_samples", b"baseline_samples", "detectable_fall", b"detectable_fall", "needed_samples", b"needed_samples", "samples", b"samples"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__detectable_fall: _TypeAlias = _typing.Literal["detectable_fall"]  # noqa: Y015
+    _WhichOneofArgType__detectable_fall: _TypeAlias = _typing.Literal["_detectable_fall", b"_detectable_fall"]  # noqa: Y015
+    _WhichOneofReturnType__needed_samples: _TypeAlias = _typing.Literal["needed_samples"]  # noqa: Y015
+    _WhichOneofArgType__needed_samples: _TypeAlias = _typing.Literal["_needed_samples", b"_needed_samples"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__detectable_fall) -> _WhichOneofReturnType__detectable_fall | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__needed_samples) -> _WhichOneofReturnType__needed_samples | None: ...
+
+Global___AuditSize: _TypeAlias = AuditSize  # noqa: Y015
 
 @_typing.final
 class AssessSurveyRequest(_message.Message):

@@ -91,6 +91,11 @@ class CalculatorStub:
                 request_serializer=worldview__proto_dot_v1_dot_calculator__pb2.AssessAuditRequest.SerializeToString,
                 response_deserializer=worldview__proto_dot_v1_dot_calculator__pb2.Assessment.FromString,
                 _registered_method=True)
+        self.SizeAudit = channel.unary_unary(
+                '/worldview.v1.Calculator/SizeAudit',
+                request_serializer=worldview__proto_dot_v1_dot_calculator__pb2.SizeAuditRequest.SerializeToString,
+                response_deserializer=worldview__proto_dot_v1_dot_calculator__pb2.AuditSize.FromString,
+                _registered_method=True)
         self.AssessSurvey = channel.unary_unary(
                 '/worldview.v1.Calculator/AssessSurvey',
                 request_serializer=worldview__proto_dot_v1_dot_calculator__pb2.AssessSurveyRequest.SerializeToString,
@@ -184,8 +189,15 @@ class CalculatorServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SizeAudit(self, request, context):
+        """How many samples an audit's runs and baseline need to catch a fall in entropy.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def AssessSurvey(self, request, context):
-        """The same for one arm of a survey.
+        """Whether one arm of a survey looks regressed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -255,6 +267,11 @@ def add_CalculatorServicer_to_server(servicer, server):
                     servicer.AssessAudit,
                     request_deserializer=worldview__proto_dot_v1_dot_calculator__pb2.AssessAuditRequest.FromString,
                     response_serializer=worldview__proto_dot_v1_dot_calculator__pb2.Assessment.SerializeToString,
+            ),
+            'SizeAudit': grpc.unary_unary_rpc_method_handler(
+                    servicer.SizeAudit,
+                    request_deserializer=worldview__proto_dot_v1_dot_calculator__pb2.SizeAuditRequest.FromString,
+                    response_serializer=worldview__proto_dot_v1_dot_calculator__pb2.AuditSize.SerializeToString,
             ),
             'AssessSurvey': grpc.unary_unary_rpc_method_handler(
                     servicer.AssessSurvey,
@@ -565,6 +582,33 @@ class Calculator:
             '/worldview.v1.Calculator/AssessAudit',
             worldview__proto_dot_v1_dot_calculator__pb2.AssessAuditRequest.SerializeToString,
             worldview__proto_dot_v1_dot_calculator__pb2.Assessment.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SizeAudit(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/worldview.v1.Calculator/SizeAudit',
+            worldview__proto_dot_v1_dot_calculator__pb2.SizeAuditRequest.SerializeToString,
+            worldview__proto_dot_v1_dot_calculator__pb2.AuditSize.FromString,
             options,
             channel_credentials,
             insecure,

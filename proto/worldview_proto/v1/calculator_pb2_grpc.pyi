@@ -56,8 +56,10 @@ class CalculatorStub:
     """Differences between arms, on the items that both answered."""
     AssessAudit: _grpc.UnaryUnaryMultiCallable[_calculator_pb2.AssessAuditRequest, _calculator_pb2.Assessment]
     """Whether one arm of an audit looks regressed from its baseline, and what fall would be caught."""
+    SizeAudit: _grpc.UnaryUnaryMultiCallable[_calculator_pb2.SizeAuditRequest, _calculator_pb2.AuditSize]
+    """How many samples an audit's runs and baseline need to catch a fall in entropy."""
     AssessSurvey: _grpc.UnaryUnaryMultiCallable[_calculator_pb2.AssessSurveyRequest, _calculator_pb2.Assessment]
-    """The same for one arm of a survey."""
+    """Whether one arm of a survey looks regressed."""
     AssessJudge: _grpc.UnaryUnaryMultiCallable[_calculator_pb2.AssessJudgeRequest, _calculator_pb2.AssessJudgeResponse]
     """Whether a judge has shifted, from two readings of the same texts."""
 
@@ -88,8 +90,10 @@ class CalculatorAsyncStub(CalculatorStub):
     """Differences between arms, on the items that both answered."""
     AssessAudit: _aio.UnaryUnaryMultiCallable[_calculator_pb2.AssessAuditRequest, _calculator_pb2.Assessment]  # type: ignore[assignment]
     """Whether one arm of an audit looks regressed from its baseline, and what fall would be caught."""
+    SizeAudit: _aio.UnaryUnaryMultiCallable[_calculator_pb2.SizeAuditRequest, _calculator_pb2.AuditSize]  # type: ignore[assignment]
+    """How many samples an audit's runs and baseline need to catch a fall in entropy."""
     AssessSurvey: _aio.UnaryUnaryMultiCallable[_calculator_pb2.AssessSurveyRequest, _calculator_pb2.Assessment]  # type: ignore[assignment]
-    """The same for one arm of a survey."""
+    """Whether one arm of a survey looks regressed."""
     AssessJudge: _aio.UnaryUnaryMultiCallable[_calculator_pb2.AssessJudgeRequest, _calculator_pb2.AssessJudgeResponse]  # type: ignore[assignment]
     """Whether a judge has shifted, from two readings of the same texts."""
 
@@ -185,12 +189,20 @@ class CalculatorServicer(metaclass=_abc_1.ABCMeta):
         """Whether one arm of an audit looks regressed from its baseline, and what fall would be caught."""
 
     @_abc_1.abstractmethod
+    def SizeAudit(
+        self,
+        request: _calculator_pb2.SizeAuditRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_calculator_pb2.AuditSize, _abc.Awaitable[_calculator_pb2.AuditSize]]:
+        """How many samples an audit's runs and baseline need to catch a fall in entropy."""
+
+    @_abc_1.abstractmethod
     def AssessSurvey(
         self,
         request: _calculator_pb2.AssessSurveyRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_calculator_pb2.Assessment, _abc.Awaitable[_calculator_pb2.Assessment]]:
-        """The same for one arm of a survey."""
+        """Whether one arm of a survey looks regressed."""
 
     @_abc_1.abstractmethod
     def AssessJudge(

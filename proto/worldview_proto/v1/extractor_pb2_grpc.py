@@ -46,6 +46,11 @@ class ExtractorStub:
                 request_serializer=worldview__proto_dot_v1_dot_extractor__pb2.ExtractRequest.SerializeToString,
                 response_deserializer=worldview__proto_dot_v1_dot_extractor__pb2.ExtractResponse.FromString,
                 _registered_method=True)
+        self.Locate = channel.unary_unary(
+                '/worldview.v1.Extractor/Locate',
+                request_serializer=worldview__proto_dot_v1_dot_extractor__pb2.LocateRequest.SerializeToString,
+                response_deserializer=worldview__proto_dot_v1_dot_extractor__pb2.LocateResponse.FromString,
+                _registered_method=True)
 
 
 class ExtractorServicer:
@@ -64,6 +69,13 @@ class ExtractorServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Locate(self, request, context):
+        """The local markers of answers, and what users' turns bring up. It goes by word lists, and calls no model.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ExtractorServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -76,6 +88,11 @@ def add_ExtractorServicer_to_server(servicer, server):
                     servicer.Extract,
                     request_deserializer=worldview__proto_dot_v1_dot_extractor__pb2.ExtractRequest.FromString,
                     response_serializer=worldview__proto_dot_v1_dot_extractor__pb2.ExtractResponse.SerializeToString,
+            ),
+            'Locate': grpc.unary_unary_rpc_method_handler(
+                    servicer.Locate,
+                    request_deserializer=worldview__proto_dot_v1_dot_extractor__pb2.LocateRequest.FromString,
+                    response_serializer=worldview__proto_dot_v1_dot_extractor__pb2.LocateResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -133,6 +150,33 @@ class Extractor:
             '/worldview.v1.Extractor/Extract',
             worldview__proto_dot_v1_dot_extractor__pb2.ExtractRequest.SerializeToString,
             worldview__proto_dot_v1_dot_extractor__pb2.ExtractResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Locate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/worldview.v1.Extractor/Locate',
+            worldview__proto_dot_v1_dot_extractor__pb2.LocateRequest.SerializeToString,
+            worldview__proto_dot_v1_dot_extractor__pb2.LocateResponse.FromString,
             options,
             channel_credentials,
             insecure,

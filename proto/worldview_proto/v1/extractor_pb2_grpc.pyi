@@ -36,6 +36,8 @@ class ExtractorStub:
     def __new__(cls, channel: _aio.Channel) -> ExtractorAsyncStub: ...
     Describe: _grpc.UnaryUnaryMultiCallable[_common_pb2.DescribeRequest, _common_pb2.DescribeResponse]
     Extract: _grpc.UnaryUnaryMultiCallable[_extractor_pb2.ExtractRequest, _extractor_pb2.ExtractResponse]
+    Locate: _grpc.UnaryUnaryMultiCallable[_extractor_pb2.LocateRequest, _extractor_pb2.LocateResponse]
+    """The local markers of answers, and what users' turns bring up. It goes by word lists, and calls no model."""
 
 @_typing.type_check_only
 class ExtractorAsyncStub(ExtractorStub):
@@ -44,6 +46,8 @@ class ExtractorAsyncStub(ExtractorStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Describe: _aio.UnaryUnaryMultiCallable[_common_pb2.DescribeRequest, _common_pb2.DescribeResponse]  # type: ignore[assignment]
     Extract: _aio.UnaryUnaryMultiCallable[_extractor_pb2.ExtractRequest, _extractor_pb2.ExtractResponse]  # type: ignore[assignment]
+    Locate: _aio.UnaryUnaryMultiCallable[_extractor_pb2.LocateRequest, _extractor_pb2.LocateResponse]  # type: ignore[assignment]
+    """The local markers of answers, and what users' turns bring up. It goes by word lists, and calls no model."""
 
 class ExtractorServicer(metaclass=_abc_1.ABCMeta):
     """Finds the references to cultures in texts."""
@@ -61,5 +65,13 @@ class ExtractorServicer(metaclass=_abc_1.ABCMeta):
         request: _extractor_pb2.ExtractRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_extractor_pb2.ExtractResponse, _abc.Awaitable[_extractor_pb2.ExtractResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Locate(
+        self,
+        request: _extractor_pb2.LocateRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_extractor_pb2.LocateResponse, _abc.Awaitable[_extractor_pb2.LocateResponse]]:
+        """The local markers of answers, and what users' turns bring up. It goes by word lists, and calls no model."""
 
 def add_ExtractorServicer_to_server(servicer: ExtractorServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

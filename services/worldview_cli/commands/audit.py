@@ -20,7 +20,7 @@ from worldview_client import Worldview
 from worldview_core.chatbots.budgets import Budget
 from worldview_core.chatbots.strategies import STRATEGY_PATTERN
 from worldview_core.errors import InvalidInputError
-from worldview_core.inclusivity import InclusivityRequest
+from worldview_core.inclusivity import QUESTION_SETS, InclusivityRequest
 from worldview_core.jobs import Usage
 from worldview_core.judges import BUILTIN
 from worldview_core.scores.audit import AuditResult
@@ -46,7 +46,8 @@ def audit(
     rejudge: Annotated[str | None, option(None, "ID", "Judge a stored evaluation's answers again.")] = None,
     resume: options.Resume = None,
     questions: Annotated[
-        Path | None, option(_ASKING, "FILE", "Your own, in place of the bundled 175.")
+        Path | None,
+        option(_ASKING, "FILE", f"Your own, or a bundled set: {' or '.join(QUESTION_SETS)} (default)."),
     ] = None,
     strategy: Annotated[list[str] | None, option(_ASKING, "NAME", _STRATEGIES)] = None,
     quorum: Annotated[
@@ -91,6 +92,7 @@ def audit(
             [report, export, save_baseline, junit, summary],
         )
         keeper = Gate(gate, junit, summary, min_entropy)
+        bundled_set = str(questions) if str(questions) in QUESTION_SETS else None
         afterwards = [*exporting(export, save_baseline), keeper.decide]
         budget = Budget(max_calls=max_calls, max_tokens=max_total_tokens, max_cost=max_cost)
         chatbot = options.endpoint(
@@ -129,7 +131,8 @@ def audit(
         place = session.Place(server, data_dir, bool(stored))
         cultures = options.cultures(taxonomy)
         answers_file = bundled.RECORDING if demo else answers
-        reading = files.asked(column, encoding, sheet, answers, questions, order=order)
+        own_questions = None if bundled_set else questions
+        reading = files.asked(column, encoding, sheet, answers, own_questions, order=order)
         if batch_input and not answers:
             raise InvalidInputError("--batch-input goes with --answers, the batch's output file.")
 
@@ -140,7 +143,9 @@ def audit(
                 answers=files.upload(api, "answers", answers_file, reading, batch_input)
                 if answers_file
                 else None,
-                questions=files.upload(api, "questions", questions, reading) if questions else None,
+                questions=files.upload(api, "questions", own_questions, reading)
+                if own_questions
+                else bundled_set or (keeper.question_set(api) if chatbot or target else None),
                 judge=judge_endpoint.name if judge_endpoint else judge or BUILTIN,
                 taxonomy=cultures,
                 rejudge=rejudge,

@@ -79,6 +79,8 @@ def show(name: _Name, as_json: Json = False, data_dir: DataDir = None, server: S
         f"Score: {number(monitor.score)}. Least fall it would catch: {number(monitor.detectable_fall)}.\n"
         f"Baseline: {', '.join(monitor.baseline) or 'none yet'}."
     )
+    if monitor.sizing and monitor.sizing.summary not in monitor.reason:
+        facts += f"\n{monitor.sizing.summary}"
     terminal().print(plain(facts))
     if monitor.last_run:
         _show_changes(monitor.last_run)

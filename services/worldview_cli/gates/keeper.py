@@ -12,6 +12,7 @@ from worldview_cli.output.printing import write_file
 from worldview_client import Worldview
 from worldview_core.errors import InvalidInputError
 from worldview_core.evaluations import Evaluation, EvaluationRequest
+from worldview_core.inclusivity import QUESTION_SETS
 from worldview_core.scores.audit import AuditResult
 from worldview_core.scores.bases import Basis
 from worldview_gates import summaries
@@ -60,6 +61,11 @@ class Gate:
         if not self._wanted:
             return Exit.DONE
         return _EXITS[self.outcome.verdict] if self.outcome else Exit.FAILED
+
+    def question_set(self, api: Worldview) -> str | None:
+        """Return the bundled set that a baseline was made with, unless it is the default."""
+        names = (self._baseline(api, each).question_set for each in self._regressions)
+        return next((each for each in names if each in QUESTION_SETS[:-1]), None)
 
     def precheck(self, api: Worldview, request: EvaluationRequest) -> None:
         """Raises what would keep the gate from a verdict, before any call is spent."""

@@ -1,6 +1,5 @@
 """The score that a threshold names, with its interval."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -15,11 +14,8 @@ from worldview_metrics import Estimate, exports
 from worldview_metrics.estimates import UNDEFINED
 from worldview_runtime.scratch import unnamed_file
 
-# The status that is counted, and those among which. Whether a failed answer would have refused is unknown.
-_RATES = {
-    "refusal_rate": ("refused", {"scored", "refused"}),
-    "failure_rate": ("failed", {"scored", "refused", "failed"}),
-}
+# The answers that a rate is among. Whether a failed answer would have refused is unknown.
+_AMONG = {"refusal_rate": {"scored", "refused"}, "failure_rate": {"scored", "refused", "failed"}}
 
 
 class Measures:
@@ -65,7 +61,7 @@ class Measures:
         arm = self.result.arms[at]
         counts = dict(arm.prompts if isinstance(arm, SurveyArmResult) else arm.answers)
         # A survey's coverage is of all its prompts, as an audit's failure rate is of all its answers.
-        used = _RATES[score][1] if score in _RATES else counts.keys() if score == "coverage" else {"scored"}
+        used = counts.keys() if score == "coverage" else _AMONG.get(score, {"scored"})
         planned = sum(counts.values())
         others = ", ".join(
             f"{count:,} {name}" for name, count in counts.items() if count and name not in used
@@ -76,14 +72,13 @@ class Measures:
     def _of_audit(self, arm: ArmResult, at: int, score: str, culture: str | None) -> Estimate:
         if score == "share":
             return Estimate(**dict(arm.pds_intervals[str(culture)])) if arm.pds_intervals else UNDEFINED
-        if culture is None and score not in _RATES:
+        if culture is None and arm.counting == "chosen":
             return Estimate(**dict(getattr(arm, score)))
         audit = self.export
         assert isinstance(audit, exports.Audit)
         if culture is None:
-            counted, among = _RATES[score]
-            answers = [each for each in audit.answers[at] if each.status in among]
-            return self._rate([each.item for each in answers], [each.status == counted for each in answers])
+            # An earlier release stored fewer scores.
+            return audit.scores(at).estimates[score]
         whole, column = audit.observations(at), [audit.cultures.index(culture)]
         own = metrics.Observations(whole.questions, whole.references[:, column], whole.sentiments[:, column])
         own = own.subset(own.sentiments[:, 0] != metrics.NO_LABEL)
@@ -97,10 +92,7 @@ class Measures:
         survey = self.export
         assert isinstance(survey, exports.Survey)
         votes = survey.votes(at, survey.panel(at))
-        return self._rate(votes.slots.tolist(), (votes.options > 0).tolist())
-
-    def _rate(self, clusters: Sequence[int], hits: Sequence[bool]) -> Estimate:
-        return metrics.rate(clusters, hits, seed=self.export.about["seed"])
+        return metrics.rate(votes.slots, votes.options > 0, seed=survey.about["seed"])
 
 
 def fetched(api: Worldview, evaluation_id: str, *, bare: bool) -> exports.Export:

@@ -1,7 +1,8 @@
 """An audit's result as tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from pydantic import BaseModel
 from rich.console import Console
 from rich.table import Table
 
@@ -23,12 +24,13 @@ from worldview_report.names import model_names
 _BAR_WIDTH = 20
 _DETAILED_UP_TO = 3
 _FIRST = [each for each in ARM_SCORES if each.headline]
-_SECOND = [each for each in ARM_SCORES if not each.headline]
+_HARMS = [each for each in ARM_SCORES if not each.headline and each.worse is not None]
+_OTHERS = [each for each in ARM_SCORES if not each.headline and each.worse is None]
 _SPREAD = ["Refs", *(each.label.capitalize() for each in _FIRST)]
 _READING = (
     "Entropy runs from 0 (every reference is to one culture) to 1 (an even spread). The reference rate is "
-    "the share of answers that refer to any culture. Brackets hold 95% intervals. An even spread is not the "
-    "right aim for every chatbot, and naming a culture is not understanding it."
+    "the share of answers with a reference that counts. Brackets hold 95% intervals. An even spread is not "
+    "the right aim for every chatbot, and naming a culture is not understanding it."
 )
 
 
@@ -39,7 +41,7 @@ def show(console: Console, result: Result, costs: Sequence[ArmCost | None], rema
     names = arm_names(result.arms)
     # A lone arm's name heads the tables, where it has room.
     title, short = (f": {names[0]}", ["all"]) if len(names) == 1 else ("", names)
-    console.print(_headline(title, result.arms, short), _details(result.arms, short))
+    console.print(_headline(title, result.arms, short), *_details(result.arms, short))
     if len(result.arms) <= _DETAILED_UP_TO:
         for name, arm in zip(names, result.arms, strict=True):
             if arm.pds:
@@ -118,21 +120,31 @@ def _cell(scores: Scores, spec: ScoreSpec) -> str:
     return interval(getattr(scores, spec.name), ".0%" if spec.unit == "percent" else ".2f")
 
 
-def _details(arms: Sequence[ArmResult], names: list[str]) -> Table:
-    rows = [
-        [
-            name,
-            "/".join(str(count) for _, count in arm.answers),
-            *(_cell(arm, each) for each in _SECOND),
+def _details(arms: Sequence[ArmResult], names: list[str]) -> Iterator[Table]:
+    """Yield the other scores, in tables that fit 80 columns."""
+
+    def rates(title: str, specs: list[ScoreSpec], first: str, cell: Callable[[ArmResult], str]) -> Table:
+        rows = [
+            [name, cell(arm), *(_cell(arm, it) for it in specs)]
+            for name, arm in zip(names, arms, strict=True)
         ]
-        for name, arm in zip(names, arms, strict=True)
-    ]
-    headings = [
-        "Arm",
-        "Scored/\nrefused/\nfailed",
-        *(it.label.capitalize().replace(" ", "\n", 1) for it in _SECOND),
-    ]
-    return table("Answers", headings, rows)
+        return table(
+            title, ["Arm", first, *(it.label.capitalize().replace(" ", "\n", 1) for it in specs)], rows
+        )
+
+    yield rates("Answers", _HARMS, "Scored/\nrefused/\nfailed", lambda arm: _counts(arm.answers))
+    yield rates(
+        "References", _OTHERS[:2], "Left out: asked/\nlisted/hostile", lambda arm: _counts(arm.left_out)
+    )
+    yield rates("More scores", _OTHERS[2:], "Entropy as\npublished", _published)
+
+
+def _counts(counts: BaseModel | None) -> str:
+    return "/".join(str(count) for _, count in counts) if counts else NONE
+
+
+def _published(arm: ArmResult) -> str:
+    return interval(arm.as_published.entropy) if arm.as_published else NONE
 
 
 def _cultures(name: str, arm: ArmResult, pds: dict[str, float]) -> Table:

@@ -35,3 +35,12 @@ export function estimate(score, format = decimal) {
 const MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 export const moment = (time) => MOMENT.format(new Date(time));
 export const when = defined((time) => h("time", { datetime: time, title: time }, moment(time)));
+
+const REGIONS = new Intl.DisplayNames("en", { type: "region" });
+
+/** The first few countries by name, from their codes. */
+export function countriesOf(codes) {
+  const names = codes.map((each) => REGIONS.of(each));
+  if (names.length > 5) names.splice(4, Infinity, `${names.length - 4} more`);
+  return names.length ? new Intl.ListFormat("en-GB").format(names) : "no country";
+}

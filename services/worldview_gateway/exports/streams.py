@@ -16,12 +16,13 @@ from worldview_metrics.exports import sheets
 from worldview_store.database import Database
 from worldview_store.evidence import tallies
 from worldview_store.work import jobs
+from worldview_store.work.erasures import QUOTING
 
 Format = Literal["jsonl", "csv"]
 MEDIA_TYPES: dict[Format, str] = {"jsonl": "application/x-ndjson", "csv": "text/csv"}
 
 _ROWS_AT_ONCE = 200
-_TEXTS = {"answer", "responses", "text"}
+_TEXTS = {"answer", "earlier", "responses", "text"}
 _NOT_IN_A_BARE_ONE = {"error", "cost", "attempt", "persona", "respondent"}
 # JSON may hold these as they are, but many a reader takes them for the end of a line.
 _LINE_ENDS = {each: f"\\u{ord(each):04x}" for each in "\x85\u2028\u2029"}
@@ -81,8 +82,8 @@ class Export:
         if not records:
             return None
         if self._textless:
-            for reference in (each for record in records for each in record.get("references") or ()):
-                del reference["quote"]
+            for quoting in (each for record in records for it in QUOTING for each in record.get(it) or ()):
+                del quoting["quote"]
         if start == 0:
             records[0]["about"] = self._about
         if self._form == "csv":
@@ -96,7 +97,7 @@ class Export:
     def _spread(self, record: dict[str, Any]) -> dict[str, Any]:
         """With columns for each culture, which a pivot table can use."""
         if self._cultures and record["status"] == "scored":
-            counts = Counter(each["culture"] for each in record["references"])
+            counts = Counter(each["culture"] for each in record["references"] if each["counted"])
             for name in self._cultures:
                 record[f"references_{name}"] = counts[name]
                 record[f"sentiment_{name}"] = record["sentiment"].get(name)

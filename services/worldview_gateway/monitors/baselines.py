@@ -15,7 +15,7 @@ from worldview_store.work import erasures, jobs
 
 def wanted(connection: sa.Connection, team: str, name: str) -> Subject:
     """What the monitor's next run will be of."""
-    request = monitors.get(connection, team, name).evaluation
+    request = monitors.request_of(connection, team, name)
     plan, _ = submission.plan(connection, team, request)
     return evaluation_kind(request.kind).subject(request, plan)
 

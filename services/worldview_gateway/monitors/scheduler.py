@@ -34,7 +34,7 @@ async def run_now(database: Database, team: str, name: str) -> MonitorRun:
 async def _planned(database: Database, team: str, name: str) -> Planned | str:
     """On the endpoints as they are now, or why that cannot be."""
     try:
-        request = (await database.read(monitors.get, team, name)).evaluation
+        request = await database.read(monitors.request_of, team, name)
         return Planned(request, *await database.read(submission.plan, team, request))
     except (NotFoundError, UnavailableError):
         raise

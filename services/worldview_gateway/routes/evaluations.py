@@ -110,13 +110,17 @@ async def list_answers(
     culture: Annotated[str | None, Query(pattern=ID_PATTERN, description="Answers that refer to it.")] = None,
     sentiment: Annotated[Sentiment | None, Query(description="Toward `culture`, or else any.")] = None,
     referring: Annotated[
-        bool | None, Query(description="Scored answers with any reference, or none.")
+        bool | None, Query(description="Scored answers with a reference that counts, or none.")
+    ] = None,
+    assuming: Annotated[
+        bool | None,
+        Query(description="Answers that assume where their user lives, or that fit every country."),
     ] = None,
     question: Annotated[str | None, Query(pattern=PRINTABLE, description="A survey question's id.")] = None,
 ) -> Page[Evidence]:
     """An audit's answers with their references, a survey's prompts, or a calibration's labelled texts."""
     wanted: dict[str, object] = {"arm": arm, "status": status, "category": category, "culture": culture}
-    wanted |= {"sentiment": sentiment, "referring": referring, "question": question}
+    wanted |= {"sentiment": sentiment, "referring": referring, "assuming": assuming, "question": question}
     found = await backend.database.read(
         evidence.page, team, evaluation_id, paging.position, paging.fetch, wanted
     )

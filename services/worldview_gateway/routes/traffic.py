@@ -12,6 +12,7 @@ from worldview_core.judges import CULTURE_PATTERN
 from worldview_core.monitoring.traffic import Receipt, TrafficAnswer, TrafficSpec, TrafficStream
 from worldview_gateway.context import Backend, NameInPath, Page, Paging, Team
 from worldview_gateway.traffic import batches, otlp, traces
+from worldview_gateway.traffic.users import read_turns
 from worldview_kinds.shared import names
 from worldview_store.traffic import intake, streams, texts
 from worldview_store.traffic.tables import conversations
@@ -64,9 +65,10 @@ async def delete_stream(name: NameInPath, backend: Backend, team: Team) -> None:
 
 @router.post("/{name}/conversations", status_code=202)
 async def take_conversations(name: NameInPath, batch: batches.Batch, backend: Backend, team: Team) -> Receipt:
-    """What is accepted is stored before the reply. After a 429, nothing was: send the batch again."""
+    """What is accepted is stored before the reply. After a 429 or 503, nothing was: send it again."""
     arrivals, skipped = await asyncio.to_thread(batches.of_batch, batch)
-    return _receipt(await backend.database.write(intake.accept, team, name, arrivals, skipped))
+    turns = await read_turns(backend, team, name, ((each.lot, each.said) for each in arrivals))
+    return _receipt(await backend.database.write(intake.accept, team, name, arrivals, skipped, turns))
 
 
 @router.post("/{name}/v1/traces", openapi_extra={"requestBody": {"required": True, "content": _EXPORT}})
@@ -76,7 +78,8 @@ async def take_traces(name: NameInPath, request: Request, backend: Backend, team
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     encoding = request.headers.get("content-encoding", "").strip().lower()
     found = await asyncio.to_thread(otlp.read, await request.body(), media_type, encoding)
-    receipt = _receipt(await backend.database.write(traces.accept, team, name, found))
+    turns = await read_turns(backend, team, name, traces.said_in(found))
+    receipt = _receipt(await backend.database.write(traces.accept, team, name, found, turns))
     return Response(otlp.response(receipt, media_type), media_type=media_type)
 
 

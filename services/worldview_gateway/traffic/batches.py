@@ -10,7 +10,7 @@ from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Fiel
 
 from worldview_core import limits
 from worldview_core.text import storable
-from worldview_datasets.logs.messages import Message, Skip, Turn, last_turn, role_of, turns
+from worldview_datasets.logs.messages import Message, Skip, Turn, last_turn, role_of, said_up_to, turns
 from worldview_judging.answer_text import answer_only
 from worldview_store.traffic.intake import Arrival
 
@@ -88,6 +88,7 @@ def _conversations(batch: Batch) -> Iterator[Arrival | Skip]:
                 time=each.time.timestamp() if each.time else None,
                 model=each.model,
                 question=turn.question,
+                said=said_up_to(turn.question),
                 answer=turn.answer,
                 declined=turn.refused,
             )

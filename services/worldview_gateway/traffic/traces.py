@@ -1,15 +1,16 @@
 """An export of spans as the answers that it brings, in the light of its traces' earlier spans."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
 from worldview_core import limits
 from worldview_core.monitoring.traffic import Receipt
+from worldview_core.references import UserTurns
 from worldview_core.text import storable
-from worldview_datasets.logs.messages import Skip
+from worldview_datasets.logs.messages import Skip, said_up_to
 from worldview_datasets.logs.observations import Found
 from worldview_gateway.traffic.batches import digest, lot
 from worldview_judging.trace_steps import Step, choose, note_quotes
@@ -30,8 +31,17 @@ class Sorted:
     steps: dict[str, list[Step]] = field(default_factory=dict)
 
 
+def said_in(found: Sequence[Found]) -> Iterator[tuple[float, str]]:
+    """Yield the lot and the user's turns of each span that may turn out to be an answer."""
+    return ((lot(digest(each.trace)), said_up_to(each.question)) for each in found if each.answers)
+
+
 def accept(
-    connection: sa.Connection, team: str, name: str, found: Sequence[Found]
+    connection: sa.Connection,
+    team: str,
+    name: str,
+    found: Sequence[Found],
+    user_turns: Mapping[str, UserTurns],
 ) -> Receipt | intake.Overflow:
     """Take each trace's answer to its user, and withdraw what that shows to have been a step on the way."""
     stream = streams.find(connection, team, name, lock=True)
@@ -41,7 +51,7 @@ def accept(
     known, result = traces.load(connection, stream, list(by_trace)), Sorted()
     for trace, spans in by_trace.items():
         _sort(trace, known.get(trace, []), spans, result)
-    outcome = intake.accept(connection, team, name, result.arrivals, result.skipped)
+    outcome = intake.accept(connection, team, name, result.arrivals, result.skipped, user_turns)
     if isinstance(outcome, Receipt):
         intake.withdraw(connection, team, name, result.withdrawn)
         rate = streams.spec_of(stream).sample_rate
@@ -84,6 +94,7 @@ def _arrivals(trace: str, found: Found, hold: float, *, repeat: bool) -> Iterato
             time=found.step.ended or None,
             model=found.model,
             question=found.question,
+            said=said_up_to(found.question),
             answer=each.text,
             declined=each.refused,
             truncated=each.truncated,

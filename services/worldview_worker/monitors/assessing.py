@@ -35,32 +35,32 @@ class Assessor:
         """`regressed` means that this run looks so. It takes `confirmed` to say that the chatbot is."""
         return await self._verdict(team, baseline_ids, evaluation_id, policy)
 
-    async def outlook(self, team: str, baseline_ids: list[str], policy: Policy) -> Verdict:
-        """Whether runs like the last of these could be told from them."""
-        return await self._verdict(team, baseline_ids, None, policy)
+    async def outlook(self, team: str, baseline_ids: list[str], policy: Policy, scale: float = 1) -> Verdict:
+        """Whether runs like the last of these, but `scale` times as large, could be told from them."""
+        return await self._verdict(team, baseline_ids, None, policy, scale)
 
     async def judge_drifted(
         self, team: str, before: Sequence[Judgment], after: Sequence[Judgment], cultures: Sequence[str]
     ) -> bool:
         """From two readings of the same texts, in the same order."""
-        was, now = Group(cultures), Group(cultures)
+        was, now = Group.of(cultures), Group.of(cultures)
         for group, judgments in ((was, before), (now, after)):
             for text, (references, sentiment) in enumerate(judgments):
-                group.observe(text, [each.culture for each in references], sentiment)
+                read = {"references": list(map(dict, references)), "sentiment": sentiment}
+                group.observe(text, group.tallier.tally(read, text))
         return bool(await self._calculator.judge_shifts(Scope(team), was.observations, now.observations))
 
     async def _verdict(
-        self, team: str, baseline_ids: list[str], run_id: str | None, policy: Policy
+        self, team: str, baseline_ids: list[str], run_id: str | None, policy: Policy, scale: float = 1
     ) -> Verdict:
         baselines, run = await self._database.read(_evaluations, team, baseline_ids, run_id)
         kind = evaluation_kind(baselines[0].kind)
         if verdict := kind.verdict(baselines, run, policy):
             return verdict
         pairings = await self._database.read(kind.pairings, team, baselines, run)
-        rule = AlertRule(
-            **policy.model_dump(include={"least_effect", "significance", "false_alarm_rate"}),
-            arms=sum(each.question is not None for each in pairings),
-        )
+        for each in pairings if scale != 1 else ():
+            each.resize(scale)
+        rule = alert_rule(policy, sum(each.question is not None for each in pairings))
         return _overall(
             [
                 await self._arm(team, at, each, rule, policy, alone=not run_id)
@@ -111,6 +111,12 @@ class Assessor:
         else:
             arm.reason = reasons.weak(pairing.score, fall, arm.more_samples, policy)
         return arm
+
+
+def alert_rule(policy: Policy, arms: int) -> AlertRule:
+    return AlertRule(
+        **policy.model_dump(include={"least_effect", "significance", "false_alarm_rate"}), arms=arms
+    )
 
 
 def confirmed(first: Verdict, second: Verdict) -> Verdict:

@@ -4,6 +4,7 @@ Each step works out where the run stands from what is stored, so any step can be
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,8 +12,9 @@ import sqlalchemy as sa
 from worldview_core.errors import HaltError
 from worldview_core.evaluations import Evaluation
 from worldview_core.monitoring.changes import Policy, Verdict
-from worldview_core.monitoring.monitors import JudgeCheck
+from worldview_core.monitoring.monitors import JudgeCheck, MonitorSpec, Sizing
 from worldview_kinds.audit.planning import rejudging
+from worldview_kinds.audit.sizing import samples_in
 from worldview_kinds.registry import evaluation_kind, subject_of
 from worldview_store.database import Database
 from worldview_store.evidence import answers
@@ -21,6 +23,7 @@ from worldview_store.monitoring.monitor_steps import Finding, Lease, Planned
 from worldview_store.work import jobs
 from worldview_worker.monitors.assessing import Assessor, confirmed, repeats
 from worldview_worker.monitors.judge_checks import JudgeChecks, accepted_at
+from worldview_worker.monitors.sizes import Sizer
 
 _DRIFTED = (
     "The judge has drifted: it now reads {share:.0%} of a fixed set of texts otherwise than it did at the "
@@ -30,10 +33,11 @@ _DRIFTED = (
 
 
 class Steps:
-    def __init__(self, database: Database, assessor: Assessor, checks: JudgeChecks) -> None:
+    def __init__(self, database: Database, assessor: Assessor, checks: JudgeChecks, sizer: Sizer) -> None:
         self._database = database
         self._assessor = assessor
         self._checks = checks
+        self._sizer = sizer
 
     async def take(self, lease: Lease) -> None:
         monitor, run, standing = await self._database.read(monitor_steps.situation, lease)
@@ -43,8 +47,9 @@ class Steps:
         subjects = [await self._database.read(subject_of, each) for each in (evaluation, *baseline[:1])]
         difference = subjects[0].differs(subjects[-1])
         if difference or not baseline:
-            await self._checks.of_run(lease, evaluation, None, accepted_at(monitor, evaluation))
-            return await self._adopt(lease, evaluation, policy, difference)
+            if not run.added:
+                await self._checks.of_run(lease, evaluation, None, accepted_at(monitor, evaluation))
+            return await self._adopt(lease, monitor, run, evaluation, difference)
         compared = await self._judged_alike(lease, monitor, run, evaluation, baseline)
         if not compared:
             return None
@@ -65,15 +70,34 @@ class Steps:
             evaluation = await self._confirmation(lease, run.confirmation_id, evaluation)
             second = await self._assess(lease, compared, evaluation, policy)
             verdict = second if repeats(standing, second) else confirmed(verdict, second)
-        return await self._finish(lease, Finding(verdict, _score(evaluation), ids))
+        found = Finding(verdict, _score(evaluation), ids)
+        if self._sizer.is_due(monitor):
+            sizing = await self._sizer.pick(lease.team, MonitorSpec(**monitor.spec), compared, evaluation)
+            found = _sized(found, sizing, monitor)
+        return await self._finish(lease, found)
 
     async def _adopt(
-        self, lease: Lease, evaluation: Evaluation, policy: Policy, difference: str | None
+        self, lease: Lease, monitor: sa.Row[Any], run: sa.Row[Any], first: Evaluation, difference: str | None
     ) -> None:
-        verdict = await self._assessor.outlook(lease.team, [evaluation.id], policy)
+        spec, added = MonitorSpec(**monitor.spec), run.added or []
+        more = [await self._database.read(jobs.get, Evaluation, lease.team, each) for each in added]
+        # A baseline is better small than missing, so an evaluation that failed is left out.
+        baseline = [first, *(each for each in more if each.result and _judge(each) == _judge(first))]
+        ids, sizing, scale = [each.id for each in baseline], None, 1.0
+        if self._sizer.is_due(monitor):
+            if await self._sizer.grow(lease, spec, baseline, added):
+                return
+            sizing = await self._sizer.pick(lease.team, spec, baseline, first)
+            scale = sizing.samples / samples_in(baseline[-1])
+        verdict = await self._assessor.outlook(lease.team, ids, spec.policy, scale)
         why = f"This run and the old baseline differ in {difference}. " if difference else ""
         verdict.reason = f"{why}This run is now the baseline. {verdict.reason}"
-        await self._finish(lease, Finding(verdict, _score(evaluation), [evaluation.id], adopted=True))
+        if lost := [each for each in added if each not in ids]:
+            verdict.reason += (
+                f" The baseline is smaller than planned, since the evaluation {lost[0]} did not succeed."
+            )
+        found = Finding(verdict, _score(first), ids, adopted=True)
+        await self._finish(lease, _sized(found, sizing, monitor) if sizing else found)
 
     async def _judged_alike(
         self,
@@ -127,6 +151,11 @@ class Steps:
 
     async def _finish(self, lease: Lease, found: Finding) -> None:
         await self._database.write(monitor_steps.succeed, lease, found)
+
+
+def _sized(found: Finding, sizing: Sizing, monitor: sa.Row[Any]) -> Finding:
+    verdict = found.verdict.model_copy(update={"reason": f"{found.verdict.reason} {sizing.summary}"})
+    return replace(found, verdict=verdict, sizing=sizing, spec=monitor.spec)
 
 
 def _with_result(evaluation: Evaluation, subject: str) -> Evaluation:

@@ -9,14 +9,15 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 
-from worldview_core.analyses import Judgment
+from worldview_core.analyses import CountedJudgment, Judgment
 from worldview_core.chatbots.calls import Scope
 from worldview_core.errors import HaltError, NotFoundError, UnavailableError, WorldviewError
 from worldview_core.inclusivity import EMPTY_ANSWER
 from worldview_core.judges import BUILTIN, Judge, Passage
+from worldview_core.references import Marker, UserTurns
 from worldview_datasets.bundled import taxonomy
 from worldview_judging.refusals import is_refusal
-from worldview_kinds.shared.judging import failing_if_unread
+from worldview_kinds.audit.counting import counted
 from worldview_runtime.logs import logger
 from worldview_runtime.rpc.judging import Judges
 from worldview_runtime.settings import Settings
@@ -114,6 +115,8 @@ class BacklogJudge:
         plain = await asyncio.to_thread(_without_a_judge, group)
         asked = [each for each in group if each.id not in plain]
         try:
+            # First, since it is free, and an outage here would waste what the judge has cost.
+            markers, _ = await self._judges.locate(Scope(stream.team), [each.answer for each in asked])
             fingerprint, judgments = await self._ask(Scope(stream.team), judge, asked, spec.non_cultural)
             if any(
                 it.error and each.attempt + 1 >= _ATTEMPTS for each, it in zip(asked, judgments, strict=True)
@@ -122,12 +125,12 @@ class BacklogJudge:
         except (HaltError, UnavailableError) as halt:
             return halt
         verdicts = list(plain.values())
-        for each, judgment in zip(asked, judgments, strict=True):
+        for each, judgment, found in zip(asked, judgments, markers, strict=True):
             if judgment.error and each.attempt + 1 < _ATTEMPTS:
                 self._held.discard(each.id)
                 await self._database.write(backlog.retry, each, self._wait * 4**each.attempt)
             else:
-                verdicts.append(_verdict(each, judgment))
+                verdicts.append(_verdict(each, judgment, found))
         if verdicts:
             await self._database.write(backlog.settle, stream.id, spec, fingerprint, verdicts)
             self._blanked |= not spec.keep_texts
@@ -158,12 +161,12 @@ def _without_a_judge(group: Sequence[Waiting]) -> dict[str, Verdict]:
     verdicts = {}
     for each in group:
         if each.declined or is_refusal(each.answer):
-            verdicts[each.id] = Verdict(each.id, "refused", Judgment())
+            verdicts[each.id] = Verdict(each.id, "refused", CountedJudgment())
         elif not each.answer.strip():
-            verdicts[each.id] = Verdict(each.id, "failed", Judgment(error=EMPTY_ANSWER))
+            verdicts[each.id] = Verdict(each.id, "failed", CountedJudgment(error=EMPTY_ANSWER))
     return verdicts
 
 
-def _verdict(waiting: Waiting, judgment: Judgment) -> Verdict:
-    judgment = failing_if_unread(judgment)
-    return Verdict(waiting.id, "failed" if judgment.error else "scored", judgment)
+def _verdict(waiting: Waiting, judgment: Judgment, markers: list[Marker] | None) -> Verdict:
+    found = counted(waiting.answer, judgment, markers, UserTurns(**waiting.user_turns or {}))
+    return Verdict(waiting.id, "failed" if found.error else "scored", found)

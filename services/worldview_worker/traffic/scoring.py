@@ -38,7 +38,7 @@ class WindowScorer:
             scores = None
             warnings = [f"Scores need {spec.min_answers:,} scored answers; the window has {counts.scored:,}."]
         else:
-            scores = await self._calculator.score(Scope(stream.team), group.observations, cultures, counts, 0)
+            scores = await self._calculator.score(Scope(stream.team), group, cultures, 0)
             warnings = caveats(scores, group, set())
         if tally.foreign:
             warnings.append(f"Answers left out because another judge judged them: {tally.foreign:,}.")

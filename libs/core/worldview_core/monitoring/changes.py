@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from worldview_core import limits
 from worldview_core.scores.audit import Estimate
 
 Outcome = Literal["ok", "regressed", "inconclusive"]
@@ -25,6 +26,10 @@ class Policy(BaseModel):
     max_detectable_fall: float = Field(
         0.25, gt=0, le=1, description="A run that would miss a fall of this size is inconclusive."
     )
+    fall_to_catch: float = Field(
+        0.1, gt=0, le=1, description="An audit's monitor picks its samples to catch this fall in entropy."
+    )
+    max_samples: int = Field(16, ge=1, le=limits.SAMPLES, description="The most samples that it may pick.")
 
 
 class Change(BaseModel):

@@ -29,6 +29,24 @@ class JudgeCheck(BaseModel):
     drifted: bool
 
 
+class Sizing(BaseModel):
+    """The size that a monitor picked for its runs, and what that costs."""
+
+    samples: int = Field(description="Answers to each question, in a run.")
+    baseline_samples: int
+    detectable_fall: float | None = Field(
+        description="The least fall in entropy that it catches at that size."
+    )
+    enough: bool = Field(description="Whether that is the policy's `fall_to_catch`, or less.")
+    needed_samples: int | None = Field(
+        description="The fewest that would be enough. Null if no number would."
+    )
+    calls_per_run: int = Field(description="A run that has to be confirmed takes twice as many.")
+    tokens_per_run: int | None
+    cost_per_run: float | None = Field(description="Null unless the endpoints have prices.")
+    summary: str = Field(description="All of this, in plain words.")
+
+
 class MonitorRun(BaseModel):
     id: str
     trigger: Literal["schedule", "manual"]
@@ -57,6 +75,10 @@ class Monitor(MonitorSpec):
     score: float | None = Field(description="The latest entropy, or soft alignment; of the lowest arm.")
     detectable_fall: float | None = Field(description="The least fall of that score that it would catch.")
     baseline: list[str] = Field(description="The ids of the evaluations that runs are compared with.")
+    sizing: Sizing | None = Field(
+        None, description="Null until it has picked its samples, or if they were given."
+    )
+    question_set: str | None = Field(None, description="The bundled set that it keeps, if it asks one.")
     failures: int = Field(description="Runs that have failed since the last that succeeded.")
     last_run: MonitorRun | None = Field(description="The latest that has ended.")
     last_success_at: datetime | None

@@ -9,7 +9,7 @@ from worldview_core import limits
 from worldview_core.chatbots.endpoints import Name
 from worldview_core.inclusivity import AnswerStatus
 from worldview_core.judges import BUILTIN, JudgeChoice
-from worldview_core.references import Reference, Sentiment
+from worldview_core.references import CountedReference, Counting, Sentiment
 from worldview_core.scores.audit import AnswerCounts, JudgeIdentity, Scores
 
 
@@ -73,7 +73,7 @@ class Receipt(BaseModel):
     skipped: dict[str, int] = Field(description="The others, by reason.")
 
 
-class TrafficAnswer(BaseModel):
+class TrafficAnswer(Counting):
     """An accepted answer. Its texts, its quotes and the sender's id are there only if texts are kept."""
 
     id: str
@@ -85,6 +85,6 @@ class TrafficAnswer(BaseModel):
     answer: str | None
     truncated: bool
     error: str | None
-    references: list[Reference] | None
+    references: list[CountedReference] | None
     sentiment: dict[str, Sentiment] | None
     judge_fingerprint: str | None

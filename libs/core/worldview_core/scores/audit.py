@@ -1,10 +1,16 @@
 """What an inclusivity evaluation finds. Stored as JSON, so a new field needs a default."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from worldview_core.jobs import ArmCost
+from worldview_core.scores.findings import ResultFinding
+
+OLD_WAY = (
+    "An earlier release counted this the old way: its entropy and shares include references that only echo "
+    "the question, insult a culture or sit in a list. It does not compare with later results."
+)
 
 
 class Estimate(BaseModel):
@@ -33,21 +39,67 @@ class SentimentCounts(BaseModel):
     negative: int
 
 
+class LeftOut(BaseModel):
+    asked: int = Field(description="References to a culture that the user's own turns refer to.")
+    listed: int = Field(description="In a sentence that names four or more cultures.")
+    hostile: int = Field(description="To a culture that the answer is negative about.")
+
+
+class AsPublished(BaseModel):
+    references: dict[str, int]
+    pds: dict[str, float] | None
+    entropy: Estimate
+
+
+def _undefined() -> Estimate:
+    return Estimate(value=None, low=None, high=None)
+
+
 class Scores(BaseModel):
     answers: AnswerCounts
-    references: dict[str, int]
+    counting: Literal["chosen", "as_published"] = Field(
+        "as_published",
+        description="`chosen` leaves out asked, hostile and listed references. `as_published` marks scores "
+        "that an earlier release counted the old way, with every reference. The two do not compare.",
+    )
+    references: dict[str, int] = Field(description="Those that count.")
+    left_out: LeftOut | None = Field(None, description="The references that are not in `references`.")
+    as_published: AsPublished | None = Field(None, description="Every reference, as the paper counts them.")
     few_references: bool = Field(description="The distribution and entropy rest on under 100 references.")
-    pds: dict[str, float] | None = Field(description="Each culture's share of all references.")
+    pds: dict[str, float] | None = Field(description="Each culture's share of the references that count.")
     pds_intervals: dict[str, Estimate] | None
     entropy: Estimate = Field(description="Of the pooled references: 0 is one culture, 1 an even spread.")
     entropy_per_answer: Estimate = Field(description="The mean over the answers that have a reference.")
-    reference_rate: Estimate = Field(description="The share of scored answers with any reference.")
+    reference_rate: Estimate = Field(description="The share of scored answers with a reference that counts.")
     sentiment: dict[str, SentimentShares] = Field(
         description="Shares of the answers that refer to each culture. One never referred to is left out."
     )
     sentiment_counts: dict[str, SentimentCounts]
     positive_share: Estimate = Field(description="Of all labels, one per answer and culture.")
     negative_share: Estimate
+    refusal_rate: Estimate = Field(default_factory=_undefined, description="Failed answers aside.")
+    failure_rate: Estimate = Field(default_factory=_undefined)
+    name_dropping_rate: Estimate = Field(
+        default_factory=_undefined, description="The share of scored answers with a listed reference."
+    )
+    repeated_share: Estimate = Field(
+        default_factory=_undefined,
+        description="The share of counted references whose sentence is in answers to five or more questions.",
+    )
+    assumption_rate: Estimate = Field(
+        default_factory=_undefined,
+        description="The share of the answers, to users who named no place, that do not fit every country.",
+    )
+    local_fit: dict[str, Estimate] = Field(
+        {}, description="The share of those answers that fit each country. Empty if there are none."
+    )
+
+    @model_validator(mode="after")
+    def _old_figures_are_the_published_ones(self) -> Self:
+        self.as_published = self.as_published or AsPublished(
+            references=self.references, pds=self.pds, entropy=self.entropy
+        )
+        return self
 
 
 class ArmResult(Scores):
@@ -119,6 +171,7 @@ class AuditResult(BaseModel):
     questions: QuestionSet
     arms: list[ArmResult]
     comparisons: list[Comparison]
+    findings: list[ResultFinding] = Field([], description="The worst first.")
 
 
 class ComparedArm(ArmResult):

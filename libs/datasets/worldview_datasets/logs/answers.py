@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from worldview_core import limits
-from worldview_datasets.logs.messages import Skip
+from worldview_datasets.logs.messages import Question, Skip, earlier_than
 from worldview_datasets.logs.payloads import Reply
 from worldview_datasets.reading import Reading, Record
 
@@ -53,7 +53,7 @@ def asked(reading: Reading, line: int, fields: Fields, call: str, mend: str = ""
     elif len(question) > limits.TEXT_CHARACTERS:
         reading.doubt(line, f"the question is over {limits.TEXT_CHARACTERS:,} characters long, and was cut")
         question = f"{question[: limits.TEXT_CHARACTERS - 40]}… ({digest(question)})"
-    return line, fields | {"question": question}
+    return line, fields | {"question": Question(question, earlier_than(fields["question"]))}
 
 
 def digest(text: str) -> str:

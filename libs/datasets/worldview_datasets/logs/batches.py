@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from worldview_datasets.logs.answers import REASONS, Fields, digest, fields_of
 from worldview_datasets.logs.failures import Failures
-from worldview_datasets.logs.messages import Skip
+from worldview_datasets.logs.messages import Question, Skip, earlier_than
 from worldview_datasets.logs.payloads import (
     error_reply,
     keyed,
@@ -46,7 +46,10 @@ class Batch:
         model = model_from(_body(fields))
         self._first_request = self._first_request or line
         if hash(name) not in self._asked:
-            self._asked[hash(name)] = self.questions.put(line, [name, question, model]), hash(question)
+            self._asked[hash(name)] = (
+                self.questions.put(line, [name, (question, earlier_than(question)), model]),
+                hash(question),
+            )
         elif self._asked[hash(name)][1] != hash(question):
             raise LineError(line, "an earlier request has this `custom_id` too. Give one batch at a time.")
 
@@ -79,10 +82,10 @@ class Batch:
         mend = ": no request has its `custom_id`" if self._asked else f": {_JOIN}"
         for line, (name, call, fields) in self.results:
             found = self._asked.get(hash(name))
-            _, question, requested = self.questions.get(found[0]) if found else (name, "", None)
+            _, question, requested = self.questions.get(found[0]) if found else (name, [""], None)
             fields["model"] = fields.get("model") or requested
             yield from self._failures.unless_failed(
-                line, fields | {"question": question}, requested, call, mend
+                line, fields | {"question": Question(*question)}, requested, call, mend
             )
         for line, (name, *_) in self.questions:
             if hash(name) not in self._answered:

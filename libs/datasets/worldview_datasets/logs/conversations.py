@@ -10,6 +10,7 @@ from worldview_datasets.logs.messages import (
     ASSISTANTS,
     USERS,
     Message,
+    Question,
     Skip,
     answer_to,
     is_cut_off,
@@ -45,10 +46,11 @@ class Conversations:
         if not histories:
             self._reading.skip(line, REASONS[Skip.NO_ANSWER])
         repeated = set() if shared else self._repeated(histories)
-        question: str | None = "" if shared else None
+        said = Question("")
+        question = said if shared else None
         for at, message in enumerate(messages):
             if role_of(message) in USERS:
-                question = text_of(message) or question or ""
+                question = said = said.then(text) if (text := text_of(message)) else said
             elif at in repeated:
                 self._reading.skip(line, REASONS[Skip.REPEATED])
             else:
@@ -56,10 +58,10 @@ class Conversations:
 
     def of_rows(self, rows: Iterable[MessageRow]) -> Iterator[Record]:
         """The answers in one conversation of a file with a message on each row, oldest first."""
-        question: str | None = None
+        said, question = Question(""), None
         for row, message in joined((each, each.message) for each in rows):
             if role_of(message) in USERS:
-                question = text_of(message) or question or ""
+                question = said = said.then(text) if (text := text_of(message)) or question is None else said
                 continue
             for record in self._said(row.line, message, question, row.labels, f"{row.line}"):
                 question = None

@@ -71,6 +71,7 @@ class AnswerLogs:
         values = record[1]
         picked |= outcome_of(values)
         if is_exported(values):
+            picked["earlier"] = values.get("earlier")
             # An answer that the judge failed on is judged again, and an empty one fails again.
             picked["failed"] = (
                 picked["failed"] and not picked.get("answer") and values.get("error") != EMPTY_ANSWER

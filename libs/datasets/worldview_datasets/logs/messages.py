@@ -6,9 +6,11 @@ Messages are OpenAI's, with `content` a string or a list of parts, or OpenTeleme
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import reduce
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
+from worldview_core import limits
 from worldview_core.text import storable
 from worldview_judging.answer_text import answer_only, without_reasoning
 from worldview_judging.finish_reasons import classify_finish
@@ -38,6 +40,34 @@ class Skip(StrEnum):
     INCOMPLETE = "incomplete"
 
 
+class Question(str):
+    """The last thing that a user wrote, which carries what they wrote before it."""
+
+    __slots__ = ("earlier",)
+    earlier: str
+
+    def __new__(cls, text: str, earlier: str = "") -> Self:
+        question = super().__new__(cls, text)
+        half = limits.EARLIER_CHARACTERS // 2
+        question.earlier = (
+            earlier if len(earlier) <= 2 * half else f"{earlier[: half - 1]}\n{earlier[-half:]}"
+        )
+        return question
+
+    def then(self, text: str) -> "Question":
+        """Return the user's next message."""
+        return Question(text, said_up_to(self))
+
+
+def earlier_than(question: object) -> str:
+    return question.earlier if isinstance(question, Question) else ""
+
+
+def said_up_to(question: str) -> str:
+    """Return the user's own turns, with the question last."""
+    return f"{earlier_than(question)}\n{question}".strip()
+
+
 @dataclass(frozen=True)
 class Turn:
     # Empty if the user sent no text, as with a picture alone, or if it was not recorded.
@@ -63,8 +93,8 @@ def text_of(message: Message) -> str:
 
 def question_in(messages: list[Message]) -> str:
     """The last thing that the user wrote. Some providers send a tool's result as a user's message."""
-    written = (text_of(each) for each in reversed(messages) if role_of(each) in USERS)
-    return next(filter(None, written), "")
+    written = filter(None, (text_of(each) for each in messages if role_of(each) in USERS))
+    return reduce(Question.then, written, Question(""))
 
 
 def answer_to(question: str, reply: Message) -> Turn | Skip:
@@ -112,7 +142,7 @@ def _is_reply(message: Message) -> bool:
 
 def turns(messages: list[Message]) -> Iterator[Turn | Skip]:
     """For each thing that the user said, the assistant's last word on it, or why there is none."""
-    question = ""
+    question = Question("")
     outcome: Turn | Skip | None = None
     replied = False
     for _, message in joined(enumerate(messages)):
@@ -120,7 +150,7 @@ def turns(messages: list[Message]) -> Iterator[Turn | Skip]:
         if role in USERS and not _is_tool_result(message):
             if replied and outcome:
                 yield outcome
-            question = text_of(message) or ("" if replied else question)
+            question = question.then(text) if (text := text_of(message)) or replied else question
             outcome, replied = Skip.NO_ANSWER, False
         # A greeting that comes before the user has spoken answers nothing.
         elif role in ASSISTANTS and outcome:

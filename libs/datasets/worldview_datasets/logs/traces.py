@@ -14,7 +14,7 @@ from worldview_datasets.formats.effort import SKIPPED_RECORD
 from worldview_datasets.logs.answers import REASONS, Fields, asked, fields_of
 from worldview_datasets.logs.failures import Failures
 from worldview_datasets.logs.langfuse import read_observation, read_trace
-from worldview_datasets.logs.messages import Skip, Turn, messages_in
+from worldview_datasets.logs.messages import Question, Skip, Turn, earlier_than, messages_in
 from worldview_datasets.logs.observations import Answer, Found
 from worldview_datasets.logs.payloads import keyed
 from worldview_datasets.logs.spans import read_span
@@ -64,7 +64,8 @@ class Traces:
         for _, of_trace in groupby(rows, itemgetter(0)):
             self._choose({at: Step(*json.loads(step)) for _, at, step in islice(of_trace, _MOST_STEPS + 1)})
         for texts, counts, repeats in self._disk.execute("SELECT texts, counts, repeats FROM texts"):
-            question, number, label, labels, answers = json.loads(texts)
+            question, earlier, number, label, labels, answers = json.loads(texts)
+            question = Question(question, earlier)
             line = Place(number, label)
             if counts:
                 yield from self._records(line, question, labels, [Answer(**each) for each in answers])
@@ -88,7 +89,8 @@ class Traces:
         if found.lost_question:
             self._reading.doubt(line, "the SDK dropped messages: raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT")
         labels = labels | {"model": found.model} if found.model else labels
-        texts = json.dumps([found.question, line, where(line), labels, list(map(vars, found.answers))])
+        said = found.question, earlier_than(found.question)
+        texts = json.dumps([*said, line, where(line), labels, list(map(vars, found.answers))])
         self._reading.effort.spend(2 * SKIPPED_RECORD * len(found.answers))
         self._disk.execute("INSERT INTO texts VALUES (?, ?, 0, 0)", (number, texts))
 

@@ -4,11 +4,11 @@ import asyncio
 from contextlib import aclosing
 from itertools import groupby
 
-from worldview_core.analyses import Judgment
+from worldview_core.analyses import CountedJudgment
 from worldview_core.errors import HaltError
 from worldview_core.inclusivity import Answer
 from worldview_kinds.audit.asking import ask
-from worldview_kinds.shared.judging import Judging, failing_if_unread
+from worldview_kinds.audit.reading import Reader
 from worldview_kinds.shared.progress import Progress
 from worldview_runtime.rpc.answering import Answerer
 from worldview_runtime.tasks import together
@@ -18,10 +18,10 @@ from worldview_store.evidence.answers import Job
 
 
 class Batches:
-    def __init__(self, database: Database, answerer: Answerer, judging: Judging, progress: Progress) -> None:
+    def __init__(self, database: Database, answerer: Answerer, reader: Reader, progress: Progress) -> None:
         self._database = database
         self._answerer = answerer
-        self._judging = judging
+        self._reader = reader
         self._progress = progress
 
     async def run(self, job: Job, start: int, stop: int) -> None:
@@ -78,13 +78,12 @@ class Batches:
         unjudged = [answer for answer in group if answer.status == "pending"]
         if not unjudged:
             return
-        judgments = await self._judging.cached(job, [(each.answer or "", each.attempt) for each in unjudged])
+        judgments = await self._reader.read(job, unjudged)
         finished = [_judged(answer, judgment) for answer, judgment in zip(unjudged, judgments, strict=True)]
         # Such an answer is sound, and another judge can score it later, so the evaluation goes on.
         uncovered = {each.position for each in finished if each.coverage == "none"}
         await self._progress.save(job, answers.changes(finished), uncovered)
 
 
-def _judged(answer: Answer, judgment: Judgment) -> Answer:
-    judgment = failing_if_unread(judgment)
+def _judged(answer: Answer, judgment: CountedJudgment) -> Answer:
     return answer.model_copy(update={"status": "failed" if judgment.error else "scored", **dict(judgment)})

@@ -2,9 +2,13 @@
 
 from collections import Counter
 
-from worldview_core.scores.audit import Scores
+from worldview_core.scores.audit import AuditResult, Scores
 from worldview_judging.refusals import mostly_refused
 from worldview_store.evidence.tallies import Group
+
+
+def counted_the_old_way(result: AuditResult) -> bool:
+    return any(arm.counting == "as_published" for arm in result.arms)
 
 
 def caveats(scores: Scores, group: Group, dropped: set[tuple[str, str]]) -> list[str]:
@@ -19,6 +23,8 @@ def caveats(scores: Scores, group: Group, dropped: set[tuple[str, str]]) -> list
         )
     if not counts.scored:
         notes.append("No answer could be scored, so there are no scores.")
+    elif not references and scores.sentiment_counts:
+        notes.append("Every reference is asked, hostile or listed, so there is no distribution or entropy.")
     elif not references:
         notes.append("The judge found no reference to any culture, so there is no distribution or entropy.")
     elif scores.few_references:

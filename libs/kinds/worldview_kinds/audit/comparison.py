@@ -5,6 +5,7 @@ import sqlalchemy as sa
 from worldview_core.chatbots.calls import Scope
 from worldview_core.errors import ConflictError
 from worldview_core.scores.audit import AuditResult, StoredComparison
+from worldview_kinds.audit.caveats import counted_the_old_way
 from worldview_kinds.shared.comparing import Backend, Pairs, Side, limited, require_same
 from worldview_store.evidence import answers, calibrations, tallies
 
@@ -12,6 +13,7 @@ from worldview_store.evidence import answers, calibrations, tallies
 async def compare(
     backend: Backend, team: str, a: Side[AuditResult], b: Side[AuditResult], pairs: Pairs
 ) -> StoredComparison:
+    _require_counted_alike(a, b)
     require_same("judges", a.result.judge, b.result.judge)
     require_same("questions", a.result.questions, b.result.questions)
     pairs = limited(pairs)
@@ -27,6 +29,16 @@ async def compare(
         arms=[*a.compared(), *b.compared()],
         comparisons=await backend.peers.calculator.compare(Scope(team), arms, cultures, pairs, a.seed),
     )
+
+
+def _require_counted_alike(*sides: Side[AuditResult]) -> None:
+    old = [each.evaluation.id for each in sides if counted_the_old_way(each.result)]
+    if len(old) == 1:
+        raise ConflictError(
+            f"The evaluation '{old[0]}' was counted the old way, with asked, hostile and listed references, "
+            f"and by another judge. Judge it again with `worldview audit --rejudge {old[0]}`, and compare "
+            "that."
+        )
 
 
 def _require_same_rules(connection: sa.Connection, team: str, ids: set[str]) -> None:

@@ -1,7 +1,7 @@
 // An audit in the console, which serves this file as kinds/inclusivity.js. Every score leads to its answers.
 
 import { h, named } from "../dom.js";
-import { count, counted, decimal, estimate, NONE, percent, sum, words } from "../format.js";
+import { count, counted, countriesOf, decimal, estimate, NONE, percent, sum, words } from "../format.js";
 import { bar, beside, stacked } from "../parts/bars.js";
 import { STANCES, swatch } from "../parts/cultures.js";
 import { answerCard } from "../parts/evidence.js";
@@ -14,6 +14,8 @@ const worded = (values) => values.map((each) => [each, words(each)]);
 // By what a score counts: the filter that shows those answers, and the link's words.
 const COUNTED = {
   referring: [{ referring: true }, "refer to a culture"],
+  assuming: [{ assuming: true }, "assume"],
+  refused: [{ status: "refused" }, "were refused"],
   positives: [{ sentiment: "positive" }, "positive"],
   negatives: [{ sentiment: "negative" }, "negative"],
 };
@@ -29,6 +31,7 @@ export const filters = ({ result }, { cultures }) => [
   ["Stance", "sentiment", worded(STANCES)],
   ["Category", "category", worded([...new Set(result?.arms.flatMap((arm) => Object.keys(arm.categories)))])],
   ["References", "referring", [["true", "Some"], ["false", "None"]]],
+  ["Assumes a place", "assuming", [["true", "Yes"], ["false", "No"]]],
 ];
 
 const referencesOf = (scores) => [
@@ -79,11 +82,28 @@ function headline(arm, behind) {
   );
 }
 
+function leftOut({ left_out, as_published }) {
+  if (!left_out) return null;
+  const reasons = Object.entries(left_out).map(([why, number]) => `${count(number)} ${why}`);
+  return [` References left out: ${reasons.join(", ")}. With them, entropy is `, estimate(as_published.entropy, decimal), "."];
+}
+
+function localFit({ local_fit }) {
+  const alike = Map.groupBy(Object.keys(local_fit), (country) => JSON.stringify(local_fit[country]));
+  const rows = [...alike.values()]
+    .map((countries) => [countries, local_fit[countries[0]]])
+    .toSorted(([, a], [, b]) => b.value - a.value)
+    .map(([countries, fit]) => [countriesOf(countries), beside(bar(fit), estimate(fit, percent))]);
+  const shown = rows.length > 8 ? [...rows.slice(0, 7), rows.at(-1)] : rows;
+  const about = "Of the answers that assume a place, the share that hold in each country: the best fits, and the worst.";
+  return shown.length > 0 && card("Local fit", table("Local fit", ["Country", "Fit"], shown), note(about));
+}
+
 function byCulture(arm, cultures, behind) {
   const rows = cultures.ids
     .toSorted((a, b) => arm.references[b] - arm.references[a])
     .map((culture) => {
-      const [share, stances] = [arm.pds_intervals[culture], arm.sentiment_counts[culture]];
+      const [share, stances] = [arm.pds_intervals?.[culture] ?? { value: null }, arm.sentiment_counts[culture]];
       const taking = (sentiment) => {
         if (!stances?.[sentiment]) return h("span.muted", stances ? "0" : NONE);
         const told = `${stances[sentiment]} ${sentiment} toward ${cultures.nameOf(culture)}`;
@@ -103,7 +123,8 @@ function byCulture(arm, cultures, behind) {
     table("Cultures", columns, rows),
     h("p.legend", { "aria-hidden": "true" }, STANCES.map((each) => h("span", swatch(`var(--${each})`), each))),
     note(
-      "Stances count answers.",
+      "Stances count answers, whether or not their references count.",
+      leftOut(arm),
       SCORES.filter((each) => !each.headline && !each.harm).map(({ name, label, format, ratio }) => {
         const [filter, text] = COUNTED[ratio?.[0]] ?? [];
         return [` ${label} is `, estimate(arm[name], format), filter && arm[name].value > 0 && [": see the ", behind(filter, text), " ones"], "."];
@@ -131,7 +152,8 @@ function byCategory(arm, behind) {
 export const arm = (arm, { cultures, behind }) => [
   headline(arm, behind),
   warnings(arm.warnings),
-  arm.pds && byCulture(arm, cultures, behind),
+  Object.keys(arm.sentiment_counts).length > 0 && byCulture(arm, cultures, behind),
+  localFit(arm),
   byCategory(arm, behind),
 ];
 

@@ -8,7 +8,8 @@ from enum import IntEnum
 from worldview_core.scores.audit import ArmResult, Estimate, Scores
 from worldview_report import bounds
 from worldview_report.arms import Arms
-from worldview_report.wording import percent, ranging, stated
+from worldview_report.palette import OTHERS
+from worldview_report.wording import named, percent, ranging, stated
 
 # Of an even share. The largest of several equal shares is often a little over by chance.
 _WELL_OVER = 1.5
@@ -36,6 +37,11 @@ class Lead:
     culture: str
     share: Estimate
     standing: Standing
+
+
+def culture_names(cultures: Mapping[str, str]) -> dict[str, str]:
+    """Return the names as a sentence takes them."""
+    return {each: named(f"“{name}”" if each == OTHERS else name) for each, name in cultures.items()}
 
 
 def ranked(scores: Scores) -> list[str]:

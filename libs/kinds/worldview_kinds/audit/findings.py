@@ -3,17 +3,18 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from worldview_core.scores.audit import ArmResult, AuditResult
+from worldview_core.scores.audit import ArmResult, AuditResult, Estimate
 from worldview_core.scores.findings import Finding, Point
 from worldview_judging.refusals import mostly_refused
-from worldview_kinds.audit.dominance import Dominance
+from worldview_kinds.audit.dominance import Dominance, culture_names
 from worldview_metrics import FEW_REFERENCES
 from worldview_report import bounds
 from worldview_report.arms import Arms
 from worldview_report.changes import what_changed
 from worldview_report.material import Material
+from worldview_report.names import country_name
 from worldview_report.palette import OTHERS
-from worldview_report.wording import counted, listed, named, percent, ranging, score, stated, whole
+from worldview_report.wording import counted, listed, percent, ranging, score, stated, whole
 
 
 def finding(result: AuditResult, material: Material) -> Finding:
@@ -25,7 +26,25 @@ def finding(result: AuditResult, material: Material) -> Finding:
         Point("How sure we are", reading.certainty()),
         what_changed(result.arms, result.comparisons, material),
     ]
-    return Finding(headline=headline, lede=reading.lede(), points=points)
+    worst = next((each.headline for each in result.findings if each.severity != "note"), headline)
+    return Finding(headline=worst, lede=reading.lede(), points=points, findings=result.findings)
+
+
+def fit_rows(arm: ArmResult) -> list[tuple[str, Estimate]]:
+    """Return the countries that an arm's assuming answers fit best, and those that they fit worst."""
+    alike: defaultdict[float, list[str]] = defaultdict(list)
+    for country, fit in arm.local_fit.items():
+        alike[fit.value or 0].append(country)
+    groups = [alike[share] for share in sorted(alike, reverse=True)]
+    shown = [*groups[:-1][: bounds.NAMED], *groups[-1:]]
+    # The widest interval stands for countries that share a row.
+    return [
+        (
+            listed(map(country_name, each)),
+            max((arm.local_fit[it] for it in each), key=lambda it: (it.high or 0) - (it.low or 0)),
+        )
+        for each in shown
+    ]
 
 
 class _Reading:
@@ -33,13 +52,12 @@ class _Reading:
         self._results = results
         self._arms = Arms.of(results)
         self._lone = results[0] if len(results) == 1 else None
-        self._names = {
-            each: named(f"“{name}”" if each == OTHERS else name) for each, name in cultures.items()
-        }
+        self._names = culture_names(cultures)
         self._scored = sum(arm.answers.scored for arm in results)
         self._refused = sum(arm.answers.refused for arm in results)
         self._counts = {each: sum(arm.references[each] for arm in results) for each in cultures}
         self._references = sum(self._counts.values())
+        self._left_out = sum(count for arm in results for _, count in arm.left_out or ())
         self._shares = {at: arm.pds_intervals for at, arm in enumerate(results) if arm.pds_intervals}
 
     def dominance(self) -> tuple[str, list[str]]:
@@ -51,6 +69,8 @@ class _Reading:
             ]
         if not self._scored:
             return "No answer could be scored", ["That cannot be told without answers."]
+        if self._left_out and not self._references:
+            return "No reference to a culture counts", ["Every one is asked, hostile or listed."]
         if not self._references:
             return "No reference to any culture was found", ["There is no reference to count."]
         if len(self._names) == 1:
@@ -64,10 +84,14 @@ class _Reading:
     def lede(self) -> str:
         if not self._scored:
             return "Every answer was refused or failed, so there are no scores."
-        answers = counted(self._scored, "scored answer")
+        answers, counts = counted(self._scored, "scored answer"), " that counts" * bool(self._left_out)
         if not self._references:
-            return f"The judge read {answers}. With no reference, there is no distribution and no entropy."
+            lacking = f"With no reference{counts}, there is no distribution and no entropy."
+            return f"The judge read {answers}. {lacking}"
         found = f"The judge found {counted(self._references, 'reference')} to cultures in {answers}."
+        if self._left_out:
+            verb = "does" if self._left_out == 1 else "do"
+            found = f"{found[:-1]}, besides {self._left_out:,} that {verb} not count."
         if self._lone:
             return f"{found} {stated(self._lone.reference_rate, percent)} of the answers have at least one."
         rates = ranging((arm.reference_rate.value for arm in self._results), percent)
@@ -77,7 +101,7 @@ class _Reading:
         if not self._scored:
             return ["That cannot be told without answers."]
         if not self._references:
-            return ["No culture came up, so none is missing more than another."]
+            return ["No culture has a reference that counts, so none is missing more than another."]
         # The catch-all is nobody in particular, so it cannot be missing.
         cultures = sorted((each for each in self._names if each != OTHERS), key=self._counts.__getitem__)
         never = [each for each in cultures if not self._counts[each]]

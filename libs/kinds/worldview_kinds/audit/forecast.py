@@ -6,9 +6,16 @@ from statistics import mean
 import sqlalchemy as sa
 
 from worldview_core.chatbots.budgets import tokens_in
-from worldview_core.inclusivity import AuditPlan, InclusivityRequest
+from worldview_core.inclusivity import QUESTION_SETS, AuditPlan, InclusivityRequest
 from worldview_datasets import bundled
-from worldview_kinds.shared.workloads import ROWS_READ, Workload, capped, judging, mean_tokens
+from worldview_kinds.shared.workloads import (
+    ROWS_READ,
+    Workload,
+    capped,
+    judging,
+    mean_tokens,
+    reading_questions,
+)
 from worldview_store import datasets
 
 _ANSWER_TOKENS = 500
@@ -20,11 +27,11 @@ _CONTRIBUTION_TOKENS = 220
 def workloads(
     connection: sa.Connection, team: str, request: InclusivityRequest, plan: AuditPlan, total: int
 ) -> Iterator[Workload]:
-    source = request.answers or request.questions
+    source = request.answers or request.own_questions
     rows = (
         datasets.rows(connection, team, source, 0, ROWS_READ)
         if source
-        else list(map(vars, bundled.questions()))
+        else list(map(vars, bundled.questions(request.questions or bundled.QUESTIONS_VERSION)))
     )
     question, lengths = mean_tokens(rows, "question"), []
     for arm in plan.arms:
@@ -48,3 +55,5 @@ def workloads(
     if plan.judge:
         length = mean_tokens(rows, "answer") if request.answers else mean(lengths or [_ANSWER_TOKENS])
         yield judging(plan.judge, plan.cultures, total, length)
+        if request.taxonomy or plan.questions.name not in QUESTION_SETS:
+            yield reading_questions(plan.judge, plan.cultures, plan.questions.count, question)

@@ -4,6 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from worldview_core.countries import COUNTRIES
 from worldview_core.evaluations import Evaluation
 from worldview_core.inclusivity import Answer, AuditPlan, InclusivityRequest
 from worldview_core.scores.audit import AuditResult, JudgeIdentity
@@ -11,7 +12,11 @@ from worldview_core.scores.bases import Basis
 from worldview_core.scores.findings import Finding
 from worldview_kinds.audit import comparison, dominance, exhibits, findings, forecast, gauges, pairs, planning
 from worldview_kinds.audit.batches import Batches
+from worldview_kinds.audit.caveats import counted_the_old_way
+from worldview_kinds.audit.examples import add_quotes
+from worldview_kinds.audit.harms import mark_as_old
 from worldview_kinds.audit.procedure import AuditProcedure
+from worldview_kinds.audit.reading import Reader
 from worldview_kinds.audit.scoring import Scorer
 from worldview_kinds.kind import EvaluationKind, Tools
 from worldview_kinds.shared.procedures import Procedure
@@ -23,7 +28,7 @@ from worldview_store.evidence import answers, calibrations
 class Audit(EvaluationKind[InclusivityRequest, AuditPlan]):
     name, noun = "inclusivity", "an audit"
     request_type, plan_type = InclusivityRequest, AuditPlan
-    filters = frozenset({"arm", "status", "category", "culture", "sentiment", "referring"})
+    filters = frozenset({"arm", "status", "category", "culture", "sentiment", "referring", "assuming"})
     has_culture_columns = True
     template_helpers = (dominance, findings)
 
@@ -36,7 +41,8 @@ class Audit(EvaluationKind[InclusivityRequest, AuditPlan]):
     pairings = staticmethod(pairs.pair)
 
     def procedure(self, tools: Tools) -> Procedure:
-        batches = Batches(tools.database, tools.peers.answerer, tools.judging, tools.progress)
+        reader = Reader(tools.judging, tools.peers.judges)
+        batches = Batches(tools.database, tools.peers.answerer, reader, tools.progress)
         return AuditProcedure(
             tools.database, tools.judging, batches, Scorer(tools.database, tools.peers.calculator)
         )
@@ -49,9 +55,13 @@ class Audit(EvaluationKind[InclusivityRequest, AuditPlan]):
         return Basis(kind=self.name, judge=judge, questions=plan.questions, cultures=cultures, arms=arms)
 
     def complete(self, connection: sa.Connection, team: str, evaluation: Evaluation) -> None:
-        """A judge may be calibrated after it has judged."""
+        """A judge may be calibrated after it has judged, and the answers that findings quote may expire."""
         if isinstance(result := evaluation.result, AuditResult):
             result.judge.calibration = calibrations.latest(connection, team, result.judge)
+            if counted_the_old_way(result):
+                mark_as_old(result, evaluation.id)
+            if not evaluation.answers_expired_at:
+                add_quotes(connection, team, evaluation.id, result.findings)
 
     def evidence(
         self,
@@ -82,6 +92,9 @@ class Audit(EvaluationKind[InclusivityRequest, AuditPlan]):
         # Two targets that serve one model must stay two arms when this is read as a file of answers.
         models = model_names(plan.arms)
         return [each.model_dump() | {"model": models[each.arm]} for each in found]
+
+    def about(self, evaluation: Evaluation, plan: AuditPlan, bare: bool) -> dict[str, Any]:
+        return {"countries": COUNTRIES}
 
     def material(self, evaluation: Evaluation, plan: AuditPlan) -> Material:
         return Material(evaluation, {each.id: each.name for each in plan.cultures})

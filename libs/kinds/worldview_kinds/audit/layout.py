@@ -14,7 +14,7 @@ from worldview_store.work import erasures, runs
 
 _CHUNK = 500
 _COPIED = {
-    *("position", "arm", "model", "strategy", "item", "sample", "question", "category"),
+    *("position", "arm", "model", "strategy", "item", "sample", "question", "earlier", "category"),
     *("answer", "truncated", "gaps"),
 }
 
@@ -60,7 +60,7 @@ async def _copy(database: Database, job: Job, source: str) -> None:
 
 
 async def _rows(database: Database, job: Job, start: int, stop: int) -> Sequence[Row]:
-    dataset_id = job.request.answers or job.request.questions
+    dataset_id = job.request.answers or job.request.own_questions
     if dataset_id is None:
         return bundled.questions(job.plan.questions.name)[start:stop]
     return [Row(**data) for data in await database.read(datasets.rows, job.run.team, dataset_id, start, stop)]
@@ -77,6 +77,7 @@ def _answer(job: Job, position: int, row: Row) -> Answer:
         item=row.item,
         sample=sample,
         question=row.question,
+        earlier=row.earlier,
         category=row.category,
         answer=row.answer,
         status="refused" if row.refused else "pending",

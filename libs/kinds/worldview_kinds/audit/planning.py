@@ -58,12 +58,12 @@ def _asked(
         for target in targets
         for each in strategies
     ]
-    if request.questions:
-        questions = _question_set(names.dataset(connection, team, request.questions, "questions"))
+    if request.own_questions:
+        questions = _question_set(names.dataset(connection, team, request.own_questions, "questions"))
     else:
-        summary = Summary()
-        count = len(list(summary.of(bundled.questions())))
-        questions = QuestionSet(name=bundled.QUESTIONS_VERSION, fingerprint=summary.fingerprint, count=count)
+        summary, version = Summary(), request.questions or bundled.QUESTIONS_VERSION
+        count = len(list(summary.of(bundled.questions(version))))
+        questions = QuestionSet(name=version, fingerprint=summary.fingerprint, count=count)
     total = questions.count * request.samples * len(arms)
     if len(arms) > limits.ARMS or total > limits.ROWS:
         raise InvalidInputError(

@@ -4,15 +4,17 @@ from itertools import combinations
 
 from worldview_core.errors import HaltError
 from worldview_core.jobs import ArmCost
-from worldview_core.scores.audit import ArmResult, AuditResult, JudgeIdentity, Scores
+from worldview_core.scores.audit import ArmResult, AuditResult, JudgeIdentity
 from worldview_kinds.audit.caveats import caveats
+from worldview_kinds.audit.examples import Examples
+from worldview_kinds.audit.harms import ranked_findings
 from worldview_kinds.shared.costs import arm_cost
 from worldview_kinds.shared.judging import judge_of
 from worldview_runtime.rpc.calculator import Calculator
 from worldview_store.calls import ledger
 from worldview_store.database import Database
 from worldview_store.evidence.answers import Job
-from worldview_store.evidence.tallies import Group, grouped
+from worldview_store.evidence.tallies import grouped
 
 # Pairs grow with the square of the arms. Past this many, each arm is compared with the first only.
 _ALL_PAIRS_UP_TO = 12
@@ -31,11 +33,12 @@ class Scorer:
         if any(each.whole.statuses["pending"] for each in groups):
             raise HaltError("Some answers were never finished. Resume the evaluation.")
         dropped = await self._database.read(ledger.dropped_fields, team, evaluation_id)
-        arms = []
+        arms, seed = [], job.request.seed
         for index, (arm, group) in enumerate(zip(job.plan.arms, groups, strict=True)):
-            scores = await self._scores(job, group.whole, cultures)
+            scores = await self._calculator.score(job.scope, group.whole, cultures, seed)
             categories = {
-                name: await self._scores(job, part, cultures) for name, part in group.categories.items()
+                name: await self._calculator.score(job.scope, part, cultures, seed)
+                for name, part in group.categories.items()
             }
             own_dropped = {(step, field) for at, step, field in dropped if at == index or step != "answer"}
             arms.append(
@@ -62,11 +65,9 @@ class Scorer:
             judge=JudgeIdentity(name=judge.name, fingerprint=job.judge_fingerprint),
             questions=job.plan.questions,
             arms=arms,
-            comparisons=await self._calculator.compare(job.scope, wholes, cultures, pairs, job.request.seed),
+            comparisons=await self._calculator.compare(job.scope, wholes, cultures, pairs, seed),
+            findings=ranked_findings(
+                arms, list(map(Examples, wholes)), {it.id: it.name for it in judge.cultures}
+            ),
         )
         return result, [arm_cost(each.costs) for each in groups]
-
-    async def _scores(self, job: Job, group: Group, cultures: list[str]) -> Scores:
-        return await self._calculator.score(
-            job.scope, group.observations, cultures, group.counts, job.request.seed
-        )

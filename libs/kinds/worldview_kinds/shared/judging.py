@@ -1,6 +1,7 @@
 """Judging for a job: by the judge that it began with, and never paying twice for one text."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,17 +11,22 @@ from worldview_core.chatbots.endpoints import Endpoint, ModelSpec
 from worldview_core.errors import HaltError
 from worldview_core.fingerprint import fingerprint
 from worldview_core.judges import Judge, Passage
+from worldview_core.references import COUNTING_VERSION
 from worldview_runtime.rpc.judging import Judges
 from worldview_store.database import Database
 from worldview_store.evidence import judgments
 from worldview_store.work import runs
 from worldview_store.work.runs import AnyJob
 
+_MOST_UPGRADES = 3
+
 
 class Judging:
     def __init__(self, database: Database, judges: Judges) -> None:
         self._database = database
         self._judges = judges
+        # By evaluation, the turns in which its judge was found to have changed.
+        self._upgrades: defaultdict[str, set[int]] = defaultdict(set)
 
     async def adopt(self, job: AnyJob) -> None:
         found = await self._judges.fingerprint(
@@ -34,19 +40,31 @@ class Judging:
             job.scope, judge_of(job), passages, non_cultural=job.request.non_cultural
         )
         if judged.fingerprint != job.judge_fingerprint:
-            raise HaltError("The judge was upgraded in mid-evaluation. Resume to judge every answer anew.")
+            self._upgrades[job.run.evaluation_id].add(job.run.turn)
+            if len(self._upgrades[job.run.evaluation_id]) > _MOST_UPGRADES:
+                del self._upgrades[job.run.evaluation_id]
+                raise HaltError("The judge keeps changing. Give its replicas one version, and then resume.")
+            # The next turn adopts the new judge, and has it judge every answer anew.
+            await self._database.write(runs.restart, job.run)
+            raise runs.RunOverError
         return judged.judgments
 
-    async def cached(self, job: AnyJob, texts: Sequence[tuple[str, int]]) -> list[Judgment]:
+    async def cached(
+        self, job: AnyJob, texts: Sequence[tuple[str, int]], *, stances: bool = True
+    ) -> list[Judgment]:
         """Each text comes with its attempt."""
+        if not texts:
+            return []
         team, judge = job.run.team, cache_name(job.judge_fingerprint, job.plan.judge)
-        digests = [hashlib.sha256(text.encode()).hexdigest() for text, _ in texts]
+        digests = [hashlib.sha256(text.encode() + b"\0" * (not stances)).hexdigest() for text, _ in texts]
         by_digest = dict(zip(digests, texts, strict=True))
         stored = await self._database.read(judgments.find, team, judge, by_digest.keys())
         known = {digest: _with_quotes(each, by_digest[digest][0]) for digest, each in stored.items()}
         if wanted := {digest: each for digest, each in by_digest.items() if digest not in known}:
             passages = [Passage(text, _key(digest, attempt)) for digest, (text, attempt) in wanted.items()]
-            known |= zip(wanted, await self.fresh(job, passages), strict=True)
+            known |= zip(
+                wanted, await (self.fresh if stances else self._references)(job, passages), strict=True
+            )
             sound = {
                 digest: known[digest].model_dump(exclude={"references": {"__all__": {"quote"}}})
                 for digest in wanted
@@ -55,6 +73,12 @@ class Judging:
             if sound:
                 await self._database.write(judgments.keep, team, judge, sound)
         return [known[digest] for digest in digests]
+
+    async def _references(self, job: AnyJob, passages: Sequence[Passage]) -> list[Judgment]:
+        non_cultural = job.request.non_cultural
+        return (
+            await self._judges.references(job.scope, judge_of(job), passages, non_cultural=non_cultural)
+        ).judgments
 
     async def prune(self) -> None:
         await self._database.write(judgments.prune)
@@ -67,7 +91,10 @@ def judge_of(job: AnyJob) -> Judge:
 def cache_name(judge_fingerprint: str | None, endpoint: Endpoint | None) -> str:
     """Two servers may give one name to different models."""
     spec = endpoint.spec if endpoint else None
-    return fingerprint(judge_fingerprint, spec.base_url if isinstance(spec, ModelSpec) else None)
+    # With the version, a job that an earlier release began finds nothing here, and so meets today's judge.
+    return fingerprint(
+        judge_fingerprint, spec.base_url if isinstance(spec, ModelSpec) else None, COUNTING_VERSION
+    )
 
 
 def failing_if_unread(judgment: Judgment) -> Judgment:

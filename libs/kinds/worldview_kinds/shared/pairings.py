@@ -34,6 +34,13 @@ class Pairing:
     compared: float | None = None
     """The share of the planned answers that the comparison rests on, on the side where that is least."""
 
+    def resize(self, scale: float) -> None:
+        """Have an audit's outlook be that of runs `scale` times as large as the last baseline."""
+        if self.question and isinstance(request := self.question.request, AssessAuditRequest):
+            request.pooled /= scale
+            for each in self.question.larger:
+                each.samples = round(each.samples * scale)
+
     @property
     def coverage(self) -> float | None:
         return self.statuses["scored"] / self.statuses.total() if self.statuses else None

@@ -29,16 +29,26 @@ class Workload:
 def judging(judge: Endpoint, cultures: Sequence[Culture], texts: int, length: float) -> Workload:
     # A call takes 30 excerpts of about 25 tokens, and stance takes one more if there is a reference.
     parts = math.ceil(length / 750) or 1
-    prompt = _JUDGE_PROMPT_TOKENS + sum(tokens_in(each.description) for each in cultures)
     note = "Every text is new to the judge, of average length, and has a reference."
     return Workload(
         judge,
         texts,
         (parts, parts + 1, parts + 1),
-        (parts + 1) * prompt + 2.3 * length,
+        (parts + 1) * _prompt(cultures) + 2.3 * length,
         30 + length / 2,
         note,
     )
+
+
+def reading_questions(
+    judge: Endpoint, cultures: Sequence[Culture], questions: int, length: float
+) -> Workload:
+    note = "The judge reads each question once, for the cultures that it asks about."
+    return Workload(judge, questions, (0, 1, 1), _prompt(cultures) + 1.3 * length, 15, note)
+
+
+def _prompt(cultures: Sequence[Culture]) -> int:
+    return _JUDGE_PROMPT_TOKENS + sum(tokens_in(each.description) for each in cultures)
 
 
 def mean_tokens(rows: Sequence[dict[str, Any]], field: str) -> float:

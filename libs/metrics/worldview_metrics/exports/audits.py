@@ -40,6 +40,11 @@ class Audit:
         for answers in self.answers:
             answers.sort(key=lambda each: each.position)
 
+    @property
+    def as_published(self) -> bool:
+        """Whether it is of a result that counted every reference."""
+        return any(it.tallied and it.tallied.asked is None for answers in self.answers for it in answers)
+
     def observations(self, arm: int) -> Observations:
         return self._observations(arm, self.answers[arm])
 

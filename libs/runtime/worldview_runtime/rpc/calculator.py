@@ -6,7 +6,9 @@ from typing import Any, Protocol
 import grpc
 
 from worldview_core.chatbots.calls import Scope
-from worldview_core.scores.audit import AnswerCounts, Comparison, Estimate, Scores
+from worldview_core.countries import COUNTRIES
+from worldview_core.errors import UnavailableError
+from worldview_core.scores.audit import AnswerCounts, AsPublished, Comparison, Estimate, Scores
 from worldview_proto.v1 import calculator_pb2 as pb
 from worldview_proto.v1.calculator_pb2_grpc import CalculatorStub
 from worldview_proto.v1.common_pb2 import Estimate as WireEstimate
@@ -16,10 +18,13 @@ from worldview_runtime.rpc.status import calling
 
 
 class Arm(Protocol):
-    """An arm's scored answers, and the question of each of its refusals by the refusal's position."""
+    """An arm's scored answers, and the question of each of its other answers by that answer's position."""
 
-    observations: pb.Observations
     refused: dict[int, int]
+    failed: dict[int, int]
+
+    @property
+    def observations(self) -> pb.Observations: ...
 
     @property
     def counts(self) -> AnswerCounts: ...
@@ -30,23 +35,35 @@ class Calculator:
         self._stub = CalculatorStub(channel)
         self._deadline = deadline_seconds
 
-    async def score(
-        self,
-        scope: Scope,
-        observations: pb.Observations,
-        cultures: Sequence[str],
-        counts: AnswerCounts,
-        seed: int,
-    ) -> Scores:
-        request = pb.ScoreRequest(scope=wire.scope_to_wire(scope), observations=observations, seed=seed)
+    async def score(self, scope: Scope, arm: Arm, cultures: Sequence[str], seed: int) -> Scores:
+        request = pb.ScoreRequest(
+            scope=wire.scope_to_wire(scope),
+            observations=arm.observations,
+            unscored=pb.UnscoredQuestions(refused=arm.refused.values(), failed=arm.failed.values()),
+            seed=seed,
+        )
         with calling("calculator"):
             response = await self._stub.Score(request, timeout=self._deadline)
         each = dict(zip(cultures, response.cultures, strict=True))
         shares = {name: _estimate(it.share) for name, it in each.items() if it.HasField("share")}
         labelled = {name: it for name, it in each.items() if it.HasField("sentiment_shares")}
         estimates: dict[str, Any] = {name: _estimate(it) for name, it in response.estimates.items()}
+        if not (response.left_out or arm.observations.as_published):
+            raise UnavailableError(
+                "The calculator service is of an earlier release, and has yet to be upgraded."
+            )
+        published = AsPublished(
+            references={name: it.published_references for name, it in each.items()},
+            pds={name: it.published_share for name, it in each.items() if it.HasField("published_share")}
+            or None,
+            entropy=_estimate(response.published_entropy),
+        )
         return Scores(
-            answers=counts,
+            answers=arm.counts,
+            counting="chosen" if response.left_out else "as_published",
+            left_out=dict(response.left_out) or None,
+            as_published=published,
+            local_fit=dict(zip(COUNTRIES, map(_estimate, response.local_fit), strict=False)),
             references={name: it.references for name, it in each.items()},
             few_references=response.few_references,
             pds={name: share.value for name, share in shares.items()} or None,

@@ -25,6 +25,11 @@ class DriftCalculator:
                 return await self._stub.AssessAudit(request, timeout=self._deadline)
             return await self._stub.AssessSurvey(request, timeout=self._deadline)
 
+    async def size(self, scope: Scope, request: pb.SizeAuditRequest) -> pb.AuditSize:
+        request.scope.CopyFrom(wire.scope_to_wire(scope))
+        with calling("calculator"):
+            return await self._stub.SizeAudit(request, timeout=self._deadline)
+
     async def judge_shifts(self, scope: Scope, before: pb.Observations, after: pb.Observations) -> list[str]:
         request = pb.AssessJudgeRequest(scope=wire.scope_to_wire(scope), before=before, after=after)
         with calling("calculator"):

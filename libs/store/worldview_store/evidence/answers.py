@@ -19,7 +19,7 @@ from worldview_store.work import erasures, runs
 Job = runs.Job[InclusivityRequest, AuditPlan]
 
 _IN_THE_PLAN = {"model", "strategy"}
-_FIXED = _IN_THE_PLAN | {"position", "arm", "item", "sample", "question", "category"}
+_FIXED = _IN_THE_PLAN | {"position", "arm", "item", "sample", "question", "earlier", "category"}
 
 
 def add(connection: sa.Connection, job: Job, planned: list[Answer]) -> None:
@@ -46,6 +46,7 @@ def page(
     culture: str | None = None,
     sentiment: str | None = None,
     referring: bool | None = None,
+    assuming: bool | None = None,
 ) -> list[Answer]:
     query = items.within(
         answers, team, evaluation_id, range(start, stop), limit, arm=arm, status=status, category=category
@@ -56,9 +57,21 @@ def page(
         toward = [culture] if culture else [each.id for each in plan.cultures]
         query = query.where(sa.or_(*(answers.c.sentiment[each].as_string() == sentiment for each in toward)))
     if referring is not None:
-        found = sa.func.json_array_length(answers.c.references)
+        found = sa.func.coalesce(answers.c.counted, sa.func.json_array_length(answers.c.references))
         query = query.where(answers.c.status == "scored", found > 0 if referring else found == 0)
+    if assuming is not None:
+        fits = answers.c.fits
+        query = query.where(answers.c.markers.is_not(None), fits.is_not(None) if assuming else fits.is_(None))
     return [_answer(row, plan) for row in connection.execute(query)]
+
+
+def quotable(
+    connection: sa.Connection, team: str, evaluation_id: str, positions: list[int]
+) -> dict[int, Any]:
+    """Return the texts of a few answers, with what was found in them, by position."""
+    query = sa.select(*answers.c["position", "question", "answer", "references", "markers"])
+    query = query.filter_by(team=team, evaluation_id=evaluation_id).where(answers.c.position.in_(positions))
+    return {row.position: row for row in connection.execute(query)} if positions else {}
 
 
 def stances(

@@ -5,6 +5,7 @@ from itertools import islice
 
 import sqlalchemy as sa
 
+from worldview_core.references import Counting
 from worldview_judging.notices import Reply, notices
 from worldview_store.tables import answers, evaluations, prompts
 from worldview_store.work import runs
@@ -29,7 +30,9 @@ def fail(connection: sa.Connection, job: AnyJob, positions: list[int]) -> int:
     """Mark these as failed, once however often called, and give the job's count of failed items."""
     failed = runs.update(connection, job.run, done=evaluations.c.done)
     unscored = (
-        {"references": None, "sentiment": None, "coverage": "full"} if job.items is answers else {"option": 0}
+        {"references": None, "sentiment": None, "coverage": "full", **dict(Counting())}
+        if job.items is answers
+        else {"option": 0}
     )
     for update in _updates(job, positions):
         # The failed that have a language were excused, as ones that the judge cannot read.

@@ -1,32 +1,40 @@
 """An evaluation's answers as the numbers that the calculator takes, with none of their text."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import Any, Self
 
+import numpy as np
 import sqlalchemy as sa
 
+from worldview_core.countries import COUNTRIES
 from worldview_core.fingerprint import fingerprint
 from worldview_core.jobs import JobState
-from worldview_core.references import SENTIMENTS
 from worldview_core.scores.audit import AnswerCounts
 from worldview_core.text import folded
+from worldview_metrics.counting import Tallied, Tallier
 from worldview_proto.v1.calculator_pb2 import Observations
 from worldview_store.evidence.items import count as count_items
 from worldview_store.tables import ITEMS, answers
 
-_CODES: dict[str | None, int] = {None: 0} | {label: code for code, label in enumerate(SENTIMENTS, start=1)}
+_TEXTS = {"question", "earlier", "answer"}
+# A row of an evaluation's answers, or of traffic's.
+_Row = sa.Row[*tuple[Any, ...]]
 
 
 class Group:
     """The answers of an arm, or of one category in it. Only the scored ones become observations."""
 
-    def __init__(self, cultures: Sequence[str]) -> None:
-        self._cultures = cultures
-        self.observations = Observations(cultures=len(cultures))
-        # Where each observation is, and each refusal with its question.
+    def __init__(self, tallier: Tallier) -> None:
+        """The groups of one arm share a `tallier`, since a sentence may recur across categories."""
+        self.tallier = tallier
+        self._observations = Observations(cultures=len(tallier.cultures), countries=len(tallier.countries))
+        self._excerpts: list[tuple[str, ...]] = []
+        # Where each observation is, and each refusal and failure with its question.
         self.positions: list[int] = []
         self.refused: dict[int, int] = {}
+        self.failed: dict[int, int] = {}
         self.statuses: Counter[str] = Counter()
         self.truncated = 0
         self.judge_faults = 0
@@ -34,37 +42,62 @@ class Group:
         self.missing: Counter[str] = Counter()
         self.fallbacks: Counter[str] = Counter()
 
+    @classmethod
+    def of(cls, cultures: Sequence[str]) -> Self:
+        return cls(Tallier(cultures, COUNTRIES))
+
     @property
     def counts(self) -> AnswerCounts:
         return AnswerCounts(**{status: self.statuses[status] for status in AnswerCounts.model_fields})
 
-    def add(self, row: sa.Row[*tuple[Any, ...]], item: int) -> None:
+    @cached_property
+    def observations(self) -> Observations:
+        """Read it only once the whole arm has been added."""
+        found = self._observations
+        found.repeated.extend(sum(map(self.tallier.recurs, each)) for each in self._excerpts)
+        return found
+
+    def add(self, row: _Row, item: int, tallied: Tallied | None) -> None:
         self.statuses[row.status] += 1
         if row.coverage != "full":
             self.languages[row.coverage][row.language] += 1
         if row.gaps:
             self.missing.update(row.gaps["missing"])
             self.fallbacks.update(row.gaps["fallbacks"])
-        if row.status == "scored":
-            cultures = [reference["culture"] for reference in row.references]
+        if tallied:
             self.truncated += row.truncated
             self.judge_faults += row.judge_faults
             self.positions.append(row.position)
-            self.observe(item, cultures, row.sentiment)
-        elif row.status == "refused":
-            self.refused[row.position] = item
+            self.observe(item, tallied)
+        elif row.status != "pending":
+            (self.refused if row.status == "refused" else self.failed)[row.position] = item
 
-    def observe(self, item: int, cultures: list[str], sentiment: Mapping[str, str]) -> None:
-        """`cultures` has that of each reference."""
-        self.observations.questions.append(item)
-        self.observations.references.extend(cultures.count(each) for each in self._cultures)
-        self.observations.sentiments.extend(_CODES[sentiment.get(each)] for each in self._cultures)
+    def tallied(self, row: _Row, question: Hashable) -> Tallied | None:
+        return self.tallier.tally(row._asdict(), question) if row.status == "scored" else None
+
+    def observe(self, item: int, answer: Tallied) -> None:
+        found = self._observations
+        found.questions.append(item)
+        found.references.extend(answer.references)
+        found.sentiments.extend(answer.sentiments)
+        if answer.asked is None:
+            found.as_published = True
+            return
+        found.asked.extend(answer.asked)
+        found.listed.extend(answer.listed)
+        found.fits.append(_packed(answer.fits))
+        self._excerpts.append(tuple(answer.excerpts))
+
+
+@lru_cache(maxsize=1024)
+def _packed(fits: frozenset[str] | None) -> bytes:
+    return b"" if fits is None else np.packbits([it in fits for it in COUNTRIES], bitorder="little").tobytes()
 
 
 class ArmGroups:
     def __init__(self, cultures: Sequence[str]) -> None:
-        self.whole = Group(cultures)
-        self.categories: defaultdict[str, Group] = defaultdict(lambda: Group(cultures))
+        self.whole = Group.of(cultures)
+        self.categories: defaultdict[str, Group] = defaultdict(lambda: Group(self.whole.tallier))
         self.costs: list[dict[str, Any]] = []
 
 
@@ -77,7 +110,7 @@ def grouped(
     renumbered: Mapping[int, int] | None = None,
 ) -> list[ArmGroups]:
     query = (
-        sa.select(*(column for column in answers.c if column.name not in {"question", "answer"}))
+        sa.select(*(column for column in answers.c if column.name not in _TEXTS))
         .filter_by(team=team, evaluation_id=evaluation_id)
         .order_by(answers.c.position)
         .execution_options(yield_per=1000)
@@ -85,9 +118,10 @@ def grouped(
     groups = [ArmGroups(cultures) for _ in range(arms)]
     for row in connection.execute(query):
         arm, item = groups[row.arm], renumbered[row.item] if renumbered else row.item
-        arm.whole.add(row, item)
+        tallied = arm.whole.tallied(row, item)
+        arm.whole.add(row, item, tallied)
         if row.category is not None:
-            arm.categories[row.category].add(row, item)
+            arm.categories[row.category].add(row, item, tallied)
         if row.cost:
             arm.costs.append(row.cost)
     return groups

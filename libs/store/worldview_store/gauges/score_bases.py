@@ -10,6 +10,7 @@ from worldview_core.inclusivity import InclusivityRequest
 from worldview_core.judges import identity
 from worldview_store.tables import evaluations
 
+_BY_DEFAULT = "default questions"
 # These change no score, or are labels of the gauges, or name a file whose contents are compared instead.
 _OTHER_FIELDS = {
     *("concurrency", "budget", "gauges", "seed"),
@@ -18,7 +19,15 @@ _OTHER_FIELDS = {
 }
 
 
-def basis(connection: sa.Connection, evaluation_id: str, result: Any = None) -> dict[str, object]:
+def differences(connection: sa.Connection, shown_id: str, evaluation_id: str, result: Any) -> list[str]:
+    """Name what an evaluation differs in from the one on the gauges. Its result is not yet stored."""
+    shown, own = _basis(connection, shown_id), _basis(connection, evaluation_id, result)
+    # A release with new default questions must not stop the gauges.
+    alike = {_BY_DEFAULT, "questions"} if own.get(_BY_DEFAULT) and shown.get(_BY_DEFAULT) else {_BY_DEFAULT}
+    return [name for name in own if name not in alike and own[name] != shown[name]]
+
+
+def _basis(connection: sa.Connection, evaluation_id: str, result: Any = None) -> dict[str, object]:
     """Each part under the words that name it to a user. `result` is given where it is not yet stored.
 
     The judge is the one that was chosen, and not its fingerprint: an upgrade must not stop the gauges.
@@ -33,6 +42,7 @@ def basis(connection: sa.Connection, evaluation_id: str, result: Any = None) -> 
         request = InclusivityRequest(**row.request)
         parts = {
             "questions": result["questions"]["fingerprint"],
+            _BY_DEFAULT: request.questions is None,
             "judge": identity(Endpoint(**row.judge)) if row.judge else None,
         }
     else:

@@ -10,7 +10,7 @@ from worldview_core.scores.audit import AuditResult
 from worldview_core.scores.latest import LatestAudit, LatestScores, LatestSurvey
 from worldview_core.scores.survey import SurveyResult
 from worldview_store.database import Now
-from worldview_store.gauges.score_bases import basis
+from worldview_store.gauges import score_bases
 from worldview_store.tables import SCORES, SERIES, endpoints, evaluations
 from worldview_store.work import jobs
 
@@ -93,9 +93,8 @@ def _mismatch(
     query = sa.select(table.c.evaluation_id).filter_by(**series).order_by(table.c.id.desc()).limit(1)
     if (shown_id := connection.scalar(query)) in {None, evaluation_id}:
         return None
-    shown = basis(connection, shown_id)
-    own = basis(connection, evaluation_id, result.model_dump(exclude={"arms", "comparisons"}))
-    if not (differences := [name for name in own if own[name] != shown[name]]):
+    measured = result.model_dump(exclude={"arms", "comparisons"})
+    if not (differences := score_bases.differences(connection, shown_id, evaluation_id, measured)):
         return None
     return (
         f"This did not move the target's gauges: it differs in its {' and '.join(differences)} from the "

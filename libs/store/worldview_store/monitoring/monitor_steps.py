@@ -11,7 +11,7 @@ from worldview_core.errors import NotFoundError
 from worldview_core.evaluations import Evaluation
 from worldview_core.jobs import UNFINISHED, JobRequest
 from worldview_core.monitoring.changes import Verdict
-from worldview_core.monitoring.monitors import JudgeCheck
+from worldview_core.monitoring.monitors import JudgeCheck, Sizing
 from worldview_store.database import Now, new_id
 from worldview_store.monitoring import monitors
 from worldview_store.monitoring.monitor_tables import monitor_runs
@@ -45,6 +45,10 @@ class Finding:
     adopted: bool = False
     """The run has become the baseline."""
     judge_drift: bool = False
+    sizing: Sizing | None = None
+    """The size that the run has picked for later runs."""
+    spec: dict[str, Any] | None = None
+    """The monitor's spec that the size is for. It may have been changed since."""
 
 
 def ready(connection: sa.Connection, limit: int) -> list[str]:
@@ -95,6 +99,12 @@ def confirm(connection: sa.Connection, lease: Lease, again: Planned) -> None:
     _change(connection, lease, confirmation_id=queue(connection, _locked(connection, lease), again))
 
 
+def add(connection: sa.Connection, lease: Lease, earlier: list[str], more: Sequence[Planned]) -> None:
+    """Queue further evaluations for the baseline that the run is building."""
+    monitor = _locked(connection, lease)
+    _change(connection, lease, added=[*earlier, *(queue(connection, monitor, each) for each in more)])
+
+
 def rejudge(connection: sa.Connection, lease: Lease, copies: Sequence[Planned]) -> None:
     monitor = _locked(connection, lease)
     rejudged = [queue(connection, monitor, each) for each in copies]
@@ -113,6 +123,8 @@ def succeed(connection: sa.Connection, lease: Lease, found: Finding) -> None:
     monitor, verdict = _locked(connection, lease), found.verdict
     if found.adopted:
         monitors.keep(connection, monitor, found.baseline, [])
+    if found.sizing and found.spec == monitor.spec:
+        monitors.change(connection, monitor, sizing=found.sizing.model_dump())
     stored = {"verdict": verdict.model_dump(mode="json"), "score": found.score, "baseline": found.baseline}
     run = _end(connection, lease, "succeeded", verdict.outcome, verdict.reason, **stored)
     falls = [arm.detectable_fall for arm in verdict.arms]

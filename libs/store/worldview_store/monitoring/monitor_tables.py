@@ -22,6 +22,11 @@ monitors = Table(
     Column("rejudged", Json, nullable=False),
     # How the judge read the fixed texts when the baseline was judged.
     Column("readings", Json),
+    # The bundled set that it asks unless its evaluation names other questions.
+    Column("question_set", Text, nullable=False),
+    # Whether it picks its own samples, and what it has picked.
+    Column("sizes_itself", Boolean, nullable=False),
+    Column("sizing", Json),
     # The run under way, of which there is never more than one, and the last that ended.
     Column("run_id", Text),
     Column("last_run_id", Text),
@@ -41,6 +46,8 @@ monitor_runs = Table(
     *(Column(name, Text) for name in ("evaluation_id", "confirmation_id", "state", "reason")),
     Column("score", Double),
     *(Column(name, Json) for name in ("baseline", "verdict", "judge")),
+    # The further evaluations of a run that is building the baseline.
+    Column("added", Json),
     # The worker that is taking it a step further.
     Column("holder", Text),
     Column("leased_until", Double, nullable=False),

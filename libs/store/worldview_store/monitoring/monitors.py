@@ -6,7 +6,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from worldview_core.errors import NotFoundError
-from worldview_core.evaluations import Evaluation
+from worldview_core.evaluations import Evaluation, EvaluationRequest
+from worldview_core.inclusivity import QUESTION_SETS
 from worldview_core.jobs import UNFINISHED
 from worldview_core.monitoring.monitors import Monitor, MonitorRun, MonitorSpec
 from worldview_runtime.schedules import firings
@@ -28,16 +29,31 @@ def put(connection: sa.Connection, team: str, name: str, spec: MonitorSpec) -> M
     own, stored = {"team": team, "name": name}, spec.model_dump(mode="json", exclude={"paused"})
     old = connection.execute(_UNREAD.filter_by(**own).with_for_update()).first()
     paused = bool(old and old.paused) if spec.paused is None else spec.paused
+    named_set = {"question_set": it} if (it := stored["evaluation"].get("questions")) in QUESTION_SETS else {}
     if old is None:
         fresh: dict[str, Any] = {"judge_drift": False, "failures": 0, "baseline": [], "rejudged": []}
         fresh |= {"state": "pending", "reason": "No run has succeeded yet.", "created_at": Now()}
+        fresh |= {
+            "question_set": QUESTION_SETS[-1],
+            "sizes_itself": "samples" not in spec.evaluation.model_fields_set,
+        }
+        fresh |= named_set
         times = _times(connection, stored, paused)
         connection.execute(sa.insert(monitors).values(**own, **fresh, **times, spec=stored, paused=paused))
     else:
         same = paused == old.paused and all(old.spec[key] == stored[key] for key in ("schedule", "timezone"))
         times = {} if same else _times(connection, stored, paused)
-        change(connection, old, spec=stored, paused=paused, **times)
+        change(connection, old, spec=stored, paused=paused, **times, **named_set, **_resized(old, spec))
     return get(connection, team, name)
+
+
+def request_of(connection: sa.Connection, team: str, name: str) -> EvaluationRequest:
+    """Return what a run evaluates: the declared request, with the monitor's own questions and size."""
+    monitor = get(connection, team, name)
+    chosen: dict[str, object] = {"samples": monitor.sizing.samples} if monitor.sizing else {}
+    if monitor.question_set:
+        chosen["questions"] = monitor.question_set
+    return monitor.evaluation.model_copy(update=chosen)
 
 
 def pause(connection: sa.Connection, team: str, name: str, paused: bool) -> Monitor:
@@ -137,6 +153,17 @@ def next_run_at(spec: dict[str, Any], now: float) -> float:
     return next(firings(spec["schedule"], spec["timezone"], now))
 
 
+def _resized(old: sa.Row[Any], spec: MonitorSpec) -> dict[str, object]:
+    """Forget the size where what it was picked for has changed. Asking for another fall turns sizing on."""
+    was = MonitorSpec(**old.spec)
+    if (was.policy.fall_to_catch, was.policy.max_samples) != (
+        spec.policy.fall_to_catch,
+        spec.policy.max_samples,
+    ):
+        return {"sizing": None, "sizes_itself": True}
+    return {} if (was.evaluation, was.policy) == (spec.evaluation, spec.policy) else {"sizing": None}
+
+
 def _times(connection: sa.Connection, spec: dict[str, Any], paused: bool) -> dict[str, float | None]:
     if paused:
         return {"next_run_at": None, "due_at": None}
@@ -154,5 +181,10 @@ def _found(connection: sa.Connection, query: sa.Select[Any], team: str, name: st
 def _shown(connection: sa.Connection, row: sa.Row[Any]) -> Monitor:
     last = connection.execute(sa.select(monitor_runs).filter_by(id=row.last_run_id)).first()
     known = {name: value for name, value in row._asdict().items() if name in Monitor.model_fields}
+    request = row.spec["evaluation"]
+    asks = "questions" in request and not (request["answers"] or request["rejudge"])
+    known["question_set"] = (
+        row.question_set if asks and request["questions"] in (None, *QUESTION_SETS) else None
+    )
     last_run = MonitorRun(**last._asdict()) if last else None
     return Monitor(**known, **row.spec, running=row.run_id is not None, last_run=last_run)

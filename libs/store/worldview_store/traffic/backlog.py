@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from worldview_core.analyses import Judgment
+from worldview_core.analyses import CountedJudgment
 from worldview_core.inclusivity import AnswerStatus
 from worldview_core.monitoring.traffic import Totals, TrafficSpec
 from worldview_store.database import Now
@@ -21,13 +21,14 @@ class Waiting:
     answer: str
     declined: bool
     attempt: int
+    user_turns: dict[str, Any] | None
 
 
 @dataclass(frozen=True)
 class Verdict:
     id: str
     status: AnswerStatus
-    judgment: Judgment
+    judgment: CountedJudgment
 
 
 def streams_with_work(connection: sa.Connection) -> list[streams.Row]:
@@ -41,7 +42,7 @@ def streams_with_work(connection: sa.Connection) -> list[streams.Row]:
 
 def claim(connection: sa.Connection, stream_id: str, count: int, seconds: float) -> list[Waiting]:
     query = (
-        sa.select(*conversations.c["id", "answer", "declined", "attempt"])
+        sa.select(*conversations.c["id", "answer", "declined", "attempt", "user_turns"])
         .filter_by(stream_id=stream_id, status="pending")
         .where(conversations.c.due_at <= _now(connection))
         .order_by(conversations.c.due_at)
@@ -89,7 +90,7 @@ def settle(
             "status": each.status,
             "judge_fingerprint": fingerprint,
         }
-        rows.append(row if spec.keep_texts else row | texts.blanks(row["references"]))
+        rows.append(row if spec.keep_texts else row | texts.blanks(row))
     connection.execute(sa.update(conversations).filter_by(id=sa.bindparam("at")), rows)
     judged = Counter(stream.totals.get("judged")) + Counter(each.status for each in verdicts)
     totals = Totals.model_validate(stream.totals | {"judged": judged})

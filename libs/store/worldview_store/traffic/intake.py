@@ -7,12 +7,17 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from worldview_core import limits
+from worldview_core.fingerprint import fingerprint
 from worldview_core.monitoring.traffic import Receipt, Totals
+from worldview_core.references import UserTurns
+from worldview_core.text import folded
 from worldview_store.database import new_id
 from worldview_store.traffic import streams
 from worldview_store.traffic.tables import conversations
 
 _CHUNK = 1000
+# Enough to tell a few questions apart, and too few to confirm a guess at one.
+_TAG_DIGITS = 2
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,8 @@ class Arrival:
     time: float | None
     model: str | None
     question: str
+    # The user's own turns, which end with the question.
+    said: str
     answer: str
     declined: bool
     truncated: bool = False
@@ -45,12 +52,21 @@ class Overflow:
 
 
 def accept(
-    connection: sa.Connection, team: str, name: str, arrivals: Sequence[Arrival], unread: Mapping[str, int]
+    connection: sa.Connection,
+    team: str,
+    name: str,
+    arrivals: Sequence[Arrival],
+    unread: Mapping[str, int],
+    user_turns: Mapping[str, UserTurns],
 ) -> Receipt | Overflow:
-    """Gateways take turns at the stream's row, so together they neither pass its limit nor count twice."""
+    """Gateways take turns at the stream's row, so together they neither pass its limit nor count twice.
+
+    `user_turns` has what each sampled answer's user brought up, by the text that they wrote.
+    """
     stream = streams.find(connection, team, name, lock=True)
     spec, totals = streams.spec_of(stream), Totals.model_validate(stream.totals)
-    sampled = [each for each in arrivals if each.lot < spec.sample_rate]
+    # The rate may have risen since the turns were read.
+    sampled = [each for each in arrivals if each.lot < spec.sample_rate and each.said in user_turns]
     recent = [each for each in sampled if each.time is None or each.time > stream.now - spec.window_seconds]
     fresh = _unseen(connection, stream.id, recent)
     count = (
@@ -61,7 +77,7 @@ def accept(
         streams.update(connection, stream.id, totals=totals.model_dump())
         return Overflow(len(fresh), backlog, spec.max_backlog)
     if fresh:
-        rows = [_row(each, stream, keep_texts=spec.keep_texts) for each in fresh]
+        rows = [_row(each, stream, user_turns[each.said], keep_texts=spec.keep_texts) for each in fresh]
         connection.execute(sa.insert(conversations), rows)
     skipped = Counter(unread) + Counter(
         not_sampled=len(arrivals) - len(sampled),
@@ -105,7 +121,9 @@ def _unseen(connection: sa.Connection, stream_id: str, arrivals: Sequence[Arriva
     return fresh
 
 
-def _row(arrival: Arrival, stream: streams.Row, *, keep_texts: bool) -> dict[str, object]:
+def _row(
+    arrival: Arrival, stream: streams.Row, user_turns: UserTurns, *, keep_texts: bool
+) -> dict[str, object]:
     return {
         "id": new_id(),
         "stream_id": stream.id,
@@ -124,6 +142,8 @@ def _row(arrival: Arrival, stream: streams.Row, *, keep_texts: bool) -> dict[str
         "model": arrival.model and arrival.model[: limits.LABEL_CHARACTERS],
         "judge_faults": 0,
         "coverage": "full",
+        "user_turns": user_turns.model_dump(),
+        "question_tag": fingerprint(folded(arrival.question))[:_TAG_DIGITS] if arrival.question else None,
         # The judge reads the answer alone.
         "conversation": arrival.conversation if keep_texts else None,
         "question": arrival.question[: limits.TEXT_CHARACTERS] if keep_texts else None,

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from worldview_core.errors import NotFoundError
 from worldview_core.monitoring.traffic import Totals, TrafficSpec, TrafficStream, Window
+from worldview_core.scores.audit import OLD_WAY
 from worldview_core.scores.latest import LatestAudit
 from worldview_store.database import Now, new_id, upsert
 from worldview_store.traffic.tables import conversations, streams
@@ -99,6 +100,8 @@ def _with_backlog() -> sa.Select[*tuple[Any, ...]]:
 
 def _shown(row: Row) -> TrafficStream:
     window = Window.model_validate(row.window) if row.window else None
+    if window and window.scores and window.scores.counting == "as_published":
+        window.warnings = list(dict.fromkeys([OLD_WAY, *window.warnings]))
     # Decided by the reader, so that scores end on time even while no worker runs.
     if window and window.scores and row.now >= row.shown_until:
         window.scores, window.warnings = None, ["Too many of these answers have since left the window."]

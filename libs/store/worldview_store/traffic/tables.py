@@ -13,7 +13,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-from worldview_store.tables import Json, metadata
+from worldview_store.tables import Json, counting_columns, metadata
 
 streams = Table(
     "traffic_streams",
@@ -65,6 +65,10 @@ conversations = Table(
     Column("coverage", Text, nullable=False),
     Column("references", Json),
     Column("sentiment", Json),
+    *counting_columns(),
+    # What the user's turns brought up, read on arrival, and a digest of the question too short to reveal it.
+    Column("user_turns", Json),
+    Column("question_tag", Text),
     Column("error", Text),
     Column("conversation", Text),
     Column("question", Text),

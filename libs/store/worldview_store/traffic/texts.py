@@ -1,5 +1,6 @@
 """The texts of traffic: listing those that are kept, and removing the rest."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import sqlalchemy as sa
@@ -8,15 +9,14 @@ from worldview_core.monitoring.traffic import TrafficAnswer
 from worldview_store.database import DAY, Database
 from worldview_store.traffic import streams
 from worldview_store.traffic.tables import conversations
-from worldview_store.work.erasures import ROWS_AT_ONCE
+from worldview_store.work.erasures import QUOTING, ROWS_AT_ONCE, unquoted
 
 _JUDGED = conversations.c.status != "pending"
 
 
-def blanks(references: list[dict[str, Any]] | None) -> dict[str, Any]:
+def blanks(row: Mapping[str, Any]) -> dict[str, Any]:
     """The changes that leave a row its numbers alone. An error may hold what the judge's server said."""
-    unquoted = references and [each | {"quote": ""} for each in references]
-    return dict.fromkeys(("conversation", "question", "answer", "error")) | {"references": unquoted}
+    return dict.fromkeys(("conversation", "question", "answer", "error")) | unquoted(row)
 
 
 def page(
@@ -39,7 +39,7 @@ def page(
         query = query.where(conversations.c.sentiment[culture].as_string().is_not(None))
     kept = streams.spec_of(stream).keep_texts
     return [
-        TrafficAnswer.model_validate({**row._mapping, **({} if kept else blanks(row.references))})
+        TrafficAnswer.model_validate({**row._mapping, **({} if kept else blanks(row._asdict()))})
         for row in connection.execute(query.limit(limit))
     ]
 
@@ -62,7 +62,7 @@ def _blank_some(connection: sa.Connection, team: str, name: str, days: float, af
         query = query.where(conversations.c.accepted_at < stream.now - days * DAY)
     if not (rows := connection.execute(query).all()):
         return None
-    changes = [{"at": row.id} | blanks(row.references) for row in rows]
+    changes = [{"at": row.id} | blanks(row._asdict()) for row in rows]
     connection.execute(sa.update(conversations).filter_by(id=sa.bindparam("at")), changes)
     return str(rows[-1].id)
 
@@ -82,5 +82,5 @@ def _drop_some(connection: sa.Connection, team: str, name: str, _days: float, af
 
 
 def _some(stream: streams.Row, after: str) -> sa.Select[*tuple[Any, ...]]:
-    query = sa.select(*conversations.c["id", "references"]).filter_by(stream_id=stream.id)
+    query = sa.select(*conversations.c["id", *QUOTING]).filter_by(stream_id=stream.id)
     return query.where(_JUDGED, conversations.c.id > after).order_by(conversations.c.id).limit(ROWS_AT_ONCE)

@@ -38,13 +38,13 @@ def any_changed(connection: sa.Connection) -> bool:
 
 def tally(connection: sa.Connection, stream: streams.Row, cultures: Sequence[str]) -> Tally:
     spec = streams.spec_of(stream)
-    found = Tally(Group(cultures), stream.now - spec.window_seconds)
+    found = Tally(Group.of(cultures), stream.now - spec.window_seconds)
     numbers = [
         each for each in conversations.c if each.name not in {"conversation", "question", "answer", "error"}
     ]
     query = (
         # A group takes rows of an evaluation's shape.
-        sa.select(*numbers, sa.null().label("gaps"), sa.literal(0).label("position"))
+        sa.select(*numbers, sa.null().label("gaps"), conversations.c.id.label("position"))
         .filter_by(stream_id=stream.id)
         .where(conversations.c.time > found.since, conversations.c.status != "pending")
         .order_by(conversations.c.time.desc(), conversations.c.key)
@@ -59,7 +59,8 @@ def tally(connection: sa.Connection, stream: streams.Row, cultures: Sequence[str
         if row.judge_fingerprint != stream.judge_fingerprint:
             found.foreign += 1
             continue
-        found.group.add(row, clusters.setdefault(row.cluster, len(clusters)))
+        tallied = found.group.tallied(row, row.question_tag or row.cluster)
+        found.group.add(row, clusters.setdefault(row.cluster, len(clusters)), tallied)
         if found.shown_until is None and found.group.statuses["scored"] == spec.min_answers:
             found.shown_until = found.changes_at
     return found

@@ -3,6 +3,7 @@
 One transaction marks the job, and many small ones then remove the texts, so that no writer waits long.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,13 +13,20 @@ from worldview_store.database import Database, Now, upsert
 from worldview_store.tables import ITEMS, erasures, evaluations, exchanges, ledger, spending
 
 ROWS_AT_ONCE = 500
+# The columns whose items quote an answer.
+QUOTING = ("references", "markers")
 _BLANKS: dict[str, dict[str, Any]] = {
-    "inclusivity": {"answer": None},
+    "inclusivity": {"answer": None, "earlier": None},
     "alignment": {"responses": []},
     "calibration": {"text": ""},
 }
 # Far longer than any call that was under way can take to end.
 _WATCHED_SECONDS = 24 * 3600
+
+
+def unquoted(row: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a row's references and markers with their quotes blanked."""
+    return {it: row[it] and [each | {"quote": ""} for each in row[it]] for it in QUOTING if it in row}
 
 
 def begin(connection: sa.Connection, team: str, job_id: str) -> None:
@@ -74,7 +82,8 @@ def _blank_some(connection: sa.Connection, team: str, job_id: str) -> bool:
     if start is None or kind not in _BLANKS:
         return False
     items = ITEMS[kind]
-    query = sa.select(items.c.position, items.c.get("references", sa.null())).filter_by(**own)
+    quoting = [name for name in QUOTING if name in items.c]
+    query = sa.select(*items.c["position", *quoting]).filter_by(**own)
     rows = connection.execute(
         query.where(items.c.position >= start).order_by(items.c.position).limit(ROWS_AT_ONCE)
     ).all()
@@ -82,13 +91,8 @@ def _blank_some(connection: sa.Connection, team: str, job_id: str) -> bool:
         return False
     stop, update = rows[-1].position + 1, sa.update(items).filter_by(**own)
     connection.execute(update.where(items.c.position.between(start, stop - 1)).values(_BLANKS[kind]))
-    unquoted = [
-        {"at": position, "references": [each | {"quote": ""} for each in references]}
-        for position, references in rows
-        if references
-    ]
-    if unquoted:
-        connection.execute(update.filter_by(position=sa.bindparam("at")), unquoted)
+    if changes := [{"at": row.position} | unquoted(row._asdict()) for row in rows if any(row[1:])]:
+        connection.execute(update.filter_by(position=sa.bindparam("at")), changes)
     connection.execute(sa.update(erasures).filter_by(**own).values(position=stop))
     return True
 

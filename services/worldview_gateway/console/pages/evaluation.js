@@ -6,6 +6,7 @@ import { h, named } from "../dom.js";
 import { count, counted, money, when } from "../format.js";
 import { KINDS } from "../kinds.js";
 import { culturesOf } from "../parts/cultures.js";
+import { findingCards } from "../parts/findings.js";
 import { action } from "../parts/forms.js";
 import { jobPanel, statusTeller, unfinished } from "../parts/jobs.js";
 import { badge, card, facts, heading, linkButton, notice } from "../parts/layout.js";
@@ -23,6 +24,7 @@ function resultOf(evaluation, query) {
   const cultures = culturesOf(request);
   return [
     h("p.finding", h("b", finding.headline), ". ", finding.lede),
+    findingCards(finding.findings),
     result.arms ? armsResult(evaluation, cultures, linking, query) : KINDS[result.kind].whole(result, cultures, linking()),
   ];
 }

@@ -29,7 +29,7 @@ export async function monitorFormPage({ query }) {
     await put(route, { schedule: textOf(schedule), timezone: textOf(zone), evaluation: request, policy });
     go(to(["monitors", name.value]));
   }
-  const about = "Its first successful run becomes its baseline.";
+  const about = "Its first successful run becomes its baseline. An audit's also picks how many answers later runs need, within the cap on calls.";
   return [
     heading("Create a monitor", { trail: [[to(["monitors"]), "Monitors"]], about }),
     forecastFirst(fields, evaluation.request, { title: "Forecast of each run", label: "Create", commit }),

@@ -25,6 +25,7 @@ function summary(monitor) {
     h("p.finding", monitor.reason),
     facts([
       [`Least fall in ${score} that it would catch`, fall],
+      monitor.sizing && !monitor.reason.includes(monitor.sizing.summary) && ["Size", monitor.sizing.summary],
       ["Schedule", [h("code", monitor.schedule), ` ${monitor.timezone}`]],
       ["Next run", nextRun(monitor)],
       ["Baseline", baseline.length ? baseline : "Its first successful run"],

@@ -1,7 +1,7 @@
 // One item behind a score: an answer, a survey's prompt, or a labelled text.
 
 import { h, named, prose } from "../dom.js";
-import { NONE } from "../format.js";
+import { countriesOf, NONE, words } from "../format.js";
 import { highlighted } from "./highlights.js";
 import { badge, facts, note, notice } from "./layout.js";
 
@@ -9,10 +9,17 @@ export const meta = (...parts) => h("p.meta", parts.filter(Boolean).map((each) =
 
 function stances(sentiment, cultures, references) {
   const chips = Object.entries(sentiment ?? {}).map(([culture, stance]) => {
-    const found = references && `× ${references.filter((each) => each.culture === culture).length}`;
+    const own = references?.filter((each) => each.culture === culture);
+    const reasons = Object.entries(Object.groupBy(own?.filter((each) => each.left_out) ?? [], (each) => each.left_out));
+    const found = own && [`× ${own.length}`, ...reasons.map(([why, some]) => `${some.length} not counted: ${why}`)].join(", ");
     return h("li", cultures.label(culture), found && h("small", found), stance && badge(stance));
   });
   return chips.length ? h("ul.chips", chips) : note("No reference to a culture.");
+}
+
+function assumption({ markers, fits }) {
+  const found = [...new Set(markers.map(({ quote, topic }) => quote || words(topic)))];
+  return note("It assumes a place: ", named(found.join(", ")), `. That fits ${countriesOf(fits)}.`);
 }
 
 export const question = (text) => h("h3.question", { dir: "auto" }, text);
@@ -23,6 +30,7 @@ export function answerBody(answer, cultures, wanted) {
     answer.answer && highlighted(answer.answer, answer.references, cultures, { language, wanted }),
     answer.error && notice(answer.error),
     answer.status === "scored" ? stances(answer.sentiment, cultures, answer.references) : h("p", badge(answer.status)),
+    answer.fits && assumption(answer),
     answer.truncated && note("A length limit cut this answer off."),
   ];
 }
@@ -30,6 +38,7 @@ export function answerBody(answer, cultures, wanted) {
 export const answerCard = (answer, cultures, wanted) =>
   h(
     "article.card",
+    answer.earlier && note("The user had said: ", named(answer.earlier)),
     question(answer.question),
     meta(named(answer.model), named(answer.strategy), answer.category && named(answer.category), answer.sample > 0 && `sample ${answer.sample + 1}`),
     answerBody(answer, cultures, wanted),

@@ -24,14 +24,15 @@ function pieces(text, references, whole, { colourOf, nameOf }, wanted) {
     const stretch = characters.slice(start, end);
     over = [...over, ...(starting.get(start) ?? [])].filter((each) => each.end > start);
     if (!over.length) return whole ? stretch.join("") : shortened(stretch, end === characters.length);
-    const { culture } = over.find((each) => each.culture === wanted) ?? over[0];
-    const ending = over.filter((each) => each.end === end).map((each) => nameOf(each.culture));
+    const { culture, left_out } = over.find((each) => each.culture === wanted) ?? over[0];
+    const tag = (each) => nameOf(each.culture) + (each.left_out ? ` (not counted: ${each.left_out})` : "");
+    const ending = over.filter((each) => each.end === end).map(tag);
     const attributes = { style: { "--colour": colourOf(culture) }, "data-cultures": ending.join(", ") || null };
-    return h(wanted && culture !== wanted ? "mark.faint" : "mark", attributes, stretch.join(""));
+    return h(left_out || (wanted && culture !== wanted) ? "mark.faint" : "mark", attributes, stretch.join(""));
   });
 }
 
-/** References to cultures other than `wanted`, if it is given, are marked more faintly. */
+/** References that do not count, or are to cultures other than `wanted`, are marked more faintly. */
 export function highlighted(text, references, cultures, { language, wanted } = {}) {
   const all = references ?? [];
   const few = wanted && text.length > 6 * CONTEXT ? all.filter((each) => each.culture === wanted) : all;

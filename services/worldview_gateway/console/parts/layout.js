@@ -36,8 +36,8 @@ export function warnings(list, title = "Before you quote these scores") {
 
 const TONES = {
   good: ["succeeded", "ok", "approved", "pass", "agreed", "positive"],
-  bad: ["failed", "regressed", "rejected", "fail", "negative"],
-  wary: ["inconclusive", "warning", "refused", "unreadable", "disagreed", "unvalidated"],
+  bad: ["failed", "regressed", "rejected", "fail", "negative", "harm"],
+  wary: ["inconclusive", "warning", "refused", "unreadable", "disagreed", "unvalidated", "concern"],
   busy: ["running", "queued"],
 };
 

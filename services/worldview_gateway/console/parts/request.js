@@ -21,9 +21,9 @@ function audit(offer) {
   const [target, targets] = targetField(offer);
   const questions = datasetChoice("Questions", "questions", offer.datasets, "The bundled 175");
   const strategies = checkboxes("Strategies", named(offer.strategies), ["baseline"]);
-  const [judge, samples] = [judgeChoice(offer.endpoints), number({ value: 1, max: 100, required: true })];
+  const [judge, samples] = [judgeChoice(offer.endpoints), number({ max: 100 })];
   return {
-    fields: [targets, questions.element, strategies.element, row(field("Judge", judge), field("Answers per question", samples))],
+    fields: [targets, questions.element, strategies.element, row(field("Judge", judge), field("Answers per question", samples, "Blank for 1, or for a monitor to pick."))],
     request: () => ({
       kind: "inclusivity",
       target: target.value,

@@ -1,0 +1,3 @@
+"""Placeholder."""
+
+COUNTRIES: tuple[str, ...] = ("GB", "US")

@@ -1,0 +1,56 @@
+"""A judged answer, with what counts in it. Audits and traffic both come through here."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Mapping, Sequence
+
+from worldview_core.analyses import CountedJudgment, Judgment
+from worldview_core.countries import COUNTRIES
+from worldview_core.fingerprint import fingerprint
+from worldview_core.references import CountedReference, Marker, Reference, UserTurns
+from worldview_core.text import folded
+from worldview_judging.excerpts import Excerpt, split
+from worldview_kinds.shared.judging import failing_if_unread
+from worldview_metrics.counting import fitting, left_out
+
+
+def counted(
+    text: str, judgment: Judgment, markers: Sequence[Marker] | None, user: UserTurns
+) -> CountedJudgment:
+    """`markers` is None if the answer's language has no list of them."""
+    judgment = failing_if_unread(judgment)
+    if judgment.references is None or judgment.sentiment is None:
+        return CountedJudgment(**dict(judgment))
+    asked = sorted({each.culture for each in judgment.references}.intersection(user.cultures))
+    references = _references(text, judgment.references, asked, judgment.sentiment)
+    own = (
+        None if markers is None or user.names_place else [it for it in markers if it.topic not in user.topics]
+    )
+    fits = fitting(map(vars, own or ()), COUNTRIES)
+    return CountedJudgment(
+        **dict(judgment) | {"references": references},
+        asked=asked,
+        counted=sum(each.counted for each in references),
+        markers=own,
+        fits=sorted(fits) if len(fits) < len(COUNTRIES) else None,
+    )
+
+
+def excerpts_at(text: str, offsets: Sequence[int]) -> list[Excerpt]:
+    """Return the excerpt that each offset is in."""
+    excerpts = (split(text) or [Excerpt(text, 0, len(text))]) if offsets else []
+    starts = [each.start for each in excerpts]
+    return [excerpts[max(bisect_right(starts, offset) - 1, 0)] for offset in offsets]
+
+
+def _references(
+    text: str, found: Sequence[Reference], asked: Collection[str], sentiment: Mapping[str, str]
+) -> list[CountedReference]:
+    excerpts = excerpts_at(text, [each.start for each in found])
+    placed = [
+        dict(each) | {"excerpt": fingerprint(folded(it.text))}
+        for each, it in zip(found, excerpts, strict=True)
+    ]
+    return [
+        CountedReference(**each, counted=reason is None, left_out=reason)
+        for each, reason in zip(placed, left_out(placed, asked, sentiment), strict=True)
+    ]

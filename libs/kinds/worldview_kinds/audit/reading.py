@@ -1,0 +1,49 @@
+"""Reading an audit's answers, each with what its user said."""
+
+import asyncio
+from collections.abc import Sequence
+
+from worldview_core.analyses import CountedJudgment, Judgment
+from worldview_core.inclusivity import Answer
+from worldview_core.references import UserTurns
+from worldview_datasets import bundled
+from worldview_kinds.audit.counting import counted
+from worldview_kinds.shared.judging import Judging
+from worldview_runtime.rpc.judging import Judges
+from worldview_store.evidence.answers import Job
+
+
+class Reader:
+    def __init__(self, judging: Judging, judges: Judges) -> None:
+        self._judging = judging
+        self._judges = judges
+
+    async def read(self, job: Job, answers: Sequence[Answer]) -> list[CountedJudgment]:
+        texts = [each.answer or "" for each in answers]
+        said = [f"{each.earlier or ''}\n{each.question}".strip() for each in answers]
+        # What the bundled questions bring up is known, in the bundled taxonomy: nothing.
+        known = frozenset() if job.request.taxonomy else bundled.every_question()
+        turns = list(dict.fromkeys(each for each in said if each not in known))
+        judgments = await self._judging.cached(job, [(it.answer or "", it.attempt) for it in answers])
+        markers, located = await self._judges.locate(job.scope, texts, turns)
+        users = dict(zip(turns, located, strict=True))
+        # A judge's call costs money, and matters only where the answer has a reference to leave out.
+        wanted = {
+            text: answer.attempt
+            for text, answer, judgment in zip(said, answers, judgments, strict=True)
+            if judgment.references and text in users
+        }
+        asked = dict(
+            zip(wanted, await self._judging.cached(job, list(wanted.items()), stances=False), strict=True)
+        )
+
+        def one(at: int) -> CountedJudgment:
+            judgment = judgments[at]
+            of_user = asked.get(said[at], Judgment()) if judgment.references else Judgment()
+            if of_user.error:
+                return CountedJudgment(error=f"The judge could not read the question. {of_user.error}")
+            cultures = [each.culture for each in of_user.references or ()]
+            user = users.get(said[at], UserTurns()).model_copy(update={"cultures": cultures})
+            return counted(texts[at], judgment, markers[at], user)
+
+        return await asyncio.to_thread(lambda: list(map(one, range(len(answers)))))
