@@ -1,0 +1,1 @@
+"""Local markers: what an answer takes for granted about where its user lives."""
