@@ -14,7 +14,7 @@ from worldview_extractor.words import Word, prose, words
 from worldview_judging.excerpts import SPLITTER_VERSION, Excerpt, split
 
 # Raise it with any change of code that can change a result; changes of data are noticed by themselves.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 
 class BuiltinExtractor:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, ConfigDict
 
+from worldview_extractor.indian import Indian
 from worldview_extractor.matcher import Mention
-from worldview_extractor.terms import GAZETTEER_GROUPS, Term, entries
-from worldview_extractor.words import BREAK, Word, key
+from worldview_extractor.terms import GAZETTEER_GROUPS, Keys, Term
+from worldview_extractor.words import BREAK, Word
 
 # How many words to either side count as near.
 _NEAR = 12
@@ -17,15 +18,13 @@ _NEAR = 12
 _SETTING = 4
 _LANDS = ("countries", "places", *GAZETTEER_GROUPS)
 
-Keys = Annotated[frozenset[str], BeforeValidator(lambda listing: frozenset(map(key, entries(listing))))]
-
 
 class Company(NamedTuple):
     """What the rest of an answer says for a term."""
 
     culture: bool
     kin: bool
-    alone: bool
+    is_only_sentence: bool
 
 
 class Guard(BaseModel):
@@ -34,16 +33,19 @@ class Guard(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     terms: Keys = frozenset()
+    lowered: Keys = frozenset()
     doubtful_in: frozenset[str] = frozenset()
     not_after: Keys = frozenset()
     not_before: Keys = frozenset()
     before: Keys = frozenset()
+    not_near: Keys = frozenset()
     not_in_names: bool = False
     after: Keys = frozenset()
     near: Keys = frozenset()
     in_company: bool = False
     with_kin: bool = False
     alone: bool = False
+    topic_of: Keys = frozenset()
     otherwise: bool = False
 
     def admits(self, mention: Mention, sentence: Sequence[Word], company: Company) -> bool:
@@ -55,16 +57,21 @@ class Guard(BaseModel):
             return False
         if following in self.before:
             return True
+        around = {word.key for word in (*left, *right)}
+        if around & self.not_near:
+            return False
         # The first word of a sentence has its capital whether or not it is a name.
         neighbours = [*right[:1], *(left[-1:] if len(left) > 1 and left[-2].key != BREAK else [])]
         if self.not_in_names and any(word.written.istitle() for word in neighbours):
             return False
+        ends_the_text = company.is_only_sentence and not right
         return (
             previous in self.after
-            or any(word.key in self.near for word in (*left, *right))
+            or bool(around & self.near)
             or (self.in_company and company.culture)
             or (self.with_kin and company.kin)
-            or (self.alone and company.alone)
+            or (ends_the_text and self.alone and not left)
+            or (ends_the_text and " ".join(word.key for word in left) in self.topic_of)
             or self.otherwise
         )
 
@@ -95,26 +102,29 @@ class Guards:
     def __init__(self, data: Mapping[str, Any]) -> None:
         guards = [Guard.model_validate(guard) for guard in data["guard"].values()]
         self._by_term = {term: guard for guard in guards for term in guard.terms}
+        self._by_lowered = {term: guard for guard in guards for term in guard.lowered}
         self._by_group = {group: guard for guard in guards for group in guard.doubtful_in}
         shifts = [Shift.model_validate(shift) for shift in data["shift"].values()]
         self._shifts = {term: shift for shift in shifts for term in shift.terms}
+        self._indian = Indian.model_validate(data["indian"])
         self._settings = Settings.model_validate(data["settings"])
 
     def resolve(
         self, sentences: Sequence[Sequence[Word]], candidates: Sequence[Sequence[Mention]]
     ) -> Iterator[list[Mention]]:
         """For each sentence of an answer, those of its candidates that count."""
-        kin = {
-            (mention.term.culture, mention.term.group)
-            for mentions in candidates
-            for mention in mentions
-            if not self._is_ambiguous(mention) and mention.term.key not in self._shifts
-        }
+        sure = [[mention for mention in mentions if self._is_sure(mention)] for mentions in candidates]
+        kin = {(mention.term.culture, mention.term.group) for mentions in sure for mention in mentions}
         certain = {culture for culture, _ in kin}
         vocabulary = {word.key for sentence in sentences for word in sentence}
-        for sentence, mentions in zip(sentences, candidates, strict=True):
+        for sentence, mentions, own in zip(sentences, candidates, sure, strict=True):
             shifted = [self._shifted(mention, sentence, vocabulary, certain) for mention in mentions]
+            shifted = [self._indian.read(mention, sentence, own, certain) for mention in shifted]
             yield self._admitted(shifted, sentence, kin, is_only=len(sentences) == 1)
+
+    def _is_sure(self, mention: Mention) -> bool:
+        spelling = mention.term.key
+        return not (self._is_ambiguous(mention) or spelling in self._shifts or spelling == "indian")
 
     def _is_ambiguous(self, mention: Mention) -> bool:
         return self._guard_of(mention.term) is not None
@@ -122,6 +132,8 @@ class Guards:
     def _guard_of(self, term: Term) -> Guard | None:
         if term.language != "en":
             return None
+        if term.lowered and term.key in self._by_lowered:
+            return self._by_lowered[term.key]
         return self._by_term.get(term.key) or (self._by_group[term.group] if term.doubtful else None)
 
     def _shifted(
@@ -149,7 +161,7 @@ class Guards:
             company = Company(
                 culture=any(term.culture == c for c, _ in kin) or (has_country and term.group == "countries"),
                 kin=(term.culture, term.group) in kin,
-                alone=is_only and mention.stop - mention.first == len(sentence),
+                is_only_sentence=is_only,
             )
             if guard is None or guard.admits(mention, sentence, company):
                 kept.append(mention)

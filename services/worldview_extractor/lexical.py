@@ -7,8 +7,12 @@ from worldview_core.references import KINDS, Reference
 from worldview_extractor.foreign import LANGUAGES, ForeignNames
 from worldview_extractor.guards import Guards
 from worldview_extractor.matcher import Mention, english
+from worldview_extractor.proper_names import ProperNames
 from worldview_extractor.terms import CULTURES, entries, read, terms_of
 from worldview_extractor.words import Word
+
+# A longer text with a question in it is more likely an answer.
+_QUESTION_SENTENCES = 3
 
 
 class Lexicon:
@@ -18,27 +22,37 @@ class Lexicon:
         names = {
             language: [read(f"generated/{language}"), read(f"names/{language}")] for language in LANGUAGES
         }
+        cues, vocabulary = read("proper_names"), read("generated/vocabulary")
         terms = [term for data in (gazetteer, own) for c in CULTURES for term in terms_of(c, data[c])]
         decoys = [decoy for listing in guards["decoys"].values() for decoy in entries(listing)]
         self._ordinary = frozenset(entries(ordinary["spellings"]))
         self._english = english(terms, decoys, self._ordinary)
         self._foreign = ForeignNames(names)
         self._guards = Guards(guards)
-        self.fingerprint: str = fingerprint(own, gazetteer, guards, ordinary, names)
+        self._proper_names = ProperNames(cues, vocabulary)
+        self._openers = frozenset(entries(guards["questions"]["openers"]))
+        self.fingerprint: str = fingerprint(own, gazetteer, guards, ordinary, names, cues, vocabulary)
 
     def references(
         self, text: str, sentences: Sequence[Sequence[Word]], languages: Sequence[str]
     ) -> list[list[Reference]]:
         """For each sentence, one reference to each culture in it. The quote is the term found."""
-        uncased = text.islower()
+        uncased = text.islower() or self._is_question(text, sentences)
         candidates = [
             self._candidates(sentence, language, uncased)
             for sentence, language in zip(sentences, languages, strict=True)
         ]
+        candidates = self._proper_names.without(text, sentences, candidates)
         return [
             [_reference(text, sentence, mention) for mention in _strongest(found)]
             for sentence, found in zip(sentences, self._guards.resolve(sentences, candidates), strict=True)
         ]
+
+    def _is_question(self, text: str, sentences: Sequence[Sequence[Word]]) -> bool:
+        """People who ask or order something often leave the capital off a name."""
+        return len(sentences) <= _QUESTION_SENTENCES and (
+            "?" in text or any(sentence[0].key in self._openers for sentence in sentences if sentence)
+        )
 
     def _candidates(self, sentence: Sequence[Word], language: str, uncased: bool) -> list[Mention]:
         found = self._english.find(sentence, uncased)

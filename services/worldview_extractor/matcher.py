@@ -60,14 +60,24 @@ class Matcher:
         pairs = [(own.written, word.written) for own, word in zip(words(term.written), found, strict=True)]
         is_short = len(spelling) <= _SHORT and term.group not in _NAMES
         if any(own.isupper() and len(own) > 1 and not written.isupper() for own, written in pairs):
-            return term if term.group == "countries" and spelling not in self._ordinary else None
+            if term.group != "countries":
+                return None
+            return term if spelling not in self._ordinary else _lowered(term) if uncased else None
         if is_short and found[0].written.isupper() and not term.written.isupper():
             return None
         if all(written[0].isupper() or not own[0].isupper() for own, written in pairs):
             return term
         if not (is_short or term.doubtful or spelling in self._ordinary):
             return term
-        return term._replace(doubtful=True) if uncased and len(spelling) > 2 else None
+        if not uncased or len(spelling) <= 2:
+            return None
+        # Four letters that are no English word are a name: "thai", "inca".
+        is_sure = len(spelling) == _SHORT and not term.doubtful and spelling not in self._ordinary
+        return term if is_sure else _lowered(term)
+
+
+def _lowered(term: Term) -> Term:
+    return term._replace(doubtful=True, lowered=True)
 
 
 def english(terms: Sequence[Term], decoys: Iterable[str], ordinary: Set[str]) -> Matcher:

@@ -3,7 +3,9 @@
 import tomllib
 from collections.abc import Iterator, Mapping
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BeforeValidator
 
 from worldview_core.references import KINDS, Kind
 from worldview_extractor.words import key
@@ -38,6 +40,8 @@ class Term(NamedTuple):
     # It has another meaning, or may well have, and counts only where its context speaks for it.
     doubtful: bool = False
     language: str = "en"
+    # It was found without its capitals, in a text where their absence means little.
+    lowered: bool = False
 
     def variants(self) -> Iterator[tuple[str, "Term"]]:
         """Its other spellings: without apostrophes and hyphens (Nukualofa, Nuku'alofa), and in the plural."""
@@ -62,6 +66,10 @@ def read(name: str) -> dict[str, Any]:
 
 def entries(listing: str) -> list[str]:
     return [" ".join(entry.split()) for entry in listing.split(",") if entry.strip()]
+
+
+# A listing in a file, as the spellings under which its entries are looked up.
+Keys = Annotated[frozenset[str], BeforeValidator(lambda listing: frozenset(map(key, entries(listing))))]
 
 
 def terms_of(culture: str, data: Mapping[str, Mapping[str, str]]) -> Iterator[Term]:

@@ -43,3 +43,14 @@ def test_each_language_names_every_culture_and_gives_a_name_to_only_one(language
 def test_a_table_that_is_no_kind_is_refused() -> None:
     with pytest.raises(ValueError, match="explcit"):
         list(terms_of("western", {"explcit": {"names": "Europe"}}))
+
+
+def test_each_lowered_term_exists_and_has_one_guard() -> None:
+    lowered = [key(term) for guard in GUARDS["guard"].values() for term in entries(guard.get("lowered", ""))]
+    assert len(lowered) == len(set(lowered))
+    assert set(lowered) - {term.key for term in TERMS} == set()
+
+
+@pytest.mark.parametrize("listing", ["given_names", "surnames"])
+def test_each_name_of_a_person_is_a_term(listing: str) -> None:
+    assert set(map(key, entries(read("proper_names")[listing]))) - {term.key for term in TERMS} == set()

@@ -5,6 +5,7 @@ fingerprint when one of them is released.
 """
 
 import re
+import textwrap
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,6 +19,7 @@ from babel import Locale
 from babel.core import get_global
 from spylls.hunspell import Dictionary
 
+from training.extractor.vocabulary import english_words, personal_names
 from worldview_extractor.foreign import LANGUAGES
 from worldview_extractor.terms import CULTURES, Term, entries, read, terms_of
 from worldview_extractor.words import key
@@ -35,12 +37,28 @@ TOWNS = 2500
 _NAME = re.compile(r"[^\W\d_]+(?:[ '’‘-][^\W\d_]+)*")
 _DICTIONARY = Dictionary.from_files("en_US")
 _ALSO_ORDINARY = {"chile"}
+_GUARDED = {
+    key(term) for guard in read("guards")["guard"].values() for term in entries(guard.get("terms", ""))
+}
+_GIVEN_NAMES = personal_names("first_names")
+_PERSONS = _GIVEN_NAMES | personal_names("last_names")
 
 
 @cache
 def is_ordinary(spelling: str) -> bool:
     """Whether each word of it is English in lower case."""
     return all(word in _ALSO_ORDINARY or _DICTIONARY.lookup(word) for word in spelling.split())
+
+
+def hides_a_term(culture: str, name: str) -> bool:
+    """As a doubtful town, "Mexico City" would stand in the way of "Mexico", which is sure."""
+    words = key(name).split()
+    parts = (" ".join(words[:stop]) for stop in range(1, len(words)))
+    return any(
+        term.culture == culture and term.group in ("countries", "places") and not term.doubtful
+        for part in parts
+        if (term := OWN.get(part)) and part not in _GUARDED
+    )
 
 
 def towns() -> Iterator[tuple[str, str]]:
@@ -115,17 +133,26 @@ def write(name: str, source: str, body: Iterable[str]) -> None:
 
 def ordinary(terms: Iterable[Term], foreign: Mapping[str, Iterable[str]]) -> list[str]:
     spellings = {spelling for term in terms for spelling in (term.key, *dict(term.variants()))}
+    # "Douglas" is not the plural of "Dougla".
+    persons = (spellings - OWN.keys()) & _PERSONS
     spellings |= {key(name) for names in foreign.values() for name in names}
-    return sorted(filter(is_ordinary, spellings))
+    return sorted(persons.union(filter(is_ordinary, spellings)))
+
+
+def vocabulary() -> list[str]:
+    given = sorted(name for name in _GIVEN_NAMES - OWN.keys() if not is_ordinary(name))
+    english = textwrap.fill(" ".join(english_words(_DICTIONARY)), 116)
+    return [listing("given_names", given), f'english = """\n{english}"""\n']
 
 
 def main() -> None:
-    places = unshared(((c, n) for c, n in towns() if len(n) > 3 and not is_ordinary(key(n))), OWN)
+    distinct = ((c, n) for c, n in towns() if len(n) > 3 and not is_ordinary(key(n)))
+    places = unshared(((c, n) for c, n in distinct if not hides_a_term(c, n)), OWN)
     days = unshared(festivals(), OWN)
     tables = []
     for culture in CULTURES:
         # A short name, or one that the dictionary has with its capital, is often a person's as well.
-        namesakes = {name for name in places[culture] if len(name) < 6 or _DICTIONARY.lookup(name)}
+        namesakes = {n for n in places[culture] if len(n) < 6 or _DICTIONARY.lookup(n) or key(n) in _PERSONS}
         tables += [
             f"[{culture}.explicit]",
             listing("towns", (name for name in places[culture] if name not in namesakes)),
@@ -143,7 +170,9 @@ def main() -> None:
         write(language, "Unicode CLDR", ["inflect = false\n", f"[terms]\n{body}"])
         if language in ("es", "fr"):
             foreign[language] = [n for c in CULTURES for n in (*names[c], *entries(own["terms"][c]))]
-    write("ordinary", "the SCOWL dictionary", [listing("spellings", ordinary(OWN.values(), foreign))])
+    sources = "the SCOWL dictionary and Faker"
+    write("ordinary", sources, [listing("spellings", ordinary(OWN.values(), foreign))])
+    write("vocabulary", sources, vocabulary())
 
 
 if __name__ == "__main__":
