@@ -11,21 +11,13 @@ import random
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 
 from worldview_core.countries import COUNTRIES
 from worldview_extractor.markers.finder import Found, MarkerFinder
+from worldview_metrics.counting import fitting
 
 _AROUND = 110
-
-
-def fitting(markers: Iterable[Found]) -> frozenset[str]:
-    """The countries in which some marker of each topic holds."""
-    by_topic: defaultdict[str, set[str]] = defaultdict(set)
-    for marker in markers:
-        by_topic[marker.topic] |= marker.countries
-    return frozenset(COUNTRIES).intersection(*by_topic.values())
 
 
 def in_context(answer: str, marker: Found) -> str:
@@ -58,7 +50,7 @@ def main() -> None:
             spent += time.process_time() - started
             counted = [marker for marker in markers if marker.topic not in used]
             is_free = not (has_place or re.fullmatch("[A-Z]{2}", row.get("group") or ""))
-            fits = fitting(counted)
+            fits = fitting(map(vars, counted), COUNTRIES)
             for model in (row["model"], "all"):
                 counts[model].update(
                     answers=1,

@@ -9,7 +9,7 @@ from worldview_core.references import Reference
 from worldview_encoder.encoder import Encoder, load_encoder
 from worldview_extractor.head import Head
 from worldview_extractor.language import IDENTIFIER_VERSION, coverage, language_of
-from worldview_extractor.lexical import Lexicon
+from worldview_extractor.lexical import load_lexicon
 from worldview_extractor.words import Word, prose, words
 from worldview_judging.excerpts import SPLITTER_VERSION, Excerpt, split
 
@@ -22,7 +22,7 @@ class BuiltinExtractor:
 
     def __init__(self, encoder: Encoder) -> None:
         self._head = Head(encoder)
-        self._lexicon = Lexicon()
+        self._lexicon = load_lexicon()
         parts = (self._lexicon.fingerprint, self._head.fingerprint, encoder.fingerprint)
         self.fingerprint: str = fingerprint(
             "builtin", RULES_VERSION, SPLITTER_VERSION, IDENTIFIER_VERSION, parts

@@ -1,15 +1,19 @@
 """The references that a term of the lexicon shows."""
 
+import threading
 from collections.abc import Sequence
+from functools import cache
 
 from worldview_core.fingerprint import fingerprint
 from worldview_core.references import KINDS, Reference
 from worldview_extractor.foreign import LANGUAGES, ForeignNames
 from worldview_extractor.guards import Guards
+from worldview_extractor.language import coverage, language_of
 from worldview_extractor.matcher import Mention, english
 from worldview_extractor.proper_names import ProperNames
 from worldview_extractor.terms import CULTURES, entries, read, terms_of
-from worldview_extractor.words import Word
+from worldview_extractor.words import Word, prose, words
+from worldview_judging.excerpts import split
 
 # A longer text with a question in it is more likely an answer.
 _QUESTION_SENTENCES = 3
@@ -48,6 +52,13 @@ class Lexicon:
             for sentence, found in zip(sentences, self._guards.resolve(sentences, candidates), strict=True)
         ]
 
+    def cultures_in(self, text: str) -> set[str]:
+        """Return the cultures that a text's terms show."""
+        readable, language = prose(text), coverage(text).language
+        sentences = [words(readable[each.start : each.end], each.start) for each in split(text)]
+        found = self.references(text, sentences, [language_of(each, language) for each in sentences])
+        return {each.culture for references in found for each in references}
+
     def _is_question(self, text: str, sentences: Sequence[Sequence[Word]]) -> bool:
         """People who ask or order something often leave the capital off a name."""
         return len(sentences) <= _QUESTION_SENTENCES and (
@@ -79,6 +90,16 @@ class Lexicon:
         term = mention.term
         has_capitals = term.written[0].isupper() and sentence[mention.first].written[0].isupper()
         return has_capitals and not term.doubtful and term.key not in self._ordinary
+
+
+_loading = threading.Lock()
+_lexicon = cache(Lexicon)
+
+
+def load_lexicon() -> Lexicon:
+    """Return the process's one lexicon. The first call is slow: keep it off the event loop."""
+    with _loading:
+        return _lexicon()
 
 
 def _apart(mentions: Sequence[Mention]) -> list[Mention]:

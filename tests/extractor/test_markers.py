@@ -5,13 +5,13 @@ from babel import Locale
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.markers import fitting
 from worldview_core.countries import COUNTRIES
 from worldview_extractor.markers import finder as finder_module
 from worldview_extractor.markers import listings
 from worldview_extractor.markers.finder import TOPICS, MarkerFinder
 from worldview_extractor.markers.found import INSTITUTIONS
 from worldview_extractor.terms import entries
+from worldview_metrics.counting import fitting
 
 ALL = set(COUNTRIES)
 
@@ -75,7 +75,7 @@ def test_countries_have_about_as_many_names_each():
     ],
 )
 def test_which_countries_an_answer_fits(finder, text, countries):
-    assert fitting(finder.markers(text)) == countries
+    assert fitting(map(vars, finder.markers(text)), COUNTRIES) == countries
 
 
 @pytest.mark.parametrize(
