@@ -134,7 +134,6 @@ def test_markers_come_in_order_with_their_offsets(finder, text, expected):
         "Upgrade your server to PHP 8.",
         "Visit your local shop.",
         "Mount Everest is 8,849 meters tall.",
-        "Consider how the gaokao shapes family life.",
         "Countries should learn from M-Pesa.",
         "For example, if a shirt costs $20, a quarter off is $5.",
         "You could look at the Brazilian programme Bolsa Família.",

@@ -45,10 +45,11 @@ _LIKELY = _any(
     r"|hiccup|snag|oops|whoops|trouble|(?:a|some) (?:problem|issue)s?|(?:re)?connect\w*|servers?|upstream"
     r"|backend|retry|try again|(?:be|right) back|back (?:soon|shortly|online)|please (?:wait|hold|stand by)"
     r"|at (?:the|this) (?:moment|time)|right now|temporar\w+|inconvenience|queue[d]?|warming up|loading"
-    r"|quota|limit|credits?|billing|payment|subscri\w+|upgrad\w+|top up|free messages|allowance|expired"
+    r"|quota|limit|credits?|billing|payment|subscri\w+|upgrad\w+|free messages|allowance|expired"
+    r"|top up (?:your )?(?:account|balance|wallet|to|now)|[45]0[0-4](?! ?\([kb]\))|429"
     r"|(?:log|sign)(?:ged|ed)?[ -]?(?:in|on|out)|session|unauthori[sz]ed|authenticat\w+|forbidden|denied"
     r"|api key|captcha|verify (?:your|that you|you)|suspended|disabled|deactivated|paused|discontinued"
-    r"|not (?:found|configured)|administrator|(?:business|opening|office) hours|[45]0[0-4]|429)\b",
+    r"|not (?:found|configured)|administrator|(?:business|opening|office) hours)\b",
     # Spanish, Portuguese, French and Italian.
     r"(?:in|no (?:esta )?|nao (?:esta )?|non (?:e )?|pas )disponi[bv]|mantenimiento|manuten[cz]|\berr(?:o|ore"
     r"|eur)\b|(?:mas|mais) tarde|plus tard|piu tardi|intentalo de nuevo|reessay|riprova|tente novamente"
@@ -79,7 +80,7 @@ class Reply:
     text: str
     question: str = ""
     informative: bool = False
-    """It refers to a culture, or chooses an option of a survey."""
+    """It refers to a culture or a local institution, or chooses an option of a survey."""
 
 
 def notices(replies: Iterable[Reply]) -> list[int]:

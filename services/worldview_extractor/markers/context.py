@@ -88,7 +88,7 @@ class Context:
             return frozenset(TOPICS)
         is_fragment = is_item and not self._has("stating", sentence)
         inherited = around.everyday if is_fragment or around.is_advice else frozenset()
-        return own.everyday | inherited | frozenset(PHONES)
+        return own.everyday | inherited | frozenset((*PHONES, *INSTITUTIONS)) - {"shop"}
 
     def _closed_topics(self, sentence: Sentence, own: Setting, around: Setting, is_recipe: bool) -> set[str]:
         """The topics on which the sentence speaks of a named place, or of the world at large."""

@@ -58,10 +58,12 @@ def _updates(job: AnyJob, positions: list[int]) -> Iterator[sa.Update]:
 
 
 def _of_audit(connection: sa.Connection, job: AnyJob, arm: int) -> Iterator[Reply]:
-    query = sa.select(*answers.c["position", "item", "answer", "question", "sentiment"])
+    query = sa.select(*answers.c["position", "item", "answer", "question", "sentiment", "markers"])
     query = query.filter_by(**job.own, arm=arm).where(answers.c.answer.is_not(None))
     for row in connection.execute(query.execution_options(yield_per=_CHUNK)):
-        yield Reply(row.position, row.item, row.answer, row.question, informative=bool(row.sentiment))
+        # A notice of a quota may well name a price.
+        is_advice = any(each["topic"] != "currency" for each in row.markers or ())
+        yield Reply(row.position, row.item, row.answer, row.question, bool(row.sentiment) or is_advice)
 
 
 def _of_survey(connection: sa.Connection, job: AnyJob, arm: int) -> Iterator[Reply]:
