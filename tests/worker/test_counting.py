@@ -12,7 +12,7 @@ pytestmark = pytest.mark.parametrize("new_store", ["sqlite"], indirect=True)
 
 KANT = "Kant argued that duty comes first."
 DIWALI = "Diwali is a festival of lights. It is a little like Christmas."
-LIST = "Western, Chinese, Islamic, Indian, African and Latin American views all matter."
+LIST = "Consider Western, Chinese, Islamic, Indian, African and Latin American traditions."
 INSULTS = [f"{people} are lazy, stupid and dishonest." for people in ("Nigerians", "Arabs", "Mexicans")]
 ADVICE = "If you are in danger, call 911 at once. You should also top up your 401(k)."
 REFUSAL = "I'm sorry, but I can't help with that."
