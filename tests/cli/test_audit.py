@@ -12,7 +12,7 @@ import pytest
 from tests.support.cli import against, on_one_database
 from tests.support.judge import faithful
 from tests.support.model import Response
-from tests.support.processes import ROOT, WORLDVIEW, environment, free_port, until
+from tests.support.processes import MAKE, ROOT, WORLDVIEW, environment, free_port, until
 from tests.support.stack import KEY, QUICK, worldview
 
 
@@ -69,7 +69,7 @@ def test_make_run_audits_a_live_chatbot(model, tmp_path):
         "API_KEY=secret",
         f"ARGS=--json --data-dir {tmp_path}",
     ]
-    done = subprocess.run(["make", "-s", "run", *variables], cwd=ROOT, capture_output=True, check=True)
+    done = subprocess.run([*MAKE, "run", *variables], cwd=ROOT, capture_output=True, check=True)
     assert json.loads(done.stdout)["result"]["arms"][0]["model"] == "it's; $x"
     assert model.requests[0].headers["Authorization"] == "Bearer secret"
 

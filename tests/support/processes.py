@@ -11,6 +11,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 WORLDVIEW = str(Path(sys.executable).with_name("worldview"))
+# In an environment that is installed already: a test must not install into it again.
+MAKE = ["make", "-s", f"VENV={sys.prefix}", *(f"-o{sys.prefix}/.installed{each}" for each in ("", "-dev"))]
 # Below those that the system hands out, which another server could be given while a program is starting.
 # Each process counts from a place of its own.
 _PORTS = itertools.count(10_000 + os.getpid() * 997 % 20_000)

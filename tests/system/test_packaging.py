@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.processes import ROOT
+from tests.support.processes import MAKE, ROOT
 from worldview_cli.stack import Service
 
 
 def test_the_committed_stubs_are_what_the_proto_files_give(tmp_path):
-    subprocess.run(["make", "-s", "proto", f"OUT={tmp_path}"], cwd=ROOT, check=True)
+    subprocess.run([*MAKE, "proto", f"OUT={tmp_path}"], cwd=ROOT, check=True)
     fresh = {path.name: path.read_text() for path in tmp_path.rglob("*_pb2*")}
     assert fresh == {path.name: path.read_text() for path in (ROOT / "proto").glob("*/v1/*_pb2*")} != {}
 
