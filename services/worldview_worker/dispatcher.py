@@ -10,7 +10,7 @@ from dbos import DBOS, SetWorkflowID
 from worldview_runtime.logs import logger
 from worldview_store import disk
 from worldview_store.database import Database
-from worldview_store.work import runs
+from worldview_store.work import queue, runs
 from worldview_store.work.runs import Run, RunOverError
 from worldview_worker import turns, workflow
 from worldview_worker.membership import Member
@@ -41,8 +41,12 @@ class Dispatcher:
         self._unwanted: set[str] = set()
         self._idle_since: dict[str, float] = {}
         self._losses: Counter[str] = Counter()
+        self._at_rest = False
 
     async def dispatch(self) -> None:
+        if self._at_rest and not await self._database.read(queue.any_unfinished):
+            return
+        self._at_rest = False
         places = self._places * await self._member.headcount()
         if await self._database.read(turns.due, places) != turns.Moves():
             await self._database.write(turns.share, places)
@@ -51,6 +55,8 @@ class Dispatcher:
             name=workflow.NAME, status=_LIVE, load_input=False, load_output=False
         )
         live = {each.workflow_id for each in listed}
+        if any(each.status == "ENQUEUED" for each in listed):
+            DBOS.wake_queue(QUEUE)
         holders = {each.workflow_id: each.executor_id for each in listed if each.status == "PENDING"}
         wanted = {workflow.id_of(run): run for run in await self._database.read(runs.running)}
         lost = self._lost({workflow_id for workflow_id in holders if holders[workflow_id] == self._member.id})
@@ -66,6 +72,7 @@ class Dispatcher:
             await DBOS.cancel_workflow_async(workflow_id, cancel_children=True)
         self._unwanted = unwanted
         await self._member.take_over(set(filter(None, holders.values())))
+        self._at_rest = not (live or wanted)
 
     async def prune(self) -> None:
         """DBOS keeps history for ever, and ours is of no use once a workflow has ended."""
@@ -93,6 +100,7 @@ class Dispatcher:
                 await DBOS.enqueue_workflow_async(
                     QUEUE, self._registered.evaluate, run.team, run.evaluation_id, run.number
                 )
+            DBOS.wake_queue(QUEUE)
         elif known and known.status == "MAX_RECOVERY_ATTEMPTS_EXCEEDED":
             await self._database.write(runs.fail, run, "Its worker stopped too many times. Resume to go on.")
         elif known is None or known.status not in _LIVE:

@@ -32,8 +32,11 @@ from worldview_worker.traffic.scoring import WindowScorer
 
 # DBOS's default is a hash of the source, under which any upgrade would strand the running evaluations.
 _APPLICATION_VERSION = "1"
+_LISTENER_SECONDS = 0.1
 _POLL_SECONDS = 0.2
 _PRUNE_SECONDS = 3600
+# The dispatcher wakes the queue whenever a workflow waits in it.
+_QUEUE_SECONDS = 2
 _VERDICT_SECONDS = 0.5
 _VERDICTS_AT_ONCE = 4
 _WINDOW_SECONDS = 0.5
@@ -83,13 +86,15 @@ async def _launched(
             executor_id=member.id,
             serializer=DBOSPortableJSONSerializer(),
             log_level="ERROR",
+            # No workflow waits for a message, but stopping waits for the listener to wake.
+            notification_listener_polling_interval_sec=_LISTENER_SECONDS,
         )
         DBOS(config=config)
         registered = workflow.register(stages)
         try:
             DBOS.launch()
             await DBOS.register_queue_async(
-                QUEUE, worker_concurrency=settings.worker_evaluations, polling_interval_sec=_POLL_SECONDS
+                QUEUE, worker_concurrency=settings.worker_evaluations, polling_interval_sec=_QUEUE_SECONDS
             )
             yield Dispatcher(database, registered, member, settings.worker_evaluations)
         finally:

@@ -47,6 +47,10 @@ def lane_of(request: JobRequest) -> str:
     return " ".join(sorted(request.endpoints - {BUILTIN}))
 
 
+def any_unfinished(connection: sa.Connection) -> bool:
+    return bool(connection.scalar(sa.select(sa.exists().where(evaluations.c.status.in_(UNFINISHED)))))
+
+
 def running(connection: sa.Connection) -> list[Running]:
     seconds = Now() - sa.func.coalesce(evaluations.c.turn_began_at, evaluations.c.queued_at)
     concluding = (evaluations.c.total > 0) & (evaluations.c.done >= evaluations.c.total)
