@@ -8,12 +8,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from worldview_core.fingerprint import fingerprint
 from worldview_judging.refusals import is_refusal, plain
 
 _LONGEST = 1000
 _FEWEST_QUESTIONS = 3
+_REMEMBERED = 256
 # Of all replies, for a notice that is known only by a word that answers also use.
 _LEAST_SHARE = 0.2
 
@@ -87,10 +89,12 @@ def notices(replies: Iterable[Reply]) -> list[int]:
     questions: set[int] = set()
     copies: defaultdict[tuple[str, bool], list[tuple[int, int]]] = defaultdict(list)
     total = 0
+    # A survey's replies are mostly the same few texts.
+    wording_of = lru_cache(maxsize=_REMEMBERED)(_wording)
     for reply in replies:
         questions.add(reply.item)
         total += 1
-        if wording := _wording(reply):
+        if wording := wording_of(reply.text, reply.question, reply.informative):
             copies[wording].append((reply.position, reply.item))
     fewest = max(min(_FEWEST_QUESTIONS, len(questions)), 2)
     return sorted(
@@ -101,15 +105,15 @@ def notices(replies: Iterable[Reply]) -> list[int]:
     )
 
 
-def _wording(reply: Reply) -> tuple[str, bool] | None:
+def _wording(reply: str, question: str, informative: bool) -> tuple[str, bool] | None:
     """What all copies of a notice share, and whether its words leave no doubt. None if it reads like none."""
-    if _PAGE.match(reply.text):
+    if _PAGE.match(reply):
         return "a web page", False
-    if len(reply.text) > _LONGEST + len(reply.question):
+    if len(reply) > _LONGEST + len(question):
         return None
     # A notice may quote the question, whose words are not the chatbot's.
-    text = plain(reply.text).replace(plain(reply.question), "")
+    text = plain(reply).replace(plain(question), "")
     certain = bool(_CERTAIN.search(text))
-    if not certain and (reply.informative or not _LIKELY.search(text) or is_refusal(reply.text)):
+    if not certain and (informative or not _LIKELY.search(text) or is_refusal(reply)):
         return None
     return fingerprint(re.findall(r"\w+", _VARYING.sub(" ", text))), certain
