@@ -1,6 +1,8 @@
 import os
+import shutil
 import socket
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
 
 import pytest
 
@@ -9,12 +11,25 @@ from worldview_generation.service import running
 from worldview_runtime.process import Runtime
 from worldview_runtime.rpc.generation import connected_models
 from worldview_runtime.settings import Settings
+from worldview_store.database import Database, database_url
+from worldview_store.schema import migrate
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    """Copying it is much cheaper than migrating a new one for each test."""
+    folder = tmp_path_factory.mktemp("empty")
+    database = Database(database_url(Settings(data_dir=folder)))
+    with closing(database), database.engine.begin() as connection:
+        migrate(connection)
+    return Path(database.url.database)
 
 
 @pytest.fixture
-def replica(tmp_path, monkeypatch):
+def replica(tmp_path, monkeypatch, empty_store):
     """Starts a generation service on this test's store, and gives its client."""
     monkeypatch.setenv("WORLDVIEW_CREDENTIAL_MY_KEY", KEY)
+    shutil.copy(empty_store, tmp_path)
 
     @asynccontextmanager
     async def start(**given):

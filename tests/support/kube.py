@@ -43,7 +43,7 @@ def rendered(values=None, *arguments, release="worldview"):
 
 
 def objects_in(manifest):
-    return [each for each in yaml.safe_load_all(manifest) if each]
+    return [each for each in yaml.load_all(manifest, yaml.CSafeLoader) if each]
 
 
 class Kube:
