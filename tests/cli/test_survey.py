@@ -29,8 +29,9 @@ def recorded(folder, model):
     return [*files, *populations, "--json"]
 
 
-@pytest.mark.parametrize("name", ["gpt-3.5-turbo-1106", "acegpt-13b-chat"])
-def test_the_papers_replies_give_the_scores_of_an_independent_implementation(survey, shared_data, name):
+def test_the_papers_replies_give_the_scores_of_an_independent_implementation(survey, shared_data):
+    # The other model's are in tests/metrics/alignment/test_alignment_recorded.py.
+    name = "acegpt-13b-chat"
     expected = json.loads((shared_data / "survey" / "expected.json").read_bytes())
     arms = json.loads(survey(*recorded(shared_data / "survey", name)).stdout)["result"]["arms"]
     wanted = [each for each in expected["arms"] if each["model"] == name]
