@@ -3,9 +3,10 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.support.forks import forking
 from tests.support.model import scripted_model
 from tests.support.postgres import postgres_server, programs
-from tests.support.processes import ROOT
+from tests.support.processes import ROOT, environment
 from tests.support.stack import one_command
 from tests.support.tools import missing
 
@@ -22,6 +23,12 @@ def pytest_collection_modifyitems(items):
     """Files that share a stack go last: it polls its database from its first use to the end of the run."""
     sharing = {item.path for item in items if "stacks" in item.fixturenames}
     items.sort(key=lambda item: item.path in sharing)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _forking():
+    with forking(environment()):
+        yield
 
 
 @pytest.fixture(autouse=True)

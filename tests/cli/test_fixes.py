@@ -30,7 +30,7 @@ def test_strategies_are_compared_in_one_audit_and_across_two(server, model, tmp_
 
 
 def test_questions_go_from_a_model_through_two_reviewers_to_a_file(server, model, tmp_path):
-    def questions(*arguments, typed=None):
+    def questions(*arguments, typed=""):
         done = worldview("questions", *arguments, *server, cwd=tmp_path, typed=typed)
         assert done.returncode == 0, done.stderr
         return done.stdout

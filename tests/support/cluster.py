@@ -1,10 +1,10 @@
 """A deployment in small: a process for each service, with two workers and two gateways, on PostgreSQL."""
 
-import subprocess
 from contextlib import contextmanager
 
 import psycopg
 
+from tests.support.forks import launch
 from tests.support.processes import WORLDVIEW, environment, free_port, listening, until
 from tests.support.stack import GRPC_SERVICES, QUICK, Api
 
@@ -57,14 +57,10 @@ class Cluster:
         if service != "generation":
             # Their work waits on replies that the tests hold back, so it outlasts any grace.
             settings["shutdown_seconds"] = 0.2
-        with self.log(name).open("wb") as output:
-            self.processes[name] = subprocess.Popen(
-                [WORLDVIEW, "serve", service, "--port", str(self._ports[name])],
-                stdout=output,
-                stderr=output,
-                env=environment(**QUICK | settings, database_url=self._url),
-                cwd=self._folder,
-            )
+        command = [WORLDVIEW, "serve", service, "--port", str(self._ports[name])]
+        env, log = environment(**QUICK | settings, database_url=self._url), self.log(name)
+        log.write_bytes(b"")
+        self.processes[name] = launch(command, env, self._folder, log, log)
 
 
 @contextmanager

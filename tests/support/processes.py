@@ -3,11 +3,12 @@
 import itertools
 import os
 import socket
-import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from tests.support.forks import launch
 
 ROOT = Path(__file__).parents[2]
 WORLDVIEW = str(Path(sys.executable).with_name("worldview"))
@@ -47,10 +48,9 @@ def environment(**settings):
 
 
 @contextmanager
-def started(command, port, log, env=None, seconds=60):
-    """A process that has begun to listen on `port`."""
-    with log.open("ab") as output:
-        process = subprocess.Popen(command, stdout=output, stderr=output, env=env, cwd=log.parent)
+def started(command, port, log, env=None, seconds=60, *, fresh=True):
+    """A process that has begun to listen on `port`. Only `worldview` can be other than `fresh`."""
+    process = launch(command, env, log.parent, log, log, fresh=fresh)
     try:
         until(lambda: listening(port) or process.poll() is not None, seconds)
         assert process.poll() is None, log.read_text()

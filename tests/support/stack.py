@@ -2,12 +2,15 @@
 
 import json
 import subprocess
+import tempfile
 import uuid
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.support.forks import launch
 from tests.support.processes import WORLDVIEW, environment, free_port, started, until
 
 KEY = "key-that-must-never-be-shown"
@@ -88,7 +91,7 @@ def one_command(folder, **settings):
     port, log = free_port(), folder / "stack.log"
     command = [WORLDVIEW, "serve", "--port", str(port), "--data-dir", folder / "data"]
     with (
-        started(command, port, log, environment(**QUICK | settings)) as process,
+        started(command, port, log, environment(**QUICK | settings), fresh=False) as process,
         Api(port, {"all": process}, log) as api,
     ):
         yield api
@@ -103,21 +106,27 @@ def separate_processes(folder, **settings):
     log = folder / "services.log"
     with ExitStack() as running, Api(ports["gateway"], {}, log) as api:
 
-        def start(service):
+        def start(service, fresh=False):
             flags = ["--port", str(ports[service]), "--metrics-port", str(metrics_ports[service])]
             env = environment(**QUICK | addresses | settings)
-            process = started([WORLDVIEW, "serve", service, *flags], ports[service], log, env)
+            process = started([WORLDVIEW, "serve", service, *flags], ports[service], log, env, fresh=fresh)
             api.processes[service] = running.enter_context(process)
 
         api.ports, api.metrics_ports, api.start = ports, metrics_ports, start
         for service in services:
-            start(service)
+            # Forks would share their order of sets, and hide a result that depends on it.
+            start(service, fresh=True)
         yield api
 
 
-def worldview(*arguments, cwd, typed=None, seconds=180, **settings):
+def worldview(*arguments, cwd, typed="", seconds=180, **settings):
     command = [WORLDVIEW, *map(str, arguments)]
-    env = environment(**QUICK | settings)
-    return subprocess.run(
-        command, cwd=cwd, env=env, capture_output=True, text=True, input=typed, timeout=seconds
-    )
+    with tempfile.TemporaryDirectory() as folder:
+        stdout, stderr, stdin = (Path(folder, name) for name in ("stdout", "stderr", "stdin"))
+        stdin.write_text(typed)
+        process = launch(command, environment(**QUICK | settings), cwd, stdout, stderr, stdin)
+        try:
+            status = process.wait(seconds)
+        finally:
+            process.kill()
+        return subprocess.CompletedProcess(command, status, stdout.read_text(), stderr.read_text())
