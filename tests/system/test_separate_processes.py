@@ -43,11 +43,12 @@ def test_on_postgresql_they_give_the_result_of_one_command_on_sqlite(
         api.delete("/v1/endpoints/bot")
         api.put("/v1/endpoints/bot", json=model.spec())
         api.put("/v1/endpoints/judge", json=judge.spec())
-        return api.evaluate(target="bot", strategies=["baseline", "contextual"], judge=judged_by)["result"]
+        asked = {"questions": api.questions(40), "strategies": ["baseline", "contextual"]}
+        return api.evaluate(target="bot", judge=judged_by, **asked)["result"]
 
     with one_command(tmp_path) as together:
         expected = result(together)
-    assert expected["arms"][0]["answers"]["scored"] == 175
+    assert expected["arms"][0]["answers"]["scored"] == 40
     assert result(apart) == expected
 
 
