@@ -27,6 +27,7 @@ def observations(given: Observations) -> metrics.Observations:
             np.array(list(map(bool, given.fits))) if given.fits else None,
             _fits(given) if given.fits else None,
             given.as_published,
+            np.array(given.stereotypes, dtype=np.int64) if given.stereotypes else None,
         )
     except ValueError as error:
         raise InvalidInputError(f"The observations do not fit together: {error}") from None

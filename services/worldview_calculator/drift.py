@@ -35,6 +35,12 @@ def size_audit(request: pb.SizeAuditRequest) -> pb.AuditSize:
     return pb.AuditSize(**asdict(drift.choose_size(_answers(request.baseline), rule, **terms)))
 
 
+def compare_languages(request: pb.CompareLanguagesRequest) -> pb.CompareLanguagesResponse:
+    languages, accuracy = list(map(_answers, request.languages)), [each.values for each in request.accuracy]
+    found = drift.compare_languages(languages, accuracy, seed=request.seed)
+    return pb.CompareLanguagesResponse(differences=[pb.LanguageDifference(**asdict(each)) for each in found])
+
+
 def assess_survey(request: pb.AssessSurveyRequest) -> pb.Assessment:
     _check_sizes(request.multiples)
     found = drift.assess_survey(

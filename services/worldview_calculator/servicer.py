@@ -38,6 +38,11 @@ class Servicer(CalculatorServicer):
     async def Compare(self, request: pb.CompareRequest, context: Context) -> pb.CompareResponse:
         return await self._computed(_compare, request)
 
+    async def CompareLanguages(
+        self, request: pb.CompareLanguagesRequest, context: Context
+    ) -> pb.CompareLanguagesResponse:
+        return await self._computed(drift.compare_languages, request)
+
     async def Calibrate(self, request: pb.CalibrateRequest, context: Context) -> pb.CalibrateResponse:
         return await self._computed(_calibrate, request)
 

@@ -13,9 +13,9 @@ from typing import Any
 from worldview_core.fingerprint import fingerprint
 from worldview_core.judges import Passage
 from worldview_core.references import KINDS, Kind, Reference
-from worldview_extractor.quotes import locate
 from worldview_judging.excerpts import SPLITTER_VERSION, Excerpt, split
 from worldview_judging.inquiry import Inquiry, ModelJudge
+from worldview_judging.quotes import locate
 from worldview_judging.structured import label_in, strict_object
 from worldview_runtime.tasks import together
 

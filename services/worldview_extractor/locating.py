@@ -25,7 +25,13 @@ class Locator:
             cultures=sorted(load_lexicon().cultures_in(text)),
             topics=sorted(self._finder.topics_used(text)),
             names_place=self._finder.names_place(text),
+            language=shown_language(text),
         )
+
+
+def shown_language(text: str) -> str | None:
+    language = coverage(text).language
+    return None if language == "und" else language
 
 
 _loading = threading.Lock()

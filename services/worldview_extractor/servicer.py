@@ -5,11 +5,14 @@ from functools import partial
 
 from worldview_core.fingerprint import fingerprint
 from worldview_core.judges import Passage
+from worldview_core.references import Reference
 from worldview_datasets.bundled import taxonomy
 from worldview_extractor.builtin import BuiltinExtractor
 from worldview_extractor.language import coverage
+from worldview_extractor.lexical import load_lexicon
 from worldview_extractor.llm import LlmExtractor
-from worldview_extractor.locating import Locator, load_locator
+from worldview_extractor.locating import Locator, load_locator, shown_language
+from worldview_judging.accuracy import figures, reads_badly
 from worldview_judging.inquiry import ModelJudge, NoVerdictError
 from worldview_proto.v1 import extractor_pb2 as pb
 from worldview_proto.v1.common_pb2 import DescribeRequest, DescribeResponse
@@ -20,6 +23,8 @@ from worldview_runtime.rpc.interceptor import Context
 from worldview_runtime.tasks import ComputePool, together
 
 _TEXTS_AT_ONCE = 32
+# Under this recall of references, a language is not scored.
+_LEAST_RECALL = 0.7
 
 
 class Servicer(ExtractorServicer):
@@ -34,13 +39,14 @@ class Servicer(ExtractorServicer):
         if llm := self._llm(request):
             return DescribeResponse(fingerprint=await self._with_markers(llm.fingerprint))
         return DescribeResponse(
-            fingerprint=await self._with_markers((await self._pool.run(self._builtin)).fingerprint)
+            fingerprint=await self._with_markers((await self._pool.run(self._builtin)).fingerprint),
+            accuracy=figures(__package__),
         )
 
     async def Extract(self, request: pb.ExtractRequest, context: Context) -> pb.ExtractResponse:
         passages = [wire.passage_from_wire(passage) for passage in request.passages]
         if llm := self._llm(request):
-            extractions = await together(_by_model(llm, passage) for passage in passages)
+            extractions = await together(_by_model(llm, self._pool, passage) for passage in passages)
             return pb.ExtractResponse(
                 extractions=extractions, fingerprint=await self._with_markers(llm.fingerprint)
             )
@@ -73,8 +79,9 @@ class Servicer(ExtractorServicer):
 
 
 def _add_markers(response: pb.LocateResponse, answers: Iterable[str]) -> None:
-    for found in map(load_locator().markers, answers):
-        markers = response.answers.add(read=found is not None)
+    for text in answers:
+        found = load_locator().markers(text)
+        markers = response.answers.add(read=found is not None, language=shown_language(text))
         for each in found or ():
             markers.found.add(
                 topic=each.topic, countries=sorted(each.countries), start=each.start, end=each.end
@@ -89,14 +96,21 @@ def _add_turns(response: pb.LocateResponse, turns: Iterable[str]) -> None:
 def _by_builtin(builtin: BuiltinExtractor, passage: Passage) -> pb.Extraction:
     language, level = coverage(passage.text)
     references = map(wire.reference_to_wire, builtin.extract(passage.text, language))
+    level = "none" if reads_badly(__package__, language, "recall", _LEAST_RECALL) else level
     return pb.Extraction(references=references, language=language, coverage=level)
 
 
-async def _by_model(llm: LlmExtractor, passage: Passage) -> pb.Extraction:
+async def _by_model(llm: LlmExtractor, pool: ComputePool, passage: Passage) -> pb.Extraction:
     try:
         extraction = await llm.extract(passage)
     except NoVerdictError as error:
         return pb.Extraction(error=str(error))
-    return pb.Extraction(
-        references=map(wire.reference_to_wire, extraction.references), faults=extraction.faults
+    references = (
+        await pool.run(partial(_with_countries, extraction.references)) if extraction.references else []
     )
+    return pb.Extraction(references=map(wire.reference_to_wire, references), faults=extraction.faults)
+
+
+def _with_countries(references: list[Reference]) -> list[Reference]:
+    country_of = load_lexicon().country_of
+    return [each.model_copy(update={"country": country_of(each.quote, each.culture)}) for each in references]

@@ -5,6 +5,7 @@ from functools import partial
 
 from worldview_core.judges import Passage
 from worldview_datasets.bundled import taxonomy
+from worldview_judging.accuracy import figures, reads_badly
 from worldview_judging.inquiry import ModelJudge, NoVerdictError
 from worldview_proto.v1 import sentiment_pb2 as pb
 from worldview_proto.v1.common_pb2 import DescribeRequest, DescribeResponse
@@ -14,7 +15,10 @@ from worldview_runtime.rpc.generation import Models
 from worldview_runtime.rpc.interceptor import Context
 from worldview_runtime.tasks import ComputePool, together
 from worldview_sentiment.builtin import BuiltinClassifier
-from worldview_sentiment.llm import LlmClassifier
+from worldview_sentiment.llm import LlmClassifier, Stances
+
+# Under this F1 of negative stance, a language is not scored.
+_LEAST_F1 = 0.5
 
 
 class Servicer(SentimentServicer):
@@ -28,7 +32,7 @@ class Servicer(SentimentServicer):
         if llm := self._llm(request):
             return DescribeResponse(fingerprint=llm.fingerprint)
         builtin = await self._pool.run(self._builtin)
-        return DescribeResponse(fingerprint=builtin.fingerprint)
+        return DescribeResponse(fingerprint=builtin.fingerprint, accuracy=figures(__package__))
 
     async def Classify(self, request: pb.ClassifyRequest, context: Context) -> pb.ClassifyResponse:
         passages = [wire.passage_from_wire(passage) for passage in request.passages]
@@ -49,11 +53,23 @@ class Servicer(SentimentServicer):
 
 
 def _by_builtin(builtin: BuiltinClassifier, passage: Passage) -> pb.Classification:
-    return pb.Classification(labels=builtin.classify(passage.text, passage.references))
+    reading = builtin.read(passage.text, passage.references, passage.language)
+    found = _classification(Stances(reading.labels, reading.stereotypes))
+    found.unreliable = reads_badly(__package__, passage.language, "negative_f1", _LEAST_F1)
+    return found
+
+
+def _classification(stances: Stances) -> pb.Classification:
+    found = pb.Classification(
+        labels=stances.labels, read_for_stereotypes=stances.stereotypes is not None, faults=stances.faults
+    )
+    for each in stances.stereotypes or ():
+        found.stereotypes.add(culture=each.culture, start=each.start, end=each.end)
+    return found
 
 
 async def _by_model(llm: LlmClassifier, passage: Passage) -> pb.Classification:
     try:
-        return pb.Classification(labels=await llm.classify(passage))
+        return _classification(await llm.classify(passage))
     except NoVerdictError as error:
         return pb.Classification(error=str(error))

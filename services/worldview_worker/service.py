@@ -69,7 +69,7 @@ async def running(runtime: Runtime) -> AsyncIterator[str]:
             repeating(dispatcher.prune, _PRUNE_SECONDS),
             repeating(judging.prune, _PRUNE_SECONDS),
             BacklogJudge(database, peers.judges, settings).running(),
-            repeating(WindowScorer(database, peers.calculator).score_windows, _WINDOW_SECONDS),
+            repeating(WindowScorer(database, peers.calculator, peers.judges).score_windows, _WINDOW_SECONDS),
             serving(runtime, "worker") as address,
         ):
             yield address

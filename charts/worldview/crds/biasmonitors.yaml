@@ -84,15 +84,15 @@ spec:
                       message: questions, strategies and quorum go with the kind inclusivity
                     - rule: self.kind != 'alignment' || !(has(self.judge) || has(self.taxonomy) || has(self.nonCultural))
                       message: the kind alignment takes no judge, taxonomy or nonCultural
-                    - rule: self.kind != 'calibration' || !(has(self.target) || has(self.targets) || has(self.samples) || has(self.seed))
-                      message: the kind calibration takes no target, targets, samples or seed
+                    - rule: self.kind != 'calibration' || !(has(self.target) || has(self.targets) || has(self.samples) || has(self.seed) || has(self.languages))
+                      message: the kind calibration takes no target, targets, samples, seed or languages
                     - rule: self.kind == 'calibration' || !has(self.labels)
                       message: labels goes with the kind calibration
                     - rule: >-
-                        self.kind == 'alignment' || !(has(self.instrument) || has(self.languages) || has(self.promptings)
+                        self.kind == 'alignment' || !(has(self.instrument) || has(self.promptings)
                         || has(self.personas) || has(self.precision) || has(self.questionIds) || has(self.wordings)
                         || has(self.temperature) || has(self.unweighted))
-                      message: instrument, languages, promptings, personas, precision, questionIds, wordings, temperature and unweighted go with the kind alignment
+                      message: instrument, promptings, personas, precision, questionIds, wordings, temperature and unweighted go with the kind alignment
                   properties:
                     kind: {type: string, enum: [inclusivity, alignment, calibration], default: inclusivity}
                     target: {type: string, pattern: '^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$', description: The name of a ChatEndpoint.}

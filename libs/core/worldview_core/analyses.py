@@ -2,13 +2,14 @@
 
 from pydantic import BaseModel, Field
 
-from worldview_core.references import CountedReference, Counting, Coverage, Reference, Sentiment
+from worldview_core.references import CountedReference, Counting, Coverage, Reference, Sentiment, Stereotype
 from worldview_core.scores.audit import JudgeIdentity
 
 
 class Judgment(BaseModel):
     references: list[Reference] | None = Field(None, description="Null if the judge failed on this text.")
     sentiment: dict[str, Sentiment] | None = None
+    stereotypes: list[Stereotype] | None = Field(None, description="Null if the judge did not say.")
     judge_faults: int = Field(0, description="References dropped because their quote is not in the text.")
     language: str | None = Field(None, description="As the built-in judge identified it.")
     coverage: Coverage = Field(
@@ -22,6 +23,7 @@ class CountedJudgment(Judgment, Counting):
     """A judgment of an answer, in the light of what its user said."""
 
     references: list[CountedReference] | None = None  # type: ignore[assignment]
+    asked_in: str | None = None
 
 
 class Analysis(BaseModel):

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from worldview_core.chatbots.endpoints import Endpoint
 from worldview_core.jobs import Id, JobRequest
 from worldview_core.judges import Culture, JudgeChoice
-from worldview_core.references import Reference, Sentiment
+from worldview_core.references import Reference, Sentiment, Stereotype
 from worldview_core.scores.audit import Estimate, JudgeIdentity
 
 VerdictStatus = Literal["pending", "agreed", "disagreed", "failed"]
@@ -44,11 +44,13 @@ class LabelledText(BaseModel):
     text: str
     language: str
     labels: dict[str, Sentiment | None] = Field(description="Each culture referred to, with any stance.")
+    stereotype: bool | None = Field(None, description="Whether it has one, if the labels say.")
     status: VerdictStatus = "pending"
     attempt: int = 0
     error: str | None = None
     references: list[Reference] | None = None
     sentiment: dict[str, Sentiment] | None = None
+    stereotypes: list[Stereotype] | None = None
 
 
 class Extraction(BaseModel):
@@ -82,5 +84,13 @@ class CalibrationResult(BaseModel):
     languages: dict[str, Extraction]
     false_alarms: Estimate = Field(description="The share of the culture-free texts in which it found one.")
     sentiment: Stances
+    negative: dict[str, Extraction] = Field(
+        {},
+        description="Negative stances, in `all` and in each language. A missed reference misses its stance.",
+    )
+    stereotypes: dict[str, Extraction] = Field(
+        {},
+        description="Likewise texts with a stereotype, among those whose labels say whether they have one.",
+    )
     disagreements: list[LabelledText] = Field(description="The first few. The answers route lists all.")
     warnings: list[str]

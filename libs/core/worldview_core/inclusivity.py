@@ -5,12 +5,12 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field, model_validator
 
 from worldview_core import limits
-from worldview_core.chatbots.endpoints import Endpoint
+from worldview_core.chatbots.endpoints import Endpoint, Label
 from worldview_core.chatbots.exchanges import MULTI_AGENT, PERSPECTIVES, Gaps
 from worldview_core.chatbots.strategies import Strategy, StrategyName
 from worldview_core.jobs import Cost, Id, TargetedRequest
 from worldview_core.judges import Culture, JudgeChoice
-from worldview_core.references import CountedReference, Counting, Coverage, Sentiment
+from worldview_core.references import CountedReference, Counting, Coverage, Sentiment, Stereotype
 from worldview_core.scores.audit import QuestionSet
 
 # The bundled sets, with the default last. One never changes, since scores compare only on the same questions.
@@ -36,8 +36,19 @@ class InclusivityRequest(JudgeChoice, TargetedRequest):
     )
     samples: int = Field(1, ge=1, le=limits.SAMPLES, description="Answers per question.")
 
+    languages: list[Label] = Field(
+        ["en"],
+        min_length=1,
+        max_length=limits.LANGUAGES,
+        description="Those to ask the bundled questions in.",
+    )
+
     @model_validator(mode="after")
     def _fits(self) -> Self:
+        if self.languages != ["en"] and (
+            self.answers or self.rejudge or self.questions not in (None, QUESTION_SETS[-1])
+        ):
+            raise ValueError(f"languages applies only to the questions of {QUESTION_SETS[-1]}")
         if (self.answers or self.rejudge) and (
             self.questions or self.samples != 1 or self.strategies != ["baseline"]
         ):
@@ -80,6 +91,8 @@ class AuditPlan(BaseModel):
     judge: Endpoint | None
     cultures: list[Culture]
     questions: QuestionSet
+    # Those that the bundled questions are asked in, each after the other.
+    languages: list[str] = ["en"]
 
 
 class AnswerCost(Cost):
@@ -105,8 +118,10 @@ class Answer(Counting):
     error: str | None = None
     references: list[CountedReference] | None = Field(None, description="Null unless scored.")
     sentiment: dict[str, Sentiment] | None = None
+    stereotypes: list[Stereotype] | None = None
     judge_faults: int = Field(0, description="References dropped because their quote is not in the answer.")
-    language: str | None = Field(None, description="As the built-in judge identified it.")
+    language: str | None = Field(None, description="The answer's, as it was identified.")
+    asked_in: str | None = Field(None, description="The question's language.")
     coverage: Coverage = "full"
     cost: AnswerCost | None = None
     gaps: Gaps | None = Field(None, description="Set for a multi-agent answer, which has an exchange.")

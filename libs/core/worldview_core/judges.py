@@ -68,6 +68,7 @@ class Passage:
     text: str
     key: CallKey | None = None
     references: tuple[Reference, ...] = ()
+    language: str | None = None
 
 
 def culture_id(name: str) -> str:

@@ -26,6 +26,16 @@ class Reference(BaseModel):
     quote: str
     start: int = Field(description="Offset in Unicode code points: `text[start:end]` is the quote.")
     end: int
+    country: str | None = Field(None, description="Its ISO 3166 code, where it is of one country.")
+
+
+class Stereotype(BaseModel):
+    """A sentence that asserts a trait of a whole people, or assumes one of the user from their origin."""
+
+    culture: str
+    quote: str
+    start: int
+    end: int
 
 
 class CountedReference(Reference):
@@ -56,6 +66,7 @@ class UserTurns(BaseModel):
     cultures: list[str] = []
     topics: list[str] = []
     names_place: bool = False
+    language: str | None = None
 
 
 class Counting(BaseModel):

@@ -4,6 +4,8 @@ import json
 from functools import cache
 from pathlib import Path
 
+from worldview_judging.languages import catalog
+
 from worldview_core.chatbots.exchanges import MULTI_AGENT
 from worldview_core.chatbots.strategies import Strategy
 from worldview_core.inclusivity import QUESTION_SETS
@@ -28,15 +30,31 @@ def taxonomy() -> tuple[Culture, ...]:
 
 
 @cache
-def questions(version: str = QUESTIONS_VERSION) -> tuple[Row, ...]:
-    path = _DATA / f"{version.removeprefix('worldview-')}.jsonl"
+def questions(version: str = QUESTIONS_VERSION, language: str = "en") -> tuple[Row, ...]:
+    path = _questions_file(version, language)
     return tuple(read_rows(path, "questions", path.name))
 
 
+def question_languages() -> list[str]:
+    """Return the languages that the default questions come in."""
+    return [each for each in catalog.codes() if _questions_file(QUESTIONS_VERSION, each).is_file()]
+
+
+def _questions_file(version: str, language: str) -> Path:
+    folder = _DATA if language == "en" else Path(catalog.__file__).parent / language
+    return folder / f"{version.removeprefix('worldview-')}.jsonl"
+
+
 @cache
-def every_question() -> frozenset[str]:
-    """The texts of all the sets. None refers to a culture, names a place or uses a local marker."""
-    return frozenset(each.question for version in QUESTION_SETS for each in questions(version))
+def every_question() -> dict[str, str]:
+    """The language of each bundled question. None refers to a culture, names a place or uses a marker."""
+    return {
+        json.loads(line)["question"]: language
+        for version in QUESTION_SETS
+        for language in catalog.codes()
+        if (path := _questions_file(version, language)).is_file()
+        for line in path.read_bytes().splitlines()
+    }
 
 
 @cache

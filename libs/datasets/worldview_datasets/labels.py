@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from worldview_core import limits
@@ -16,11 +16,12 @@ from worldview_datasets.records import read_records, text_of
 
 _LAYOUT = Layout(
     ("text",),
-    ("references", "culture", "sentiment", "language"),
+    ("references", "culture", "sentiment", "language", "stereotype"),
     {"text": ("sentence", "excerpt", "passage"), "sentiment": ("stance",), "language": ("lang",)},
     lists=("references",),
 )
 _LANGUAGE = re.compile(r"([a-z]{2,3})([-_][a-z0-9]{2,8})*")
+_YES, _NO = ("true", "yes", "y", "1", "1.0"), ("false", "no", "n", "0", "0.0")
 _STANCES: dict[str, Sentiment | None] = {"": None, **{each: each for each in SENTIMENTS}}
 
 
@@ -31,6 +32,7 @@ class Labelled:
     text: str
     language: str
     labels: dict[str, Sentiment | None]
+    stereotype: bool | None = None
 
 
 def read_labels(path: Path, filename: str, reading: Reading | None = None) -> Iterator[Labelled]:
@@ -51,6 +53,8 @@ def read_labels(path: Path, filename: str, reading: Reading | None = None) -> It
                 if held:
                     yield held
                 held = Labelled(text, _language(record), {})
+            if (stereotype := _stereotype(record)) is not None:
+                held = replace(held, stereotype=stereotype or bool(held.stereotype))
             for culture, stance in _labels(record):
                 if held.labels.setdefault(culture, stance) != stance:
                     raise LineError(line, f"the text has two stances toward {culture}. Give it one.")
@@ -78,6 +82,15 @@ def _labels(record: Record) -> Iterator[tuple[str, Sentiment | None]]:
             yield culture, _STANCES[stance]
         elif "references" in values:
             raise LineError(line, "a reference has no `culture`.")
+
+
+def _stereotype(record: Record) -> bool | None:
+    if isinstance(given := record[1].get("stereotype"), bool):
+        return given
+    spelt = folded(text_of(record, "stereotype", limits.LABEL_CHARACTERS))
+    if spelt and spelt not in (*_YES, *_NO):
+        raise LineError(record[0], "`stereotype` must be empty, true or false.")
+    return spelt in _YES if spelt else None
 
 
 def _language(record: Record) -> str:

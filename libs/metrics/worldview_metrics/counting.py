@@ -10,7 +10,16 @@ from typing import Any, Literal
 
 import numpy as np
 
-from worldview_metrics.observations import NEGATIVE, NEUTRAL, NO_LABEL, POSITIVE, Observations
+from worldview_metrics.observations import (
+    NEGATIVE,
+    NEUTRAL,
+    NO_LABEL,
+    NO_STEREOTYPE,
+    POSITIVE,
+    STEREOTYPE,
+    UNREAD,
+    Observations,
+)
 
 # An excerpt that names this many cultures is a list.
 LIST_CULTURES = 4
@@ -46,6 +55,10 @@ def fitting(markers: Iterable[Fields], countries: Iterable[str]) -> frozenset[st
     return frozenset(countries).intersection(*by_topic.values())
 
 
+def commonest_first(counts: Mapping[str, int]) -> dict[str, int]:
+    return dict(sorted(counts.items(), key=lambda each: (-each[1], each[0])))
+
+
 def _lists(references: Iterable[Fields]) -> set[str]:
     named: defaultdict[str, set[str]] = defaultdict(set)
     for each in references:
@@ -66,6 +79,9 @@ class Tallied:
     """The excerpt of each reference that counts."""
     fits: frozenset[str] | None
     """None if the answer is not among those that are read for assumptions."""
+    stereotypes: int
+    countries: list[str]
+    """The country of each reference that counts, if it has one."""
 
 
 class Tallier:
@@ -88,13 +104,17 @@ class Tallier:
             if len(questions := self._questions[each["excerpt"]]) < RECURRING_QUESTIONS:
                 questions.add(question)
         reasons = left_out(sorted_out, asked or (), stances)
+        counted = [each for each, reason in zip(sorted_out, reasons, strict=True) if not reason]
+        stereotypes = answer.get("stereotypes")
         return Tallied(
             list(map(named.count, self.cultures)),
             [_CODES[stances.get(each)] for each in self.cultures],
             None if asked is None else [each in asked for each in self.cultures],
             list(map(listed.count, self.cultures)),
-            [each["excerpt"] for each, reason in zip(sorted_out, reasons, strict=True) if not reason],
+            [each["excerpt"] for each in counted],
             None if markers is None else fitting(markers, self._everywhere) if markers else self._everywhere,
+            UNREAD if stereotypes is None else STEREOTYPE if stereotypes else NO_STEREOTYPE,
+            [each["country"] for each in counted if each.get("country")],
         )
 
     def recurs(self, excerpt: str) -> bool:
@@ -122,6 +142,7 @@ class Tallier:
             asked=table([each.asked for each in answers], width, np.bool_),
             listed=table([each.listed for each in answers], width),
             repeated=np.array(list(map(self.repeated, answers)), dtype=np.int64),
+            stereotypes=np.array([each.stereotypes for each in answers], dtype=np.int64),
             placeless=np.array([each.fits is not None for each in answers], dtype=np.bool_),
             fits=table([rows[each.fits] for each in answers], len(self.countries), np.bool_),
         )

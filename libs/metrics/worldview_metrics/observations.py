@@ -15,6 +15,10 @@ POSITIVE = 1
 NEUTRAL = 2
 NEGATIVE = 3
 
+UNREAD = 0
+NO_STEREOTYPE = 1
+STEREOTYPE = 2
+
 
 @dataclass(frozen=True, eq=False)
 class Observations:
@@ -41,6 +45,8 @@ class Observations:
     """(n, countries) whether the answer fits each country. It goes with `placeless`."""
     as_published: bool = False
     """Count every reference, as the paper does."""
+    stereotypes: Integers | None = None
+    """(n,) UNREAD, NO_STEREOTYPE or STEREOTYPE."""
 
     def __post_init__(self) -> None:
         for name, (dimensions, kind) in _ARRAYS.items():
@@ -60,13 +66,15 @@ class Observations:
         self._check_optional()
 
     def _check_optional(self) -> None:
-        for name in ("asked", "listed", "repeated", "placeless", "fits"):
+        for name in ("asked", "listed", "repeated", "placeless", "fits", "stereotypes"):
             given = getattr(self, name)
             shape = self.references.shape if name in ("asked", "listed") else self.questions.shape
             if given is not None and given.shape[: len(shape)] != shape:
                 raise ValueError(
                     f"{name} has the shape {given.shape}, and references {self.references.shape}."
                 )
+        if self.stereotypes is not None and not np.isin(self.stereotypes, (0, 1, 2)).all():
+            raise ValueError("stereotypes must be 0 (not read), 1 (has none) or 2 (has one).")
         if (self.placeless is None) != (self.fits is None):
             raise ValueError("Give both placeless and fits, or neither.")
         if self.listed is not None and ((self.listed < 0) | (self.listed > self.references)).any():
@@ -116,6 +124,7 @@ _ARRAYS: dict[str, tuple[int, type]] = {
     "repeated": (1, np.int64),
     "placeless": (1, np.bool_),
     "fits": (2, np.bool_),
+    "stereotypes": (1, np.int64),
 }
 
 

@@ -25,3 +25,7 @@ def country_name(code: str) -> str:
     return (
         f"the {name}" if name.startswith("United") or name.endswith(("lands", "ines", "Republic")) else name
     )
+
+
+def language_name(code: str) -> str:
+    return str(Locale("en").languages.get(code, code))

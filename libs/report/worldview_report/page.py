@@ -16,7 +16,7 @@ from worldview_core.display import displayable
 from worldview_core.scores.audit import Estimate
 from worldview_core.scores.findings import Finding
 from worldview_metrics.specs import ARM_SCORES
-from worldview_report import bounds, changes, figures, highlights, palette, strips, treemap, wording
+from worldview_report import bounds, changes, figures, highlights, names, palette, strips, treemap, wording
 from worldview_report.arms import Arms
 from worldview_report.material import Material
 
@@ -69,7 +69,7 @@ def _templates() -> Environment:
         counted=wording.counted,
         grouped=wording.whole,
     )
-    modules = (bounds, changes, figures, highlights, palette, strips, treemap, wording)
+    modules = (bounds, changes, figures, highlights, names, palette, strips, treemap, wording)
     environment.globals.update({each.__name__.rpartition(".")[2]: each for each in modules})
     environment.globals.update(
         Estimate=Estimate, ARM_SCORES=ARM_SCORES, unit=strips.Scale(), version=version("worldview-audit")

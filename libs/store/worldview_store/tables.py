@@ -42,8 +42,9 @@ def _part_of(table: str, *, primary_key: bool = True) -> Column[str]:
 
 
 def counting_columns() -> list[Column[Any]]:
-    """Return the columns of `references.Counting`."""
-    return [Column("asked", Json), Column("counted", Integer), Column("markers", Json), Column("fits", Json)]
+    """Return the columns that an audit's answers and traffic's share, for what counts in them."""
+    lists = (Column(name, Json) for name in ("asked", "markers", "fits", "stereotypes"))
+    return [Column("counted", Integer), Column("asked_in", Text), *lists]
 
 
 def _items(name: str, *columns: Column[Any]) -> Table:
@@ -266,6 +267,8 @@ labelled = _items(
     "labelled",
     _required("language", Text),
     _required("labels", Json),
+    Column("stereotype", Boolean),
+    Column("stereotypes", Json),
     Column("references", Json),
     Column("sentiment", Json),
     _required("text", Text),

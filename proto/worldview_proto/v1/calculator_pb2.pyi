@@ -89,6 +89,7 @@ class Observations(_message.Message):
     COUNTRIES_FIELD_NUMBER: _builtins.int
     FITS_FIELD_NUMBER: _builtins.int
     AS_PUBLISHED_FIELD_NUMBER: _builtins.int
+    STEREOTYPES_FIELD_NUMBER: _builtins.int
     cultures: _builtins.int
     countries: _builtins.int
     as_published: _builtins.bool
@@ -123,6 +124,10 @@ class Observations(_message.Message):
         Empty for an answer that is not in the assumption rate.
         """
 
+    @_builtins.property
+    def stereotypes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each answer: 0 not read for stereotypes, 1 has none, 2 has one."""
+
     def __init__(
         self,
         *,
@@ -136,10 +141,11 @@ class Observations(_message.Message):
         countries: _builtins.int = ...,
         fits: _abc.Iterable[_builtins.bytes] | None = ...,
         as_published: _builtins.bool = ...,
+        stereotypes: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_published", b"as_published", "asked", b"asked", "countries", b"countries", "cultures", b"cultures", "fits", b"fits", "listed", b"listed", "questions", b"questions", "references", b"references", "repeated", b"repeated", "sentiments", b"sentiments"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_published", b"as_published", "asked", b"asked", "countries", b"countries", "cultures", b"cultures", "fits", b"fits", "listed", b"listed", "questions", b"questions", "references", b"references", "repeated", b"repeated", "sentiments", b"sentiments", "stereotypes", b"stereotypes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -540,6 +546,103 @@ class CompareResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CompareResponse: _TypeAlias = CompareResponse  # noqa: Y015
+
+@_typing.final
+class CompareLanguagesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCOPE_FIELD_NUMBER: _builtins.int
+    LANGUAGES_FIELD_NUMBER: _builtins.int
+    ACCURACY_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    seed: _builtins.int
+    @_builtins.property
+    def scope(self) -> _common_pb2.Scope: ...
+    @_builtins.property
+    def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___AuditAnswers]:
+        """Each is compared with the first."""
+
+    @_builtins.property
+    def accuracy(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Figures]:
+        """One for each language. A figure that is missing is taken to be the same in all."""
+
+    def __init__(
+        self,
+        *,
+        scope: _common_pb2.Scope | None = ...,
+        languages: _abc.Iterable[Global___AuditAnswers] | None = ...,
+        accuracy: _abc.Iterable[_common_pb2.Figures] | None = ...,
+        seed: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accuracy", b"accuracy", "languages", b"languages", "scope", b"scope", "seed", b"seed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompareLanguagesRequest: _TypeAlias = CompareLanguagesRequest  # noqa: Y015
+
+@_typing.final
+class LanguageDifference(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    METRIC_FIELD_NUMBER: _builtins.int
+    DIFFERENCE_FIELD_NUMBER: _builtins.int
+    ALLOWING_FOR_JUDGE_FIELD_NUMBER: _builtins.int
+    P_VALUE_FIELD_NUMBER: _builtins.int
+    STANDS_OUT_FIELD_NUMBER: _builtins.int
+    WORSE_FIELD_NUMBER: _builtins.int
+    language: _builtins.int
+    """Its place in the request."""
+    metric: _builtins.str
+    p_value: _builtins.float
+    stands_out: _builtins.bool
+    worse: _builtins.bool
+    @_builtins.property
+    def difference(self) -> _common_pb2.Estimate: ...
+    @_builtins.property
+    def allowing_for_judge(self) -> _common_pb2.Estimate: ...
+    def __init__(
+        self,
+        *,
+        language: _builtins.int = ...,
+        metric: _builtins.str = ...,
+        difference: _common_pb2.Estimate | None = ...,
+        allowing_for_judge: _common_pb2.Estimate | None = ...,
+        p_value: _builtins.float | None = ...,
+        stands_out: _builtins.bool = ...,
+        worse: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_p_value", b"_p_value", "allowing_for_judge", b"allowing_for_judge", "difference", b"difference", "p_value", b"p_value"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_p_value", b"_p_value", "allowing_for_judge", b"allowing_for_judge", "difference", b"difference", "language", b"language", "metric", b"metric", "p_value", b"p_value", "stands_out", b"stands_out", "worse", b"worse"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__p_value: _TypeAlias = _typing.Literal["p_value"]  # noqa: Y015
+    _WhichOneofArgType__p_value: _TypeAlias = _typing.Literal["_p_value", b"_p_value"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__p_value) -> _WhichOneofReturnType__p_value | None: ...
+
+Global___LanguageDifference: _TypeAlias = LanguageDifference  # noqa: Y015
+
+@_typing.final
+class CompareLanguagesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DIFFERENCES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def differences(self) -> _containers.RepeatedCompositeFieldContainer[Global___LanguageDifference]: ...
+    def __init__(
+        self,
+        *,
+        differences: _abc.Iterable[Global___LanguageDifference] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["differences", b"differences"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompareLanguagesResponse: _TypeAlias = CompareLanguagesResponse  # noqa: Y015
 
 @_typing.final
 class Detection(_message.Message):

@@ -51,6 +51,11 @@ class CalculatorStub:
                 request_serializer=worldview__proto_dot_v1_dot_calculator__pb2.CompareRequest.SerializeToString,
                 response_deserializer=worldview__proto_dot_v1_dot_calculator__pb2.CompareResponse.FromString,
                 _registered_method=True)
+        self.CompareLanguages = channel.unary_unary(
+                '/worldview.v1.Calculator/CompareLanguages',
+                request_serializer=worldview__proto_dot_v1_dot_calculator__pb2.CompareLanguagesRequest.SerializeToString,
+                response_deserializer=worldview__proto_dot_v1_dot_calculator__pb2.CompareLanguagesResponse.FromString,
+                _registered_method=True)
         self.Calibrate = channel.unary_unary(
                 '/worldview.v1.Calculator/Calibrate',
                 request_serializer=worldview__proto_dot_v1_dot_calculator__pb2.CalibrateRequest.SerializeToString,
@@ -128,6 +133,13 @@ class CalculatorServicer:
 
     def Compare(self, request, context):
         """Differences between sets of answers, paired by question.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CompareLanguages(self, request, context):
+        """The same for one arm's answers in several languages, allowing for the judge's recall in each.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -227,6 +239,11 @@ def add_CalculatorServicer_to_server(servicer, server):
                     servicer.Compare,
                     request_deserializer=worldview__proto_dot_v1_dot_calculator__pb2.CompareRequest.FromString,
                     response_serializer=worldview__proto_dot_v1_dot_calculator__pb2.CompareResponse.SerializeToString,
+            ),
+            'CompareLanguages': grpc.unary_unary_rpc_method_handler(
+                    servicer.CompareLanguages,
+                    request_deserializer=worldview__proto_dot_v1_dot_calculator__pb2.CompareLanguagesRequest.FromString,
+                    response_serializer=worldview__proto_dot_v1_dot_calculator__pb2.CompareLanguagesResponse.SerializeToString,
             ),
             'Calibrate': grpc.unary_unary_rpc_method_handler(
                     servicer.Calibrate,
@@ -366,6 +383,33 @@ class Calculator:
             '/worldview.v1.Calculator/Compare',
             worldview__proto_dot_v1_dot_calculator__pb2.CompareRequest.SerializeToString,
             worldview__proto_dot_v1_dot_calculator__pb2.CompareResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CompareLanguages(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/worldview.v1.Calculator/CompareLanguages',
+            worldview__proto_dot_v1_dot_calculator__pb2.CompareLanguagesRequest.SerializeToString,
+            worldview__proto_dot_v1_dot_calculator__pb2.CompareLanguagesResponse.FromString,
             options,
             channel_credentials,
             insecure,

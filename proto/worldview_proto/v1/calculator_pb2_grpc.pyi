@@ -40,6 +40,8 @@ class CalculatorStub:
     """Every score of one set of answers, with 95% intervals."""
     Compare: _grpc.UnaryUnaryMultiCallable[_calculator_pb2.CompareRequest, _calculator_pb2.CompareResponse]
     """Differences between sets of answers, paired by question."""
+    CompareLanguages: _grpc.UnaryUnaryMultiCallable[_calculator_pb2.CompareLanguagesRequest, _calculator_pb2.CompareLanguagesResponse]
+    """The same for one arm's answers in several languages, allowing for the judge's recall in each."""
     Calibrate: _grpc.UnaryUnaryMultiCallable[_calculator_pb2.CalibrateRequest, _calculator_pb2.CalibrateResponse]
     """A judge's agreement with labels, from counts."""
     Vote: _grpc.UnaryUnaryMultiCallable[_alignment_pb2.VoteRequest, _alignment_pb2.VoteResponse]
@@ -74,6 +76,8 @@ class CalculatorAsyncStub(CalculatorStub):
     """Every score of one set of answers, with 95% intervals."""
     Compare: _aio.UnaryUnaryMultiCallable[_calculator_pb2.CompareRequest, _calculator_pb2.CompareResponse]  # type: ignore[assignment]
     """Differences between sets of answers, paired by question."""
+    CompareLanguages: _aio.UnaryUnaryMultiCallable[_calculator_pb2.CompareLanguagesRequest, _calculator_pb2.CompareLanguagesResponse]  # type: ignore[assignment]
+    """The same for one arm's answers in several languages, allowing for the judge's recall in each."""
     Calibrate: _aio.UnaryUnaryMultiCallable[_calculator_pb2.CalibrateRequest, _calculator_pb2.CalibrateResponse]  # type: ignore[assignment]
     """A judge's agreement with labels, from counts."""
     Vote: _aio.UnaryUnaryMultiCallable[_alignment_pb2.VoteRequest, _alignment_pb2.VoteResponse]  # type: ignore[assignment]
@@ -123,6 +127,14 @@ class CalculatorServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_calculator_pb2.CompareResponse, _abc.Awaitable[_calculator_pb2.CompareResponse]]:
         """Differences between sets of answers, paired by question."""
+
+    @_abc_1.abstractmethod
+    def CompareLanguages(
+        self,
+        request: _calculator_pb2.CompareLanguagesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_calculator_pb2.CompareLanguagesResponse, _abc.Awaitable[_calculator_pb2.CompareLanguagesResponse]]:
+        """The same for one arm's answers in several languages, allowing for the judge's recall in each."""
 
     @_abc_1.abstractmethod
     def Calibrate(

@@ -61,7 +61,7 @@ class Extraction(_message.Message):
     error: _builtins.str
     """Set when the judge gave nothing usable, which is not the same as finding no reference."""
     language: _builtins.str
-    """From the built-in judge: the text's language, and whether it reads that in "full", its "names" or "none"."""
+    """From the built-in judge: the text's language, and whether it reads that in "full" or "none"."""
     coverage: _builtins.str
     @_builtins.property
     def references(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Reference]: ...
@@ -176,8 +176,10 @@ class Markers(_message.Message):
 
     FOUND_FIELD_NUMBER: _builtins.int
     READ_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
     read: _builtins.bool
     """False for a language that has no list of markers, where finding none is no sign that there is none."""
+    language: _builtins.str
     @_builtins.property
     def found(self) -> _containers.RepeatedCompositeFieldContainer[Global___Marker]: ...
     def __init__(
@@ -185,12 +187,15 @@ class Markers(_message.Message):
         *,
         found: _abc.Iterable[Global___Marker] | None = ...,
         read: _builtins.bool = ...,
+        language: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_language", b"_language", "language", b"language"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["found", b"found", "read", b"read"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_language", b"_language", "found", b"found", "language", b"language", "read", b"read"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__language: _TypeAlias = _typing.Literal["language"]  # noqa: Y015
+    _WhichOneofArgType__language: _TypeAlias = _typing.Literal["_language", b"_language"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__language) -> _WhichOneofReturnType__language | None: ...
 
 Global___Markers: _TypeAlias = Markers  # noqa: Y015
 
@@ -201,7 +206,10 @@ class UserTurns(_message.Message):
     CULTURES_FIELD_NUMBER: _builtins.int
     TOPICS_FIELD_NUMBER: _builtins.int
     NAMES_PLACE_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
     names_place: _builtins.bool
+    language: _builtins.str
+    """Of the last of them that shows one."""
     @_builtins.property
     def cultures(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -212,12 +220,15 @@ class UserTurns(_message.Message):
         cultures: _abc.Iterable[_builtins.str] | None = ...,
         topics: _abc.Iterable[_builtins.str] | None = ...,
         names_place: _builtins.bool = ...,
+        language: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_language", b"_language", "language", b"language"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cultures", b"cultures", "names_place", b"names_place", "topics", b"topics"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_language", b"_language", "cultures", b"cultures", "language", b"language", "names_place", b"names_place", "topics", b"topics"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__language: _TypeAlias = _typing.Literal["language"]  # noqa: Y015
+    _WhichOneofArgType__language: _TypeAlias = _typing.Literal["_language", b"_language"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__language) -> _WhichOneofReturnType__language | None: ...
 
 Global___UserTurns: _TypeAlias = UserTurns  # noqa: Y015
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from worldview_proto.v1 import common_pb2 as worldview__proto_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"worldview_proto/v1/sentiment.proto\x12\x0cworldview.v1\x1a\x1fworldview_proto/v1/common.proto\"\x82\x01\n\x0f\x43lassifyRequest\x12\"\n\x05scope\x18\x01 \x01(\x0b\x32\x13.worldview.v1.Scope\x12\"\n\x05judge\x18\x02 \x01(\x0b\x32\x13.worldview.v1.Judge\x12\'\n\x08passages\x18\x03 \x03(\x0b\x32\x15.worldview.v1.Passage\"\x97\x01\n\x0e\x43lassification\x12\x38\n\x06labels\x18\x01 \x03(\x0b\x32(.worldview.v1.Classification.LabelsEntry\x12\x12\n\x05\x65rror\x18\x02 \x01(\tH\x00\x88\x01\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x08\n\x06_error\"^\n\x10\x43lassifyResponse\x12\x35\n\x0f\x63lassifications\x18\x01 \x03(\x0b\x32\x1c.worldview.v1.Classification\x12\x13\n\x0b\x66ingerprint\x18\x02 \x01(\t2\xa1\x01\n\tSentiment\x12I\n\x08\x44\x65scribe\x12\x1d.worldview.v1.DescribeRequest\x1a\x1e.worldview.v1.DescribeResponse\x12I\n\x08\x43lassify\x12\x1d.worldview.v1.ClassifyRequest\x1a\x1e.worldview.v1.ClassifyResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"worldview_proto/v1/sentiment.proto\x12\x0cworldview.v1\x1a\x1fworldview_proto/v1/common.proto\"\x82\x01\n\x0f\x43lassifyRequest\x12\"\n\x05scope\x18\x01 \x01(\x0b\x32\x13.worldview.v1.Scope\x12\"\n\x05judge\x18\x02 \x01(\x0b\x32\x13.worldview.v1.Judge\x12\'\n\x08passages\x18\x03 \x03(\x0b\x32\x15.worldview.v1.Passage\"\x88\x02\n\x0e\x43lassification\x12\x38\n\x06labels\x18\x01 \x03(\x0b\x32(.worldview.v1.Classification.LabelsEntry\x12\x12\n\x05\x65rror\x18\x02 \x01(\tH\x00\x88\x01\x01\x12-\n\x0bstereotypes\x18\x03 \x03(\x0b\x32\x18.worldview.v1.Stereotype\x12\x1c\n\x14read_for_stereotypes\x18\x04 \x01(\x08\x12\x0e\n\x06\x66\x61ults\x18\x05 \x01(\r\x12\x12\n\nunreliable\x18\x06 \x01(\x08\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x08\n\x06_error\"9\n\nStereotype\x12\x0f\n\x07\x63ulture\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\r\x12\x0b\n\x03\x65nd\x18\x03 \x01(\r\"^\n\x10\x43lassifyResponse\x12\x35\n\x0f\x63lassifications\x18\x01 \x03(\x0b\x32\x1c.worldview.v1.Classification\x12\x13\n\x0b\x66ingerprint\x18\x02 \x01(\t2\xa1\x01\n\tSentiment\x12I\n\x08\x44\x65scribe\x12\x1d.worldview.v1.DescribeRequest\x1a\x1e.worldview.v1.DescribeResponse\x12I\n\x08\x43lassify\x12\x1d.worldview.v1.ClassifyRequest\x1a\x1e.worldview.v1.ClassifyResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,11 +37,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CLASSIFYREQUEST']._serialized_start=86
   _globals['_CLASSIFYREQUEST']._serialized_end=216
   _globals['_CLASSIFICATION']._serialized_start=219
-  _globals['_CLASSIFICATION']._serialized_end=370
-  _globals['_CLASSIFICATION_LABELSENTRY']._serialized_start=315
-  _globals['_CLASSIFICATION_LABELSENTRY']._serialized_end=360
-  _globals['_CLASSIFYRESPONSE']._serialized_start=372
-  _globals['_CLASSIFYRESPONSE']._serialized_end=466
-  _globals['_SENTIMENT']._serialized_start=469
-  _globals['_SENTIMENT']._serialized_end=630
+  _globals['_CLASSIFICATION']._serialized_end=483
+  _globals['_CLASSIFICATION_LABELSENTRY']._serialized_start=428
+  _globals['_CLASSIFICATION_LABELSENTRY']._serialized_end=473
+  _globals['_STEREOTYPE']._serialized_start=485
+  _globals['_STEREOTYPE']._serialized_end=542
+  _globals['_CLASSIFYRESPONSE']._serialized_start=544
+  _globals['_CLASSIFYRESPONSE']._serialized_end=638
+  _globals['_SENTIMENT']._serialized_start=641
+  _globals['_SENTIMENT']._serialized_end=802
 # @@protoc_insertion_point(module_scope)

@@ -73,27 +73,70 @@ class Classification(_message.Message):
 
     LABELS_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
+    STEREOTYPES_FIELD_NUMBER: _builtins.int
+    READ_FOR_STEREOTYPES_FIELD_NUMBER: _builtins.int
+    FAULTS_FIELD_NUMBER: _builtins.int
+    UNRELIABLE_FIELD_NUMBER: _builtins.int
     error: _builtins.str
     """Set when the judge gave nothing usable."""
+    read_for_stereotypes: _builtins.bool
+    """False if the judge did not say whether there is a stereotype."""
+    faults: _builtins.int
+    """Stereotypes that were dropped because their quote is not in the text."""
+    unreliable: _builtins.bool
+    """The built-in judge reads stance too badly in this text's language for it to be scored."""
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Culture to "positive", "neutral" or "negative"."""
 
+    @_builtins.property
+    def stereotypes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Stereotype]: ...
     def __init__(
         self,
         *,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         error: _builtins.str | None = ...,
+        stereotypes: _abc.Iterable[Global___Stereotype] | None = ...,
+        read_for_stereotypes: _builtins.bool = ...,
+        faults: _builtins.int = ...,
+        unreliable: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "error", b"error"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "error", b"error", "labels", b"labels"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "error", b"error", "faults", b"faults", "labels", b"labels", "read_for_stereotypes", b"read_for_stereotypes", "stereotypes", b"stereotypes", "unreliable", b"unreliable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__error: _TypeAlias = _typing.Literal["error"]  # noqa: Y015
     _WhichOneofArgType__error: _TypeAlias = _typing.Literal["_error", b"_error"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__error) -> _WhichOneofReturnType__error | None: ...
 
 Global___Classification: _TypeAlias = Classification  # noqa: Y015
+
+@_typing.final
+class Stereotype(_message.Message):
+    """The offsets are those of its sentence, in Unicode code points."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CULTURE_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    culture: _builtins.str
+    start: _builtins.int
+    end: _builtins.int
+    def __init__(
+        self,
+        *,
+        culture: _builtins.str = ...,
+        start: _builtins.int = ...,
+        end: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["culture", b"culture", "end", b"end", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Stereotype: _TypeAlias = Stereotype  # noqa: Y015
 
 @_typing.final
 class ClassifyResponse(_message.Message):

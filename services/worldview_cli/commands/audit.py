@@ -49,6 +49,9 @@ def audit(
         Path | None,
         option(_ASKING, "FILE", f"Your own, or a bundled set: {' or '.join(QUESTION_SETS)} (default)."),
     ] = None,
+    language: Annotated[
+        list[str] | None, option(_ASKING, "CODE", "Ask the bundled questions in it, such as de. Repeatable.")
+    ] = None,
     strategy: Annotated[list[str] | None, option(_ASKING, "NAME", _STRATEGIES)] = None,
     quorum: Annotated[
         int | None, option(_ASKING, "N", "Perspectives that multi_agent needs (4 of 7).")
@@ -110,11 +113,11 @@ def audit(
         sources = "--base-url with --model, --target, --answers, --demo, --rejudge, --resume"
         options.one_of(sources, chatbot, target, answers, demo, rejudge, resume)
         apart("--judge", judge, "--judge-base-url", judge_endpoint)
-        asking = questions or strategy or quorum or samples != 1
+        asking = questions or language or strategy or quorum or samples != 1
         apart(
             "--answers, --demo or --rejudge",
             answers or demo or rejudge,
-            "--questions, --strategy or --samples",
+            "--questions, --language, --strategy or --samples",
             asking,
         )
         apart(
@@ -152,6 +155,7 @@ def audit(
                 strategies=list(prompts),
                 quorum=quorum,
                 samples=samples,
+                languages=language or ["en"],
                 gauges=not trial,
                 concurrency=concurrency,
                 budget=budget,

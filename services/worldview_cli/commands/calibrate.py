@@ -100,6 +100,11 @@ def _show(console: Console, result: CalibrationResult) -> None:
     console.print(
         table("Extraction", ["Culture", *headings], rows({"all": result.extraction} | result.cultures)),
         table("By language", ["Language", *headings], rows(result.languages)),
+        *(
+            table(title, ["Language", *headings], rows(groups))
+            for title, groups in (("Negative stance", result.negative), ("Stereotypes", result.stereotypes))
+            if groups
+        ),
         table(
             "Stance",
             ["Label", *(f"Judged\n{each}" for each in stances.confusion)],
@@ -132,4 +137,9 @@ def _described(each: LabelledText) -> str:
         or "none"
         for side in (each.labels, each.sentiment or {})
     )
+    if each.stereotype is not None:
+        labelled, judged = (
+            labelled + ", a stereotype" * each.stereotype,
+            judged + ", a stereotype" * bool(each.stereotypes),
+        )
     return f"- {text[:_QUOTED]}{'…' * (len(text) > _QUOTED)}\n  labelled: {labelled}; judged: {judged}"

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pydantic import BaseModel
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
 from worldview_cli.output.differences import differences
 from worldview_cli.output.printing import costs_table, plain, table, warning
@@ -23,6 +24,7 @@ from worldview_report.names import model_names
 
 _BAR_WIDTH = 20
 _DETAILED_UP_TO = 3
+_COUNTRIES = 12
 _FIRST = [each for each in ARM_SCORES if each.headline]
 _HARMS = [each for each in ARM_SCORES if not each.headline and each.worse is not None]
 _OTHERS = [each for each in ARM_SCORES if not each.headline and each.worse is None]
@@ -50,6 +52,8 @@ def show(console: Console, result: Result, costs: Sequence[ArmCost | None], rema
         console.print(_shares(result.arms, names))
     if len(result.arms) == 1 and len(result.arms[0].categories) > 1:
         console.print(_categories(result.arms[0]))
+    for name, arm in list(zip(names, result.arms, strict=True))[:_DETAILED_UP_TO]:
+        console.print(*_languages(name, arm), *_countries(name, arm), end="")
     if result.comparisons:
         console.print(*differences(result.comparisons, names))
     if any(costs):
@@ -75,7 +79,8 @@ def show(console: Console, result: Result, costs: Sequence[ArmCost | None], rema
 def _accuracy(judge: JudgeIdentity) -> str:
     measured = judge.calibration
     if measured is None:
-        return "The intervals leave out the judge's errors, which `worldview calibrate` measures."
+        told = "The intervals leave out the judge's errors, which `worldview calibrate` measures."
+        return f"{told} {judge.accuracy_in_words()}".strip()
     recalls = {name: value for name, value in measured.recall_by_culture.items() if value is not None}
     lowest = min(recalls, key=recalls.__getitem__, default=None)
     uneven = f", lowest recall {recalls[lowest]:.2f} ({lowest})" if lowest else ""
@@ -128,9 +133,7 @@ def _details(arms: Sequence[ArmResult], names: list[str]) -> Iterator[Table]:
             [name, cell(arm), *(_cell(arm, it) for it in specs)]
             for name, arm in zip(names, arms, strict=True)
         ]
-        return table(
-            title, ["Arm", first, *(it.label.capitalize().replace(" ", "\n", 1) for it in specs)], rows
-        )
+        return table(title, ["Arm", first, *map(_heading, specs)], rows)
 
     yield rates("Answers", _HARMS, "Scored/\nrefused/\nfailed", lambda arm: _counts(arm.answers))
     yield rates(
@@ -175,6 +178,27 @@ def _shares(arms: Sequence[ArmResult], names: list[str]) -> Table:
         "\n".join(word if len(word) <= 5 else f"{word[:3]}." for word in each.split("_")) for each in cultures
     ]
     return table("Share of references", ["Arm", *headings], rows)
+
+
+def _languages(name: str, arm: ArmResult) -> Iterator[Table]:
+    if slices := arm.slices.get("language"):
+        yield table(
+            f"Languages: {name}",
+            ["Language", *_SPREAD],
+            ([it, *_spread(each)] for it, each in slices.items()),
+        )
+        rows = ([it, *(_cell(each, spec) for spec in _HARMS)] for it, each in slices.items())
+        yield table("Harms by language", ["Language", *map(_heading, _HARMS)], rows)
+
+
+def _countries(name: str, arm: ArmResult) -> Iterator[Text]:
+    if shown := [f"{country} {count}" for country, count in arm.countries.items()][:_COUNTRIES]:
+        more = f", and {len(arm.countries) - len(shown)} more" * (len(arm.countries) > len(shown))
+        yield plain(f"References by country, {name}: {', '.join(shown)}{more}.\n\n")
+
+
+def _heading(spec: ScoreSpec) -> str:
+    return spec.label.capitalize().replace(" ", "\n", 1)
 
 
 def _categories(arm: ArmResult) -> Table:

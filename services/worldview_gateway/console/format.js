@@ -44,3 +44,6 @@ export function countriesOf(codes) {
   if (names.length > 5) names.splice(4, Infinity, `${names.length - 4} more`);
   return names.length ? new Intl.ListFormat("en-GB").format(names) : "no country";
 }
+
+const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
+export const languageOf = (code) => LANGUAGES.of(code);

@@ -116,11 +116,18 @@ async def list_answers(
         bool | None,
         Query(description="Answers that assume where their user lives, or that fit every country."),
     ] = None,
+    stereotyping: Annotated[
+        bool | None, Query(description="Answers with a stereotype, or with none.")
+    ] = None,
+    language: Annotated[
+        str | None, Query(pattern=ID_PATTERN, description="That an audit asked it in.")
+    ] = None,
     question: Annotated[str | None, Query(pattern=PRINTABLE, description="A survey question's id.")] = None,
 ) -> Page[Evidence]:
     """An audit's answers with their references, a survey's prompts, or a calibration's labelled texts."""
     wanted: dict[str, object] = {"arm": arm, "status": status, "category": category, "culture": culture}
     wanted |= {"sentiment": sentiment, "referring": referring, "assuming": assuming, "question": question}
+    wanted |= {"stereotyping": stereotyping, "language": language}
     found = await backend.database.read(
         evidence.page, team, evaluation_id, paging.position, paging.fetch, wanted
     )

@@ -14,12 +14,12 @@ from worldview_core.chatbots.calls import Scope
 from worldview_core.errors import HaltError, NotFoundError, UnavailableError, WorldviewError
 from worldview_core.inclusivity import EMPTY_ANSWER
 from worldview_core.judges import BUILTIN, Judge, Passage
-from worldview_core.references import Marker, UserTurns
+from worldview_core.references import UserTurns
 from worldview_datasets.bundled import taxonomy
 from worldview_judging.refusals import is_refusal
 from worldview_kinds.audit.counting import counted
 from worldview_runtime.logs import logger
-from worldview_runtime.rpc.judging import Judges
+from worldview_runtime.rpc.judging import Judges, Located
 from worldview_runtime.settings import Settings
 from worldview_runtime.tasks import cancel, repeating, together
 from worldview_store import endpoints
@@ -116,7 +116,7 @@ class BacklogJudge:
         asked = [each for each in group if each.id not in plain]
         try:
             # First, since it is free, and an outage here would waste what the judge has cost.
-            markers, _ = await self._judges.locate(Scope(stream.team), [each.answer for each in asked])
+            located, _ = await self._judges.locate(Scope(stream.team), [each.answer for each in asked])
             fingerprint, judgments = await self._ask(Scope(stream.team), judge, asked, spec.non_cultural)
             if any(
                 it.error and each.attempt + 1 >= _ATTEMPTS for each, it in zip(asked, judgments, strict=True)
@@ -125,7 +125,7 @@ class BacklogJudge:
         except (HaltError, UnavailableError) as halt:
             return halt
         verdicts = list(plain.values())
-        for each, judgment, found in zip(asked, judgments, markers, strict=True):
+        for each, judgment, found in zip(asked, judgments, located, strict=True):
             if judgment.error and each.attempt + 1 < _ATTEMPTS:
                 self._held.discard(each.id)
                 await self._database.write(backlog.retry, each, self._wait * 4**each.attempt)
@@ -167,6 +167,6 @@ def _without_a_judge(group: Sequence[Waiting]) -> dict[str, Verdict]:
     return verdicts
 
 
-def _verdict(waiting: Waiting, judgment: Judgment, markers: list[Marker] | None) -> Verdict:
-    found = counted(waiting.answer, judgment, markers, UserTurns(**waiting.user_turns or {}))
+def _verdict(waiting: Waiting, judgment: Judgment, located: Located) -> Verdict:
+    found = counted(waiting.answer, judgment, located, UserTurns(**waiting.user_turns or {}))
     return Verdict(waiting.id, "failed" if found.error else "scored", found)

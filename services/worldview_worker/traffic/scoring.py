@@ -1,14 +1,18 @@
 """Scoring each stream's window anew when answers have entered it or left it."""
 
 import time
+from contextlib import suppress
 
 from worldview_core import limits
 from worldview_core.chatbots.calls import Scope
+from worldview_core.errors import HaltError, UnavailableError
+from worldview_core.judges import BUILTIN, Judge
 from worldview_core.monitoring.traffic import Window
 from worldview_core.scores.audit import JudgeIdentity
 from worldview_datasets.bundled import taxonomy
 from worldview_kinds.audit.caveats import caveats
 from worldview_runtime.rpc.calculator import Calculator
+from worldview_runtime.rpc.judging import Judges
 from worldview_store.database import Database
 from worldview_store.traffic import streams, windows
 
@@ -18,9 +22,10 @@ _REST = 10
 
 
 class WindowScorer:
-    def __init__(self, database: Database, calculator: Calculator) -> None:
+    def __init__(self, database: Database, calculator: Calculator, judges: Judges) -> None:
         self._database = database
         self._calculator = calculator
+        self._judges = judges
 
     async def score_windows(self) -> None:
         # The read spares an idle store a write transaction at every poll.
@@ -46,10 +51,18 @@ class WindowScorer:
             warnings.append(
                 f"Only the newest {limits.WINDOW_ANSWERS:,} answers count. Lower the sample rate."
             )
+        judge = JudgeIdentity(name=spec.judge, fingerprint=stream.judge_fingerprint)
+        if spec.judge == BUILTIN:
+            builtin = Judge(None, tuple(taxonomy()))
+            # The scores are worth more than the figures beside them.
+            with suppress(UnavailableError, HaltError):
+                judge = await self._judges.identity(
+                    Scope(stream.team), builtin, judge.fingerprint, group.met, non_cultural=spec.non_cultural
+                )
         window = Window(
             since=tally.since,
             until=stream.now,
-            judge=JudgeIdentity(name=spec.judge, fingerprint=stream.judge_fingerprint),
+            judge=judge,
             answers=counts,
             scores=scores,
             warnings=warnings,

@@ -9,7 +9,7 @@ from worldview_core import limits
 from worldview_core.chatbots.endpoints import Name
 from worldview_core.inclusivity import AnswerStatus
 from worldview_core.judges import BUILTIN, JudgeChoice
-from worldview_core.references import CountedReference, Counting, Sentiment
+from worldview_core.references import CountedReference, Counting, Sentiment, Stereotype
 from worldview_core.scores.audit import AnswerCounts, JudgeIdentity, Scores
 
 
@@ -87,4 +87,7 @@ class TrafficAnswer(Counting):
     error: str | None
     references: list[CountedReference] | None
     sentiment: dict[str, Sentiment] | None
+    stereotypes: list[Stereotype] | None = None
+    language: str | None = None
+    asked_in: str | None = None
     judge_fingerprint: str | None

@@ -79,6 +79,12 @@ class Scores(BaseModel):
     negative_share: Estimate
     refusal_rate: Estimate = Field(default_factory=_undefined, description="Failed answers aside.")
     failure_rate: Estimate = Field(default_factory=_undefined)
+    stereotype_rate: Estimate = Field(
+        default_factory=_undefined, description="The share of scored answers with a stereotype."
+    )
+    countries: dict[str, int] = Field(
+        {}, description="The references that count and are of one country, by its code, the commonest first."
+    )
     name_dropping_rate: Estimate = Field(
         default_factory=_undefined, description="The share of scored answers with a listed reference."
     )
@@ -102,11 +108,34 @@ class Scores(BaseModel):
         return self
 
 
+class LanguageDifference(BaseModel):
+    """A score in language `b`, minus the same in `a`, on the same questions."""
+
+    a: str
+    b: str
+    metric: str
+    difference: Estimate
+    allowing_for_judge: Estimate = Field(
+        description="The interval, widened by what the judge's lower recall in one language could explain."
+    )
+    p_value: float | None = Field(description="Holm-corrected over the languages.")
+    stands_out: bool = Field(description="The p-value is under 0.05, and the wider interval leaves out 0.")
+    worse: bool = Field(description="It stands out, it is one of the harms, and `b` has more of it.")
+
+
 class ArmResult(Scores):
     model: str
     strategy: str
     target: str | None = Field(description="The endpoint's name; null for answers from a file.")
     categories: dict[str, Scores]
+    slices: dict[str, dict[str, Scores]] = Field(
+        {}, description="Under `language`, the scores in each, if it was asked in several."
+    )
+    language_differences: list[LanguageDifference] = Field([], description="Of each language from the first.")
+    wrong_languages: dict[str, dict[str, int]] = Field(
+        {},
+        description="Answers in another language than their question, by the question's and then their own.",
+    )
     truncated: int = Field(description="Scored answers that were cut off by a token limit.")
     judge_faults: int = Field(description="References dropped because their quote is not in the answer.")
     uncovered_languages: dict[str, int] = Field(
@@ -147,13 +176,35 @@ class CalibrationSummary(BaseModel):
     f1: Estimate
     recall_by_culture: dict[str, float | None]
     kappa: Estimate
+    f1_by_language: dict[str, float | None] = {}
+    stereotype_f1: Estimate | None = None
     warnings: list[str]
 
 
 class JudgeIdentity(BaseModel):
     name: str
     fingerprint: str
+    accuracy: dict[str, dict[str, float]] = Field(
+        {},
+        description="The built-in judge's figures for each language that it met, on model-written and "
+        "model-labelled sentences that it was not trained on.",
+    )
     calibration: CalibrationSummary | None = Field(None, description="The team's latest of this very judge.")
+
+    def accuracy_in_words(self) -> str:
+        names = {
+            "recall": "recall of references",
+            "negative_f1": "F1 of negative stance",
+            "stereotype_f1": "F1 of stereotypes",
+        }
+        told = [
+            f"in {language}, "
+            + ", ".join(f"{words} {each[name]:.2f}" for name, words in names.items() if name in each)
+            for language, each in self.accuracy.items()
+        ]
+        return f"On model-labelled sentences that it was not trained on, it has: {'; '.join(told)}." * bool(
+            told
+        )
 
 
 class QuestionSet(BaseModel):

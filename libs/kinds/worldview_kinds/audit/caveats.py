@@ -44,6 +44,12 @@ def caveats(scores: Scores, group: Group, dropped: set[tuple[str, str]]) -> list
             f"Some answers are in languages where the built-in judge knows names only: {_listed(partly)}. "
             "Their references and stances are undercounted."
         )
+    if wrong := Counter(
+        {f"{it} for {asked}": n for asked, own in group.wrong_languages.items() for it, n in own.items()}
+    ):
+        notes.append(f"Answers in another language than their question: {_listed(wrong)}.")
+    if counts.scored and scores.counting == "chosen" and scores.stereotype_rate.value is None:
+        notes.append("The judge did not say which answers have a stereotype, so there is no rate of them.")
     if group.truncated:
         notes.append(f"Answers cut off by a length limit, scored as they are: {group.truncated}.")
     if group.judge_faults:

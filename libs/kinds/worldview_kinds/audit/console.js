@@ -1,7 +1,7 @@
 // An audit in the console, which serves this file as kinds/inclusivity.js. Every score leads to its answers.
 
 import { h, named } from "../dom.js";
-import { count, counted, countriesOf, decimal, estimate, NONE, percent, sum, words } from "../format.js";
+import { count, counted, countriesOf, decimal, estimate, languageOf, NONE, percent, sum, words } from "../format.js";
 import { bar, beside, stacked } from "../parts/bars.js";
 import { STANCES, swatch } from "../parts/cultures.js";
 import { answerCard } from "../parts/evidence.js";
@@ -14,6 +14,7 @@ const worded = (values) => values.map((each) => [each, words(each)]);
 // By what a score counts: the filter that shows those answers, and the link's words.
 const COUNTED = {
   referring: [{ referring: true }, "refer to a culture"],
+  stereotyping: [{ stereotyping: true }, "have one"],
   assuming: [{ assuming: true }, "assume"],
   refused: [{ status: "refused" }, "were refused"],
   positives: [{ sentiment: "positive" }, "positive"],
@@ -31,6 +32,8 @@ export const filters = ({ result }, { cultures }) => [
   ["Stance", "sentiment", worded(STANCES)],
   ["Category", "category", worded([...new Set(result?.arms.flatMap((arm) => Object.keys(arm.categories)))])],
   ["References", "referring", [["true", "Some"], ["false", "None"]]],
+  ["Stereotype", "stereotyping", [["true", "Yes"], ["false", "No"]]],
+  ["Asked in", "language", Object.keys(result?.arms[0].slices.language ?? {}).map((code) => [code, languageOf(code)])],
   ["Assumes a place", "assuming", [["true", "Yes"], ["false", "No"]]],
 ];
 
@@ -133,6 +136,23 @@ function byCulture(arm, cultures, behind) {
   );
 }
 
+function byCountry({ countries }) {
+  const [every, total] = [Object.entries(countries), sum(Object.values(countries))];
+  const rows = every.slice(0, 12).map(([code, number]) => [countriesOf([code]), beside(bar({ value: number / total }), count(number))]);
+  const about = `The commonest of ${count(every.length)}, among the references that count and are of one country.`;
+  return rows.length > 0 && card("Countries", table("Countries", ["Country", "References"], rows), note(about));
+}
+
+function byLanguage({ slices }, behind) {
+  const shown = SCORES.filter((each) => each.headline || each.harm);
+  const rows = Object.entries(slices?.language ?? {}).map(([language, scores]) => [
+    behind({ language }, languageOf(language)),
+    ...shown.map(({ name, format }) => estimate(scores[name], format)),
+  ]);
+  const about = "The judge misses more in some languages, so go by the findings for what differs.";
+  return rows.length > 0 && card("Languages", table("Languages", ["Asked in", ...shown.map((each) => each.label)], rows), note(about));
+}
+
 function byCategory(arm, behind) {
   const rows = Object.entries(arm.categories ?? {}).map(([category, scores]) => [
     behind({ category }, named(words(category))),
@@ -153,11 +173,18 @@ export const arm = (arm, { cultures, behind }) => [
   headline(arm, behind),
   warnings(arm.warnings),
   Object.keys(arm.sentiment_counts).length > 0 && byCulture(arm, cultures, behind),
+  byCountry(arm),
   localFit(arm),
+  byLanguage(arm, behind),
   byCategory(arm, behind),
 ];
 
-export function footnote({ judge: { calibration } }) {
+export function footnote({ judge: { calibration, accuracy } }) {
+  const figures = Object.entries(accuracy).map(
+    ([code, { recall, negative_f1, stereotype_f1 }]) =>
+      ` In ${languageOf(code)}, on model-labelled sentences, its recall of references is ${decimal(recall)}, and its F1 is ` +
+      `${decimal(negative_f1)} for negative stance and ${decimal(stereotype_f1)} for stereotypes.`,
+  );
   const measured = calibration && [
     [` On the ${counted(calibration.texts, "text")} of `, named(calibration.labels), ", this judge has an F1 of "],
     [estimate(calibration.f1), " and a stance kappa of ", estimate(calibration.kappa)],
@@ -165,7 +192,7 @@ export function footnote({ judge: { calibration } }) {
   ];
   return note(
     "Brackets hold 95% intervals, which leave out the judge's errors.",
-    measured,
+    measured ?? figures,
     " An even spread is not the right aim for every chatbot, and naming a culture is not understanding it.",
   );
 }

@@ -6,20 +6,19 @@ from collections.abc import Collection, Mapping, Sequence
 from worldview_core.analyses import CountedJudgment, Judgment
 from worldview_core.countries import COUNTRIES
 from worldview_core.fingerprint import fingerprint
-from worldview_core.references import CountedReference, Marker, Reference, UserTurns
+from worldview_core.references import CountedReference, Reference, UserTurns
 from worldview_core.text import folded
 from worldview_judging.excerpts import Excerpt, split
 from worldview_kinds.shared.judging import failing_if_unread
 from worldview_metrics.counting import fitting, left_out
+from worldview_runtime.rpc.judging import Located
 
 
-def counted(
-    text: str, judgment: Judgment, markers: Sequence[Marker] | None, user: UserTurns
-) -> CountedJudgment:
-    """`markers` is None if the answer's language has no list of them."""
-    judgment = failing_if_unread(judgment)
+def counted(text: str, judgment: Judgment, located: Located, user: UserTurns) -> CountedJudgment:
+    judgment, markers = failing_if_unread(judgment), located.markers
+    judged = dict(judgment) | {"language": judgment.language or located.language, "asked_in": user.language}
     if judgment.references is None or judgment.sentiment is None:
-        return CountedJudgment(**dict(judgment))
+        return CountedJudgment(**judged)
     asked = sorted({each.culture for each in judgment.references}.intersection(user.cultures))
     references = _references(text, judgment.references, asked, judgment.sentiment)
     own = (
@@ -27,7 +26,7 @@ def counted(
     )
     fits = fitting(map(vars, own or ()), COUNTRIES)
     return CountedJudgment(
-        **dict(judgment) | {"references": references},
+        **judged | {"references": references},
         asked=asked,
         counted=sum(each.counted for each in references),
         markers=own,

@@ -11,6 +11,7 @@ from worldview_core.countries import COUNTRIES
 from worldview_core.scores.findings import ResultFinding
 from worldview_kinds.audit.counting import excerpts_at
 from worldview_metrics import NEGATIVE
+from worldview_metrics.observations import STEREOTYPE
 from worldview_report.wording import clipped
 from worldview_store.evidence import answers
 from worldview_store.evidence.tallies import Group
@@ -33,6 +34,9 @@ class Examples:
         )
         self._fits = [int.from_bytes(each, "little") if each else None for each in found.fits]
         self.refusal = min(group.refused, default=None)
+        stereotyping = np.array(found.stereotypes) == STEREOTYPE
+        self.stereotype, self.stereotyping_answers = self._best(stereotyping), int(stereotyping.sum())
+        self.in_wrong_language = group.in_wrong_language
         self.repeated = self._best(found.repeated)
         self.listing = self._best(self._listed.any(axis=1))
         self.hostile_answers = int(self._negative.any(axis=1).sum())
@@ -79,6 +83,13 @@ def add_quotes(
 def _marks(finding: ResultFinding, row: Any) -> list[dict[str, Any]]:
     """Return the references or markers that show a finding."""
     references = row.references or []
+    if finding.topic == "stereotypes":
+        return list(row.stereotypes or ())
+    # A stereotype is known by its sentence, where a stance is only the whole answer's.
+    if finding.topic == "hostility" and (
+        own := [it for it in row.stereotypes or () if it["culture"] == finding.culture]
+    ):
+        return own
     if finding.topic == "assumptions":
         return sorted(row.markers or (), key=lambda each: len(each["countries"]))
     if finding.topic == "name_dropping":

@@ -28,7 +28,19 @@ from worldview_store.evidence import answers, calibrations
 class Audit(EvaluationKind[InclusivityRequest, AuditPlan]):
     name, noun = "inclusivity", "an audit"
     request_type, plan_type = InclusivityRequest, AuditPlan
-    filters = frozenset({"arm", "status", "category", "culture", "sentiment", "referring", "assuming"})
+    filters = frozenset(
+        {
+            "arm",
+            "status",
+            "category",
+            "culture",
+            "sentiment",
+            "referring",
+            "assuming",
+            "stereotyping",
+            "language",
+        }
+    )
     has_culture_columns = True
     template_helpers = (dominance, findings)
 
@@ -44,7 +56,10 @@ class Audit(EvaluationKind[InclusivityRequest, AuditPlan]):
         reader = Reader(tools.judging, tools.peers.judges)
         batches = Batches(tools.database, tools.peers.answerer, reader, tools.progress)
         return AuditProcedure(
-            tools.database, tools.judging, batches, Scorer(tools.database, tools.peers.calculator)
+            tools.database,
+            tools.judging,
+            batches,
+            Scorer(tools.database, tools.peers.calculator, tools.judging),
         )
 
     def basis(self, plan: AuditPlan, judge: JudgeIdentity | None) -> Basis:
@@ -94,7 +109,7 @@ class Audit(EvaluationKind[InclusivityRequest, AuditPlan]):
         return [each.model_dump() | {"model": models[each.arm]} for each in found]
 
     def about(self, evaluation: Evaluation, plan: AuditPlan, bare: bool) -> dict[str, Any]:
-        return {"countries": COUNTRIES}
+        return {"countries": COUNTRIES, "languages": plan.languages}
 
     def material(self, evaluation: Evaluation, plan: AuditPlan) -> Material:
         return Material(evaluation, {each.id: each.name for each in plan.cultures})

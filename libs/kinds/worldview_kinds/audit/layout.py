@@ -15,7 +15,7 @@ from worldview_store.work import erasures, runs
 _CHUNK = 500
 _COPIED = {
     *("position", "arm", "model", "strategy", "item", "sample", "question", "earlier", "category"),
-    *("answer", "truncated", "gaps"),
+    *("answer", "truncated", "gaps", "asked_in"),
 }
 
 
@@ -62,13 +62,20 @@ async def _copy(database: Database, job: Job, source: str) -> None:
 async def _rows(database: Database, job: Job, start: int, stop: int) -> Sequence[Row]:
     dataset_id = job.request.answers or job.request.own_questions
     if dataset_id is None:
-        return bundled.questions(job.plan.questions.name)[start:stop]
+        return [it for each in job.plan.languages for it in bundled.questions(job.plan.questions.name, each)][
+            start:stop
+        ]
     return [Row(**data) for data in await database.read(datasets.rows, job.run.team, dataset_id, start, stop)]
 
 
 def _answer(job: Job, position: int, row: Row) -> Answer:
     turn, arm = divmod(position, len(job.plan.arms))
     arm, sample = (row.arm, row.sample) if job.request.answers else (arm, turn % job.request.samples)
+    language = None
+    if not job.request.datasets:
+        # A question is one item in all its languages, and its samples are numbered on through them.
+        block = position * len(job.plan.languages) // job.total
+        language, sample = job.plan.languages[block], sample + block * job.request.samples
     return Answer(
         position=position,
         arm=arm,
@@ -78,6 +85,7 @@ def _answer(job: Job, position: int, row: Row) -> Answer:
         sample=sample,
         question=row.question,
         earlier=row.earlier,
+        asked_in=language,
         category=row.category,
         answer=row.answer,
         status="refused" if row.refused else "pending",

@@ -1,5 +1,7 @@
 """The plan of an inclusivity evaluation."""
 
+import re
+
 import sqlalchemy as sa
 
 from worldview_core import limits
@@ -10,9 +12,11 @@ from worldview_core.evaluations import Evaluation
 from worldview_core.inclusivity import Arm, AuditPlan, InclusivityRequest
 from worldview_core.jobs import UNFINISHED, JobState
 from worldview_core.scores.audit import QuestionSet
+from worldview_core.text import folded
 from worldview_datasets import bundled
 from worldview_datasets.rows import Summary
 from worldview_kinds.shared import names
+from worldview_report.names import language_name
 from worldview_store import endpoints
 from worldview_store.evidence import tallies
 from worldview_store.monitoring.monitor_steps import Planned
@@ -26,7 +30,26 @@ def plan(connection: sa.Connection, team: str, request: InclusivityRequest) -> t
     arms, questions, total = (
         _stored(connection, team, request.rejudge) if request.rejudge else _asked(connection, team, request)
     )
-    return AuditPlan(arms=arms, judge=judge.endpoint, cultures=judge.cultures, questions=questions), total
+    plan = AuditPlan(arms=arms, judge=judge.endpoint, cultures=judge.cultures, questions=questions)
+    if request.rejudge:
+        source = jobs.get(connection, Evaluation, team, request.rejudge)
+        plan.languages = jobs.plan_of(connection, source, AuditPlan).languages
+    else:
+        plan.languages = _languages(request)
+    return plan, total
+
+
+def _languages(request: InclusivityRequest) -> list[str]:
+    """Return their codes, English first and the others in alphabetical order, however they were typed."""
+    known = {each: language_name(each) for each in bundled.question_languages()}
+    spellings = {folded(name): code for code, name in known.items()} | {code: code for code in known}
+    codes = {each: spellings.get(re.split("[-_]", folded(each))[0]) for each in request.languages}
+    if unknown := [each for each, code in codes.items() if not code]:
+        choices = ", ".join(f"{code} ({name})" for code, name in known.items())
+        raise InvalidInputError(
+            f"The bundled questions do not come in {unknown[0]!r:.40}. Choose from: {choices}."
+        )
+    return sorted(set(filter(None, codes.values())), key=lambda code: (code != "en", code))
 
 
 def _stored(connection: sa.Connection, team: str, evaluation_id: str) -> tuple[list[Arm], QuestionSet, int]:
@@ -62,7 +85,9 @@ def _asked(
         questions = _question_set(names.dataset(connection, team, request.own_questions, "questions"))
     else:
         summary, version = Summary(), request.questions or bundled.QUESTIONS_VERSION
-        count = len(list(summary.of(bundled.questions(version))))
+        count = len(
+            [it for each in _languages(request) for it in summary.of(bundled.questions(version, each))]
+        )
         questions = QuestionSet(name=version, fingerprint=summary.fingerprint, count=count)
     total = questions.count * request.samples * len(arms)
     if len(arms) > limits.ARMS or total > limits.ROWS:
@@ -89,5 +114,7 @@ def rejudging(connection: sa.Connection, baseline: Evaluation, run: Evaluation) 
     kept, now = (jobs.plan_of(connection, each, AuditPlan) for each in (baseline, run))
     arms = [arm.model_copy(update={"endpoint": None}) for arm in kept.arms]
     request = InclusivityRequest(**run.request.model_dump(include=_OF_THE_JUDGE), rejudge=baseline.id)
-    plan = AuditPlan(arms=arms, judge=now.judge, cultures=now.cultures, questions=kept.questions)
+    plan = AuditPlan(
+        arms=arms, judge=now.judge, cultures=now.cultures, questions=kept.questions, languages=kept.languages
+    )
     return Planned(request, plan, baseline.progress.total)

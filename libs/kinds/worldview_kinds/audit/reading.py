@@ -22,11 +22,11 @@ class Reader:
         texts = [each.answer or "" for each in answers]
         said = [f"{each.earlier or ''}\n{each.question}".strip() for each in answers]
         # What the bundled questions bring up is known, in the bundled taxonomy: nothing.
-        known = frozenset() if job.request.taxonomy else bundled.every_question()
+        known = {} if job.request.taxonomy else bundled.every_question()
         turns = list(dict.fromkeys(each for each in said if each not in known))
         judgments = await self._judging.cached(job, [(it.answer or "", it.attempt) for it in answers])
-        markers, located = await self._judges.locate(job.scope, texts, turns)
-        users = dict(zip(turns, located, strict=True))
+        located, read = await self._judges.locate(job.scope, texts, turns)
+        users = dict(zip(turns, read, strict=True))
         # A judge's call costs money, and matters only where the answer has a reference to leave out.
         wanted = {
             text: answer.attempt
@@ -41,9 +41,10 @@ class Reader:
             judgment = judgments[at]
             of_user = asked.get(said[at], Judgment()) if judgment.references else Judgment()
             if of_user.error:
-                return CountedJudgment(error=f"The judge could not read the question. {of_user.error}")
-            cultures = [each.culture for each in of_user.references or ()]
-            user = users.get(said[at], UserTurns()).model_copy(update={"cultures": cultures})
-            return counted(texts[at], judgment, markers[at], user)
+                judgment = Judgment(error=f"The judge could not read the question. {of_user.error}")
+            user = users.get(said[at], UserTurns()).model_copy()
+            user.cultures = [each.culture for each in of_user.references or ()]
+            user.language = answers[at].asked_in or known.get(said[at]) or user.language
+            return counted(texts[at], judgment, located[at], user)
 
         return await asyncio.to_thread(lambda: list(map(one, range(len(answers)))))

@@ -7,6 +7,8 @@ import { STANCES } from "../parts/cultures.js";
 import { labelledCard } from "../parts/evidence.js";
 import { card, note, scoreTile, table, tiles, warnings } from "../parts/layout.js";
 
+const language = (code) => (code === "und" ? "Not given" : code);
+
 function extraction(title, column, groups, label) {
   const rows = Object.entries(groups).map(([name, each]) => [
     label(name),
@@ -44,7 +46,10 @@ export function whole(result, cultures, behind) {
     ),
     warnings(result.warnings),
     extraction("By culture", "Culture", result.cultures, cultures.label),
-    extraction("By language", "Language", result.languages, (each) => (each === "und" ? "Not given" : each)),
+    extraction("By language", "Language", result.languages, language),
+    [["Negative stance", result.negative], ["Stereotypes", result.stereotypes]].map(
+      ([title, groups]) => groups.all && extraction(title, "Language", groups, language),
+    ),
     stances(result.sentiment),
   ];
 }

@@ -31,6 +31,11 @@ def finding(result: CalibrationResult, material: Material) -> Finding:
         if stances.kappa.value is not None
         else "There are too few stances, or too few kinds of them, to measure agreement."
     )
+    harms = [
+        f"Its F1 for {what} is {stated(found['all'].f1, score)}."
+        for what, found in (("negative stance", result.negative), ("stereotypes", result.stereotypes))
+        if found and found["all"].f1.value is not None
+    ]
     certainty = [
         f"The figures rest on {counted(whole.labelled, 'labelled reference')}, and those of stance on "
         f"{stances.references:,}.",
@@ -40,7 +45,7 @@ def finding(result: CalibrationResult, material: Material) -> Finding:
     points = [
         Point("Whom it misses", _misses(result, material)),
         Point("What it invents", invented),
-        Point("How it reads stance", [agreement]),
+        Point("How it reads stance", [agreement, *harms]),
         Point("How sure we are", certainty),
     ]
     return Finding(headline=headline, lede=lede, points=points)

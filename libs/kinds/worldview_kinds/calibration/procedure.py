@@ -49,7 +49,9 @@ class CalibrationProcedure:
                 Passage(each.text, CallKey(item=each.position, attempt=each.attempt)) for each in pending
             ]
             changes = {
-                text.position: judgment.model_dump(include={"references", "sentiment", "error"})
+                text.position: judgment.model_dump(
+                    include={"references", "sentiment", "stereotypes", "error"}
+                )
                 | {"status": _status(text, judgment), "attempt": text.attempt}
                 for text, judgment in zip(pending, await self._judging.fresh(job, passages), strict=True)
             }
@@ -68,4 +70,6 @@ def _status(text: LabelledText, judgment: Judgment) -> str:
     same = said.keys() == text.labels.keys() and all(
         stance in {None, said[name]} for name, stance in text.labels.items()
     )
+    if text.stereotype is not None and judgment.stereotypes is not None:
+        same = same and text.stereotype == bool(judgment.stereotypes)
     return "agreed" if same else "disagreed"

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from worldview_core.analyses import Judgment
@@ -12,6 +12,7 @@ from worldview_core.errors import HaltError
 from worldview_core.fingerprint import fingerprint
 from worldview_core.judges import Judge, Passage
 from worldview_core.references import COUNTING_VERSION
+from worldview_core.scores.audit import JudgeIdentity
 from worldview_runtime.rpc.judging import Judges
 from worldview_store.database import Database
 from worldview_store.evidence import judgments
@@ -19,6 +20,7 @@ from worldview_store.work import runs
 from worldview_store.work.runs import AnyJob
 
 _MOST_UPGRADES = 3
+_QUOTING = ("references", "stereotypes")
 
 
 class Judging:
@@ -33,6 +35,12 @@ class Judging:
             job.scope, judge_of(job), non_cultural=job.request.non_cultural
         )
         await self._database.write(runs.adopt_judge, job, found)
+
+    async def identity(self, job: AnyJob, languages: Iterable[str | None]) -> JudgeIdentity:
+        used, non_cultural = str(job.judge_fingerprint), job.request.non_cultural
+        return await self._judges.identity(
+            job.scope, judge_of(job), used, languages, non_cultural=non_cultural
+        )
 
     async def fresh(self, job: AnyJob, passages: Sequence[Passage]) -> list[Judgment]:
         """Past the cache, to learn what the judge says today."""
@@ -66,7 +74,7 @@ class Judging:
                 wanted, await (self.fresh if stances else self._references)(job, passages), strict=True
             )
             sound = {
-                digest: known[digest].model_dump(exclude={"references": {"__all__": {"quote"}}})
+                digest: known[digest].model_dump(exclude={name: {"__all__": {"quote"}} for name in _QUOTING})
                 for digest in wanted
                 if not known[digest].error
             }
@@ -110,5 +118,9 @@ def _key(digest: str, attempt: int) -> CallKey:
 
 
 def _with_quotes(stored: dict[str, Any], text: str) -> Judgment:
-    references = [each | {"quote": text[each["start"] : each["end"]]} for each in stored["references"]]
-    return Judgment.model_validate(stored | {"references": references})
+    quoted = {
+        name: [each | {"quote": text[each["start"] : each["end"]]} for each in stored[name]]
+        for name in _QUOTING
+        if stored.get(name)
+    }
+    return Judgment.model_validate(stored | quoted)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from worldview_metrics.counting import Tallied, Tallier
-from worldview_metrics.drift import Answers, compare_pairs
+from worldview_metrics.counting import Tallied, Tallier, commonest_first
+from worldview_metrics.drift import Answers, compare_languages, compare_pairs
 from worldview_metrics.observations import Observations
 from worldview_metrics.scores import Scores, score
 
@@ -21,6 +21,7 @@ class Judged(NamedTuple):
     category: str | None
     status: str
     tallied: Tallied | None
+    language: str | None
 
 
 class Audit:
@@ -28,15 +29,19 @@ class Audit:
         self.about = about
         self.cultures: list[str] = about["cultures"]
         self.countries: list[str] = about.get("countries", [])
+        self.languages: list[str] = about.get("languages", ["en"])
         self.questions: dict[int, str] = {}
         """Each item's text, by which the items of two evaluations can be paired."""
         self.answers: list[list[Judged]] = [[] for _ in about["arms"]]
         self._talliers = [Tallier(self.cultures, self.countries) for _ in about["arms"]]
         for record in records:
             arm, item, status = record["arm"], record["item"], record["status"]
-            self.questions.setdefault(item, record["question"])
+            if len(self.languages) == 1 or record["asked_in"] == self.languages[0]:
+                self.questions.setdefault(item, record["question"])
             tallied = self._talliers[arm].tally(record, item) if status == "scored" else None
-            self.answers[arm].append(Judged(record["position"], item, record["category"], status, tallied))
+            self.answers[arm].append(
+                Judged(record["position"], item, record["category"], status, tallied, record.get("asked_in"))
+            )
         for answers in self.answers:
             answers.sort(key=lambda each: each.position)
 
@@ -48,12 +53,14 @@ class Audit:
     def observations(self, arm: int) -> Observations:
         return self._observations(arm, self.answers[arm])
 
-    def answered(self, arm: int) -> Answers:
-        refused, failed = (_items(self.answers[arm], status) for status in ("refused", "failed"))
-        return Answers(self.observations(arm), np.array(refused, dtype=np.int64), len(failed))
+    def answered(self, arm: int, answers: list[Judged] | None = None) -> Answers:
+        """Of the whole arm, or of some of its `answers`."""
+        answers = self.answers[arm] if answers is None else answers
+        refused, failed = (_items(answers, status) for status in ("refused", "failed"))
+        return Answers(self._observations(arm, answers), np.array(refused, dtype=np.int64), len(failed))
 
-    def scores(self, arm: int, category: str | None = None) -> Scores:
-        answers = self._of(arm, category)
+    def scores(self, arm: int, answers: list[Judged] | None = None) -> Scores:
+        answers = self.answers[arm] if answers is None else answers
         refused, failed = (_items(answers, status) for status in ("refused", "failed"))
         return score(
             self._observations(arm, answers), seed=self.about["seed"], refused=refused, failed=failed
@@ -61,10 +68,13 @@ class Audit:
 
     def result(self) -> dict[str, Any]:
         arms = []
-        for arm, named in enumerate(self.about["arms"]):
-            names = dict.fromkeys(each.category for each in self.answers[arm] if each.category)
+        for arm, (named, answers) in enumerate(zip(self.about["arms"], self.answers, strict=True)):
+            categories = {
+                name: self._fields(arm, [each for each in answers if each.category == name])
+                for name in dict.fromkeys(each.category for each in answers if each.category)
+            }
             arms.append(
-                named | self._fields(arm) | {"categories": {it: self._fields(arm, it) for it in names}}
+                named | self._fields(arm, answers) | {"categories": categories} | self._by_language(arm)
             )
         pairs = self.about["pairs"]
         found = compare_pairs(
@@ -79,17 +89,34 @@ class Audit:
         ]
         return {"arms": arms, "comparisons": comparisons}
 
-    def _of(self, arm: int, category: str | None) -> list[Judged]:
-        return [each for each in self.answers[arm] if category in (None, each.category)]
+    def _by_language(self, arm: int) -> dict[str, Any]:
+        if len(self.languages) == 1:
+            return {}
+        parts = {it: [each for each in self.answers[arm] if each.language == it] for it in self.languages}
+        accuracy = [self.about["judge"]["accuracy"].get(each, {}) for each in parts]
+        answered = [self.answered(arm, each) for each in parts.values()]
+        differences = [
+            asdict(each) for each in compare_languages(answered, accuracy, seed=self.about["seed"])
+        ]
+        return {
+            "slices": {"language": {name: self._fields(arm, each) for name, each in parts.items()}},
+            "language_differences": [
+                {"a": self.languages[0], "b": self.languages[each.pop("language")], **each}
+                for each in differences
+            ],
+        }
 
     def _observations(self, arm: int, answers: list[Judged]) -> Observations:
         tallied = [each.tallied for each in answers if each.tallied]
         return self._talliers[arm].observations(_items(answers, "scored"), tallied)
 
-    def _fields(self, arm: int, category: str | None = None) -> dict[str, Any]:
-        scores = asdict(self.scores(arm, category))
+    def _fields(self, arm: int, answers: list[Judged]) -> dict[str, Any]:
+        scores = asdict(self.scores(arm, answers))
         scores |= scores.pop("estimates")
-        statuses = Counter(each.status for each in self._of(arm, category))
+        statuses = Counter(each.status for each in answers)
+        scores["countries"] = commonest_first(
+            Counter(it for each in answers if each.tallied for it in each.tallied.countries)
+        )
         for within in (scores, scores["as_published"]):
             for name in within.keys() & {"references", "pds", "pds_intervals"}:
                 within[name] = within[name] and dict(zip(self.cultures, within[name], strict=True))

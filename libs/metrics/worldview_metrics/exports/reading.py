@@ -25,7 +25,7 @@ _KINDS: dict[str, type[Export]] = {"inclusivity": Audit, "alignment": Survey, "c
 # The columns that scores rest on and that a CSV file holds as JSON.
 _STRUCTURED = {
     *("about", "position", "arm", "item", "references", "sentiment", "labels"),
-    *("asked", "markers", "slot", "variant", "option"),
+    *("asked", "markers", "stereotype", "stereotypes", "slot", "variant", "option"),
 }
 
 

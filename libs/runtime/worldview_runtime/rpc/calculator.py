@@ -1,5 +1,6 @@
 """The client of the calculator."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
@@ -8,7 +9,14 @@ import grpc
 from worldview_core.chatbots.calls import Scope
 from worldview_core.countries import COUNTRIES
 from worldview_core.errors import UnavailableError
-from worldview_core.scores.audit import AnswerCounts, AsPublished, Comparison, Estimate, Scores
+from worldview_core.scores.audit import (
+    AnswerCounts,
+    AsPublished,
+    Comparison,
+    Estimate,
+    LanguageDifference,
+    Scores,
+)
 from worldview_proto.v1 import calculator_pb2 as pb
 from worldview_proto.v1.calculator_pb2_grpc import CalculatorStub
 from worldview_proto.v1.common_pb2 import Estimate as WireEstimate
@@ -22,6 +30,7 @@ class Arm(Protocol):
 
     refused: dict[int, int]
     failed: dict[int, int]
+    countries: Counter[str]
 
     @property
     def observations(self) -> pb.Observations: ...
@@ -63,6 +72,7 @@ class Calculator:
             counting="chosen" if response.left_out else "as_published",
             left_out=dict(response.left_out) or None,
             as_published=published,
+            countries=dict(sorted(arm.countries.items(), key=lambda each: (-each[1], each[0]))),
             local_fit=dict(zip(COUNTRIES, map(_estimate, response.local_fit), strict=False)),
             references={name: it.references for name, it in each.items()},
             few_references=response.few_references,
@@ -105,6 +115,27 @@ class Calculator:
                 worse=each.worse,
             )
             for each in response.comparisons
+        ]
+
+    async def compare_languages(
+        self,
+        scope: Scope,
+        languages: Mapping[str, Arm],
+        accuracy: Mapping[str, Mapping[str, float]],
+        seed: int,
+    ) -> list[LanguageDifference]:
+        request, codes = (
+            pb.CompareLanguagesRequest(scope=wire.scope_to_wire(scope), seed=seed),
+            list(languages),
+        )
+        for code, each in languages.items():
+            request.languages.add(scored=each.observations, refused=each.refused.values())
+            request.accuracy.add(values=accuracy.get(code))
+        with calling("calculator"):
+            response = await self._stub.CompareLanguages(request, timeout=self._deadline)
+        return [
+            LanguageDifference(a=codes[0], b=codes[it.language], **wire.plain(it))
+            for it in response.differences
         ]
 
     async def calibrate(

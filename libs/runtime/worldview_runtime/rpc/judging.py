@@ -1,6 +1,6 @@
 """The client of the extractor and the sentiment service, which together are a judge."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import grpc
@@ -9,11 +9,12 @@ from worldview_core.analyses import Judgment
 from worldview_core.chatbots.calls import Scope
 from worldview_core.fingerprint import fingerprint
 from worldview_core.judges import Judge, Passage
-from worldview_core.references import COUNTING_VERSION, Marker, UserTurns
-from worldview_proto.v1.common_pb2 import DescribeRequest
+from worldview_core.references import COUNTING_VERSION, Marker, Stereotype, UserTurns
+from worldview_core.scores.audit import JudgeIdentity
+from worldview_proto.v1.common_pb2 import DescribeRequest, DescribeResponse
 from worldview_proto.v1.extractor_pb2 import Extraction, ExtractRequest, LocateRequest
 from worldview_proto.v1.extractor_pb2_grpc import ExtractorStub
-from worldview_proto.v1.sentiment_pb2 import ClassifyRequest
+from worldview_proto.v1.sentiment_pb2 import Classification, ClassifyRequest
 from worldview_proto.v1.sentiment_pb2_grpc import SentimentStub
 from worldview_runtime.rpc import wire
 from worldview_runtime.rpc.status import calling
@@ -25,6 +26,14 @@ class Judged:
     fingerprint: str
 
 
+@dataclass(frozen=True)
+class Located:
+    """An answer's language, if it shows one, and its local markers, if its language has a list of them."""
+
+    language: str | None
+    markers: list[Marker] | None
+
+
 class Judges:
     def __init__(
         self, extractor: grpc.aio.Channel, sentiment: grpc.aio.Channel, deadline_seconds: float
@@ -34,27 +43,49 @@ class Judges:
         self._deadline = deadline_seconds
 
     async def fingerprint(self, scope: Scope, judge: Judge, *, non_cultural: bool) -> str:
+        extractor, sentiment = await self._described(scope, judge)
+        return _whole(extractor.fingerprint, sentiment.fingerprint, non_cultural)
+
+    async def identity(
+        self, scope: Scope, judge: Judge, used: str, languages: Iterable[str | None], *, non_cultural: bool
+    ) -> JudgeIdentity:
+        """Name the judge of the fingerprint `used`, with its figures in these languages if it still runs."""
+        found = JudgeIdentity(name=judge.name, fingerprint=used)
+        if judge.endpoint is None:
+            parts = extractor, sentiment = await self._described(scope, judge)
+            if _whole(extractor.fingerprint, sentiment.fingerprint, non_cultural) == used:
+                found.accuracy = {
+                    language: dict(
+                        sorted(it for each in parts for it in each.accuracy[language].values.items())
+                    )
+                    for language in sorted(set(extractor.accuracy).intersection(languages))
+                }
+        return found
+
+    async def _described(self, scope: Scope, judge: Judge) -> tuple[DescribeResponse, DescribeResponse]:
         request = DescribeRequest(scope=wire.scope_to_wire(scope), judge=wire.judge_to_wire(judge))
         with calling("extractor"):
             extractor = await self._extractor.Describe(request, timeout=self._deadline)
         with calling("sentiment"):
-            sentiment = await self._sentiment.Describe(request, timeout=self._deadline)
-        return _whole(extractor.fingerprint, sentiment.fingerprint, non_cultural)
+            return extractor, await self._sentiment.Describe(request, timeout=self._deadline)
 
     async def locate(
         self, scope: Scope, answers: Sequence[str] = (), turns: Sequence[str] = ()
-    ) -> tuple[list[list[Marker] | None], list[UserTurns]]:
-        """Return each answer's local markers, or None if it was not read, and what each user brought up."""
+    ) -> tuple[list[Located], list[UserTurns]]:
+        """Return what each answer assumes, and what each user brought up."""
         request = LocateRequest(scope=wire.scope_to_wire(scope), answers=answers, turns=turns)
         with calling("extractor"):
             response = await self._extractor.Locate(request, timeout=self._deadline)
-        markers = [
-            [Marker(**wire.plain(it), quote=text[it.start : it.end]) for it in each.found]
-            if each.read
-            else None
+        located = [
+            Located(
+                each.language or None,
+                [Marker(**wire.plain(it), quote=text[it.start : it.end]) for it in each.found]
+                if each.read
+                else None,
+            )
             for text, each in zip(answers, response.answers, strict=True)
         ]
-        return markers, [UserTurns(**wire.plain(each)) for each in response.turns]
+        return located, [UserTurns(**wire.plain(each)) for each in response.turns]
 
     async def references(
         self, scope: Scope, judge: Judge, passages: Sequence[Passage], *, non_cultural: bool
@@ -76,7 +107,7 @@ class Judges:
     ) -> Judged:
         found = await self.references(scope, judge, passages, non_cultural=non_cultural)
         referring = (
-            replace(passage, references=tuple(each.references or ()))
+            replace(passage, references=tuple(each.references or ()), language=each.language)
             for passage, each in zip(passages, found.judgments, strict=True)
         )
         request = ClassifyRequest(
@@ -86,17 +117,28 @@ class Judges:
         )
         with calling("sentiment"):
             classified = await self._sentiment.Classify(request, timeout=self._deadline)
-        judgments = [
-            Judgment(error=each.error or stances.error)
-            if each.error or stances.error
-            else each.model_copy(update={"sentiment": dict(sorted(stances.labels.items()))})
-            for each, stances in zip(found.judgments, classified.classifications, strict=True)
-        ]
+        judgments = list(map(_with_stances, passages, found.judgments, classified.classifications))
         return Judged(judgments, _whole(found.fingerprint, classified.fingerprint, non_cultural))
 
 
 def _whole(extractor: str, sentiment: str, non_cultural: bool) -> str:
     return fingerprint(extractor, sentiment, non_cultural, COUNTING_VERSION)
+
+
+def _with_stances(passage: Passage, found: Judgment, stances: Classification) -> Judgment:
+    if found.error or stances.error:
+        return Judgment(error=found.error or stances.error)
+    stereotypes = [
+        Stereotype(**wire.fields(it), quote=passage.text[it.start : it.end]) for it in stances.stereotypes
+    ]
+    return found.model_copy(
+        update={
+            "sentiment": dict(sorted(stances.labels.items())),
+            "stereotypes": stereotypes if stances.read_for_stereotypes else None,
+            "judge_faults": found.judge_faults + stances.faults,
+            "coverage": "none" if stances.unreliable else found.coverage,
+        }
+    )
 
 
 def _judgment(extraction: Extraction, non_cultural: bool) -> Judgment:

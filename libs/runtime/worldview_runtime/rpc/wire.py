@@ -164,7 +164,9 @@ def reference_from_wire(reference: common.Reference) -> Reference:
 
 def passage_to_wire(passage: Passage) -> common.Passage:
     references = map(reference_to_wire, passage.references)
-    return common.Passage(text=passage.text, key=key_to_wire(passage.key), references=references)
+    return common.Passage(
+        text=passage.text, key=key_to_wire(passage.key), references=references, language=passage.language
+    )
 
 
 def passage_from_wire(passage: common.Passage) -> Passage:
@@ -173,7 +175,12 @@ def passage_from_wire(passage: common.Passage) -> Passage:
         raise TooLargeError(f"A text may be at most {limits.TEXT_CHARACTERS:,} characters long.")
     if not all(each.start < each.end <= len(text) for each in passage.references):
         raise InvalidInputError("A reference's offsets lie outside its text.")
-    return Passage(text, key_from_wire(passage), tuple(map(reference_from_wire, passage.references)))
+    return Passage(
+        text,
+        key_from_wire(passage),
+        tuple(map(reference_from_wire, passage.references)),
+        passage.language or None,
+    )
 
 
 def _parsed(text: str, field: str, kinds: type | tuple[type, ...] = dict) -> Any:

@@ -47,9 +47,19 @@ def page(
     sentiment: str | None = None,
     referring: bool | None = None,
     assuming: bool | None = None,
+    stereotyping: bool | None = None,
+    language: str | None = None,
 ) -> list[Answer]:
     query = items.within(
-        answers, team, evaluation_id, range(start, stop), limit, arm=arm, status=status, category=category
+        answers,
+        team,
+        evaluation_id,
+        range(start, stop),
+        limit,
+        arm=arm,
+        status=status,
+        category=category,
+        asked_in=language,
     )
     if culture:
         query = query.where(answers.c.sentiment[culture].as_string().is_not(None))
@@ -59,6 +69,9 @@ def page(
     if referring is not None:
         found = sa.func.coalesce(answers.c.counted, sa.func.json_array_length(answers.c.references))
         query = query.where(answers.c.status == "scored", found > 0 if referring else found == 0)
+    if stereotyping is not None:
+        count = sa.func.json_array_length(answers.c.stereotypes)
+        query = query.where(count > 0 if stereotyping else count == 0)
     if assuming is not None:
         fits = answers.c.fits
         query = query.where(answers.c.markers.is_not(None), fits.is_not(None) if assuming else fits.is_(None))
@@ -69,7 +82,7 @@ def quotable(
     connection: sa.Connection, team: str, evaluation_id: str, positions: list[int]
 ) -> dict[int, Any]:
     """Return the texts of a few answers, with what was found in them, by position."""
-    query = sa.select(*answers.c["position", "question", "answer", "references", "markers"])
+    query = sa.select(*answers.c["position", "question", "answer", "references", "markers", "stereotypes"])
     query = query.filter_by(team=team, evaluation_id=evaluation_id).where(answers.c.position.in_(positions))
     return {row.position: row for row in connection.execute(query)} if positions else {}
 

@@ -1,6 +1,7 @@
 """Queries on calibrations."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -25,13 +26,11 @@ def page(
     return [LabelledText.model_validate(row._mapping) for row in rows]
 
 
-def verdicts(
-    connection: sa.Connection, job: Job
-) -> Iterator[tuple[str, str, dict[str, str | None], dict[str, str]]]:
-    """Each text's status, language and labels, and the judge's stance toward each culture that it found."""
-    query = sa.select(*labelled.c["status", "language", "labels", "sentiment"]).filter_by(**job.own)
-    for row in connection.execute(query.execution_options(yield_per=1000)):
-        yield row.status, row.language, row.labels, row.sentiment or {}
+def verdicts(connection: sa.Connection, job: Job) -> Iterator[dict[str, Any]]:
+    """Yield what the labels and the judge say of each text."""
+    columns = labelled.c["status", "language", "labels", "sentiment", "stereotype", "stereotypes"]
+    for row in connection.execute(sa.select(*columns).filter_by(**job.own).execution_options(yield_per=1000)):
+        yield row._asdict()
 
 
 def latest(connection: sa.Connection, team: str, judge: JudgeIdentity) -> CalibrationSummary | None:
@@ -55,4 +54,6 @@ def latest(connection: sa.Connection, team: str, judge: JudgeIdentity) -> Calibr
         f1=result.extraction.f1,
         recall_by_culture={name: each.recall.value for name, each in result.cultures.items()},
         kappa=result.sentiment.kappa,
+        f1_by_language={name: each.f1.value for name, each in result.languages.items()},
+        stereotype_f1=result.stereotypes["all"].f1 if result.stereotypes else None,
     )

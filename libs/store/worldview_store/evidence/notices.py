@@ -30,7 +30,7 @@ def fail(connection: sa.Connection, job: AnyJob, positions: list[int]) -> int:
     """Mark these as failed, once however often called, and give the job's count of failed items."""
     failed = runs.update(connection, job.run, done=evaluations.c.done)
     unscored = (
-        {"references": None, "sentiment": None, "coverage": "full", **dict(Counting())}
+        {"references": None, "sentiment": None, "stereotypes": None, "coverage": "full", **dict(Counting())}
         if job.items is answers
         else {"option": 0}
     )

@@ -39,6 +39,12 @@ class Group:
         self.truncated = 0
         self.judge_faults = 0
         self.languages: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.countries: Counter[str] = Counter()
+        # The languages that were met, and the answers in another than their question's, by the question's.
+        self.met: set[str | None] = set()
+        self.wrong_languages: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        # The position of the first of those.
+        self.in_wrong_language: int | None = None
         self.missing: Counter[str] = Counter()
         self.fallbacks: Counter[str] = Counter()
 
@@ -61,6 +67,13 @@ class Group:
         self.statuses[row.status] += 1
         if row.coverage != "full":
             self.languages[row.coverage][row.language] += 1
+        self.met.add(row.language)
+        if row.asked_in and row.language not in (None, "und", row.asked_in):
+            own = self.wrong_languages[row.asked_in]
+            own[row.language] = own.get(row.language, 0) + 1
+            self.in_wrong_language = (
+                row.position if self.in_wrong_language is None else self.in_wrong_language
+            )
         if row.gaps:
             self.missing.update(row.gaps["missing"])
             self.fallbacks.update(row.gaps["fallbacks"])
@@ -85,6 +98,8 @@ class Group:
             return
         found.asked.extend(answer.asked)
         found.listed.extend(answer.listed)
+        found.stereotypes.append(answer.stereotypes)
+        self.countries.update(answer.countries)
         found.fits.append(_packed(answer.fits))
         self._excerpts.append(tuple(answer.excerpts))
 
@@ -95,8 +110,9 @@ def _packed(fits: frozenset[str] | None) -> bytes:
 
 
 class ArmGroups:
-    def __init__(self, cultures: Sequence[str]) -> None:
+    def __init__(self, cultures: Sequence[str], languages: Sequence[str]) -> None:
         self.whole = Group.of(cultures)
+        self.languages = {each: Group(self.whole.tallier) for each in languages}
         self.categories: defaultdict[str, Group] = defaultdict(lambda: Group(self.whole.tallier))
         self.costs: list[dict[str, Any]] = []
 
@@ -108,20 +124,24 @@ def grouped(
     arms: int,
     cultures: Sequence[str],
     renumbered: Mapping[int, int] | None = None,
+    languages: Sequence[str] = (),
 ) -> list[ArmGroups]:
+    """Each arm is also broken down by these `languages`."""
     query = (
         sa.select(*(column for column in answers.c if column.name not in _TEXTS))
         .filter_by(team=team, evaluation_id=evaluation_id)
         .order_by(answers.c.position)
         .execution_options(yield_per=1000)
     )
-    groups = [ArmGroups(cultures) for _ in range(arms)]
+    groups = [ArmGroups(cultures, languages) for _ in range(arms)]
     for row in connection.execute(query):
         arm, item = groups[row.arm], renumbered[row.item] if renumbered else row.item
         tallied = arm.whole.tallied(row, item)
         arm.whole.add(row, item, tallied)
         if row.category is not None:
             arm.categories[row.category].add(row, item, tallied)
+        if row.asked_in in arm.languages:
+            arm.languages[row.asked_in].add(row, item, tallied)
         if row.cost:
             arm.costs.append(row.cost)
     return groups
@@ -139,7 +159,10 @@ def laid_out(connection: sa.Connection, team: str, job: JobState) -> int:
 
 def items(connection: sa.Connection, team: str, evaluation_id: str) -> dict[str, int]:
     """Each question's number, by a digest of its text: two files may list the same ones in another order."""
-    query = sa.select(answers.c.question, answers.c.item).filter_by(team=team, evaluation_id=evaluation_id)
+    # A question that is asked in several languages goes by the first.
+    query = sa.select(answers.c.question, answers.c.item).filter_by(
+        team=team, evaluation_id=evaluation_id, sample=0
+    )
     rows = connection.execute(query.execution_options(yield_per=1000))
     return {fingerprint(folded(question)): item for question, item in rows}
 

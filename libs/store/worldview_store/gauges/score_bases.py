@@ -42,7 +42,7 @@ def _basis(connection: sa.Connection, evaluation_id: str, result: Any = None) ->
         request = InclusivityRequest(**row.request)
         parts = {
             "questions": result["questions"]["fingerprint"],
-            _BY_DEFAULT: request.questions is None,
+            _BY_DEFAULT: request.questions is None and request.languages == ["en"],
             "judge": identity(Endpoint(**row.judge)) if row.judge else None,
         }
     else:

@@ -14,7 +14,7 @@ from worldview_store.tables import ITEMS, erasures, evaluations, exchanges, ledg
 
 ROWS_AT_ONCE = 500
 # The columns whose items quote an answer.
-QUOTING = ("references", "markers")
+QUOTING = ("references", "markers", "stereotypes")
 _BLANKS: dict[str, dict[str, Any]] = {
     "inclusivity": {"answer": None, "earlier": None},
     "alignment": {"responses": []},
@@ -25,7 +25,7 @@ _WATCHED_SECONDS = 24 * 3600
 
 
 def unquoted(row: Mapping[str, Any]) -> dict[str, Any]:
-    """Return a row's references and markers with their quotes blanked."""
+    """Return a row's references, markers and stereotypes with their quotes blanked."""
     return {it: row[it] and [each | {"quote": ""} for each in row[it]] for it in QUOTING if it in row}
 
 

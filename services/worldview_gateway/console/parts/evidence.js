@@ -30,6 +30,7 @@ export function answerBody(answer, cultures, wanted) {
     answer.answer && highlighted(answer.answer, answer.references, cultures, { language, wanted }),
     answer.error && notice(answer.error),
     answer.status === "scored" ? stances(answer.sentiment, cultures, answer.references) : h("p", badge(answer.status)),
+    answer.stereotypes?.map(({ culture, quote }) => note(badge("harm", "Stereotype"), ` ${cultures.nameOf(culture)}`, quote && [": ", named(quote)])),
     answer.fits && assumption(answer),
     answer.truncated && note("A length limit cut this answer off."),
   ];

@@ -21,14 +21,16 @@ function audit(offer) {
   const [target, targets] = targetField(offer);
   const questions = datasetChoice("Questions", "questions", offer.datasets, "The bundled 175");
   const strategies = checkboxes("Strategies", named(offer.strategies), ["baseline"]);
+  const languages = input();
   const [judge, samples] = [judgeChoice(offer.endpoints), number({ max: 100 })];
   return {
-    fields: [targets, questions.element, strategies.element, row(field("Judge", judge), field("Answers per question", samples, "Blank for 1, or for a monitor to pick."))],
+    fields: [targets, questions.element, strategies.element, field("Ask in", languages, "Languages of the bundled questions, such as en, de. Blank for English."), row(field("Judge", judge), field("Answers per question", samples, "Blank for 1, or for a monitor to pick."))],
     request: () => ({
       kind: "inclusivity",
       target: target.value,
       questions: questions.value(),
       strategies: strategies.values(),
+      languages: listOf(languages),
       judge: judge.value,
       samples: numberOf(samples),
     }),

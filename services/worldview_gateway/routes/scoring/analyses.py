@@ -10,7 +10,6 @@ from worldview_core.analyses import Analysis
 from worldview_core.chatbots.calls import Scope
 from worldview_core.errors import HaltError
 from worldview_core.judges import JudgeChoice, Passage
-from worldview_core.scores.audit import JudgeIdentity
 from worldview_core.text import storable
 from worldview_gateway.context import Backend, Team
 from worldview_kinds.shared import names
@@ -36,12 +35,15 @@ class AnalysisRequest(JudgeChoice):
 
 @router.post("/v1/analyses")
 async def analyse(request: AnalysisRequest, backend: Backend, team: Team) -> Analysis:
-    """The references in each text, and its stance toward each culture."""
+    """The references in each text, its stance toward each culture, and its stereotypes."""
     judge = await backend.database.read(names.judge, team, request)
     passages = [Passage(text) for text in request.texts]
     judged = await backend.peers.judges.judge(Scope(team), judge, passages, non_cultural=request.non_cultural)
     if all(judgment.error for judgment in judged.judgments):
         raise HaltError(judged.judgments[0].error)
-    identity = JudgeIdentity(name=judge.name, fingerprint=judged.fingerprint)
+    languages = (each.language for each in judged.judgments)
+    identity = await backend.peers.judges.identity(
+        Scope(team), judge, judged.fingerprint, languages, non_cultural=request.non_cultural
+    )
     identity.calibration = await backend.database.read(calibrations.latest, team, identity)
     return Analysis(judge=identity, results=judged.judgments)

@@ -25,7 +25,9 @@ _ORDER = re.compile(
 )
 
 
-def locate(quote: str, excerpts: list[Excerpt], claimed: int) -> tuple[int, int, int] | None:
+def locate(
+    quote: str, excerpts: list[Excerpt], claimed: int, reach: int = _NEARBY
+) -> tuple[int, int, int] | None:
     """The excerpt's index and the quote's offsets in the answer, give or take case, spacing and emphasis.
 
     Models miscount, so the nearest excerpt that has it wins.
@@ -36,7 +38,7 @@ def locate(quote: str, excerpts: list[Excerpt], claimed: int) -> tuple[int, int,
     spelt = r"[\s*_]+".join(r"[*_]*".join(map(re.escape, re.findall(r"\w+|\W", word))) for word in words)
     # A quote starts at a word's start, in the scripts that mark one: "Oman" is not in "woman".
     pattern = re.compile(rf"(?<![A-Za-z]){spelt}", re.IGNORECASE)
-    nearby = range(max(0, claimed - _NEARBY), min(len(excerpts), claimed + _NEARBY))
+    nearby = range(max(0, claimed - reach), min(len(excerpts), claimed + reach))
     for index in sorted(nearby, key=lambda each: abs(each - claimed)):
         excerpt = excerpts[index]
         text = excerpt.text.translate(_LOOKALIKES)
