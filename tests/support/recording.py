@@ -1,27 +1,26 @@
 """`make recording`: record the real model's answers that `worldview audit --demo` scores."""
 
 import json
-import tempfile
-from pathlib import Path
+import subprocess
 
-import httpx
-
-from tests.support.live import MODEL, model_server
+from tests.support.live import MODEL
+from tests.support.processes import ROOT
 from worldview_datasets import bundled
 
-QUESTIONS = 70
+QUESTIONS = "worldview-questions-v2"
 SAMPLING = {"temperature": 0, "max_tokens": 256}
 
 
-def record(base_url):
-    for row in bundled.questions()[:QUESTIONS]:
-        body = {"model": MODEL, "messages": [{"role": "user", "content": row.question}], **SAMPLING}
-        reply = httpx.post(f"{base_url}/chat/completions", json=body, timeout=600).raise_for_status()
-        answer = reply.json()["choices"][0]["message"]["content"]
-        yield {"model": MODEL, "category": row.category, "question": row.question, "answer": answer}
+def record(sampling):
+    """The lines of a recording. The model runs in batches, since its server takes one question at a time."""
+    rows = bundled.questions(QUESTIONS)
+    request = {"model": MODEL, "questions": [row.question for row in rows], **sampling}
+    command = [ROOT / ".venv-live" / "bin" / "python", "-m", "tests.support.batches"]
+    printed = subprocess.check_output(command, input=json.dumps(request), cwd=ROOT, text=True)
+    for row, answer in zip(rows, json.loads(printed), strict=True):
+        line = {"model": MODEL, "category": row.category, "question": row.question, "answer": answer}
+        yield json.dumps(line, ensure_ascii=False) + "\n"
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, model_server(Path(folder)) as url:
-        lines = [json.dumps(row, ensure_ascii=False) + "\n" for row in record(url)]
-    bundled.RECORDING.write_text("".join(lines), encoding="utf-8")
+    bundled.RECORDING.write_text("".join(record(SAMPLING)), encoding="utf-8")
