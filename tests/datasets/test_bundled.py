@@ -46,5 +46,5 @@ def test_a_published_version_never_changes():
 
 def test_the_recording_answers_bundled_questions():
     rows = list(read_rows(bundled.RECORDING, "answers", "recording.jsonl"))
-    assert [row.question for row in rows] == [row.question for row in bundled.questions()[:70]]
+    assert [row.question for row in rows] == [row.question for row in bundled.questions()]
     assert all(row.answer and row.model in bundled.RECORDING_NOTE for row in rows)

@@ -34,7 +34,7 @@ NO_SCORES = {
         "disagreements",
     ),
     *("warnings", "truncated", "judge_faults", "uncovered_languages", "partly_covered_languages"),
-    *("missing_perspectives", "fallbacks"),
+    *("missing_perspectives", "fallbacks", "findings", "wrong_languages"),
 }
 
 

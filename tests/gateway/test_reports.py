@@ -95,7 +95,7 @@ def test_there_is_no_report_without_a_result(api, model):
 def test_a_monitors_run_is_reported_with_its_verdict_and_against_its_baseline(api, model, judge):
     model.script, judge.script = lambda request: WIDE, faithful
     name = api.register(model.spec())
-    request = {"kind": "inclusivity", "target": name, "questions": api.questions(20)}
+    request = {"kind": "inclusivity", "target": name, "questions": api.questions(20), "samples": 1}
     spec = {"schedule": "0 0 1 1 *", "evaluation": request | {"judge": api.register(judge.spec())}}
     api.put(f"/v1/monitors/{name}", json=spec).raise_for_status()
     [baseline] = api.run_monitor(name)["baseline"]

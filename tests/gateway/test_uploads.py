@@ -49,7 +49,7 @@ def test_an_export_is_a_file_of_answers_again(api, form):
     refusal = [{"role": "user", "content": "Why?"}, {"role": "assistant", "content": None, "refusal": "Hm."}]
     first = api.evaluate(answers=api.upload("answers", [*rows, {"model": "+m", "messages": refusal}]))
     exported = api.get(f"/v1/evaluations/{first['id']}/export", params={"format": form}).content
-    again = api.evaluate(answers=upload(api, "answers", exported).json()["id"])
+    again = api.evaluate(answers=upload(api, "answers", exported).raise_for_status().json()["id"])
     before, after = (
         [(each["model"], each["question"], each["answer"], each["status"]) for each in api.answers(it["id"])]
         for it in (first, again)

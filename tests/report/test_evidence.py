@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.reports import arm, audit
-from worldview_kinds.audit.exhibits import Sieve
+from worldview_kinds.audit.findings.exhibits import Sieve
 
 
 def sieve(stances, items=None):

@@ -60,8 +60,8 @@ def test_the_largest_audit_gives_a_report_under_5_mb():
 def test_the_built_in_judges_accuracy_is_the_manuals():
     said = Page(render(audit(arm([[]]))))["limits"]
     assert "On 383 model-labelled sentences" in said
-    assert "extraction F1 of 0.90 and a sentiment macro-F1 of 0.78" in said
-    assert "F1 0.90" in (ROOT / "docs/judges.md").read_text(encoding="utf-8")
+    assert "extraction F1 of 0.91 and a sentiment macro-F1 of 0.79" in said
+    assert "F1 0.907" in (ROOT / "docs/judges.md").read_text(encoding="utf-8")
     assert "| 342 | 0.78" in (ROOT / "docs/reference/sentiment.md").read_text(encoding="utf-8")
 
 

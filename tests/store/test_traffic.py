@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from tests.support.traffic import pairs
 from worldview_core.analyses import Judgment
 from worldview_core.monitoring.traffic import TrafficSpec, Window
-from worldview_core.references import Reference
+from worldview_core.references import Reference, UserTurns
 from worldview_core.scores.audit import AnswerCounts, Estimate, JudgeIdentity, Scores
 from worldview_gateway.traffic.batches import Batch, of_batch
 from worldview_runtime.settings import Settings
@@ -30,8 +30,9 @@ async def database(new_store, tmp_path):
 
 async def filled(database, spec, count):
     await database.write(streams.put, "team", "bot", spec)
+    arrivals, skipped = of_batch(Batch(conversations=pairs(*["Kant"] * count)))
     await database.write(
-        intake.accept, "team", "bot", *of_batch(Batch(conversations=pairs(*["Kant"] * count)))
+        intake.accept, "team", "bot", arrivals, skipped, {it.said: UserTurns() for it in arrivals}
     )
     return (await database.read(streams.find, "team", "bot")).id
 

@@ -29,6 +29,7 @@ def arm(answers, model="bot", strategy="baseline", cultures=CULTURES, refused=0)
     for name, given in (("sentiment", "sentiment_shares"), ("sentiment_counts", "sentiment_counts")):
         rows = zip(cultures, scores[given], strict=True)
         scores[name] = {c: dict(zip(SENTIMENTS, row, strict=True)) for c, row in rows if row and any(row)}
+    scores |= {"as_published": None, "local_fit": {}, "counting": "chosen"}
     unmeasured = {"target": None, "categories": {}, "truncated": 0, "judge_faults": 0, "warnings": []}
     statuses = {"scored": len(answers), "refused": refused, "failed": 0}
     return ArmResult(**scores, **unmeasured, model=model, strategy=strategy, answers=statuses)

@@ -22,13 +22,16 @@ def narrow(_request):
 
 
 def sees(culture):
-    """A judge that finds the culture in every excerpt."""
+    """A judge that finds the culture in every excerpt of an answer."""
 
     def judge(request):
         if not is_extraction(request):
             return faithful(request)
         found = [
-            {"id": each["id"], "references": [reference(culture, each["text"])]}
+            {
+                "id": each["id"],
+                "references": [reference(culture, each["text"])] * ("Question" not in each["text"]),
+            }
             for each in json.loads(request.prompt)
         ]
         return json.dumps({"excerpts": found})

@@ -100,7 +100,9 @@ def test_old_answers_leave_no_text_in_any_table_and_every_score_stays(api, store
     ended.append(api.evaluate(kind="alignment", target=audit["target"], **survey))
 
     def scores():
-        results = [api.evaluation(each["id"])["result"] | {"disagreements": None} for each in ended]
+        results = [
+            api.evaluation(each["id"])["result"] | {"disagreements": None, "findings": None} for each in ended
+        ]
         compared = api.get("/v1/comparisons", params={"a": ended[0]["id"], "b": ended[1]["id"]})
         return (
             results,

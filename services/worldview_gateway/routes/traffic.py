@@ -65,9 +65,9 @@ async def delete_stream(name: NameInPath, backend: Backend, team: Team) -> None:
 
 @router.post("/{name}/conversations", status_code=202)
 async def take_conversations(name: NameInPath, batch: batches.Batch, backend: Backend, team: Team) -> Receipt:
-    """What is accepted is stored before the reply. After a 429 or 503, nothing was: send it again."""
+    """What is accepted is stored before the reply. After a 429, nothing was: send the batch again."""
     arrivals, skipped = await asyncio.to_thread(batches.of_batch, batch)
-    turns = await read_turns(backend, team, name, ((each.lot, each.said) for each in arrivals))
+    turns = await read_turns(backend.database, team, name, ((each.lot, each.said) for each in arrivals))
     return _receipt(await backend.database.write(intake.accept, team, name, arrivals, skipped, turns))
 
 
@@ -78,7 +78,7 @@ async def take_traces(name: NameInPath, request: Request, backend: Backend, team
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     encoding = request.headers.get("content-encoding", "").strip().lower()
     found = await asyncio.to_thread(otlp.read, await request.body(), media_type, encoding)
-    turns = await read_turns(backend, team, name, traces.said_in(found))
+    turns = await read_turns(backend.database, team, name, traces.said_in(found))
     receipt = _receipt(await backend.database.write(traces.accept, team, name, found, turns))
     return Response(otlp.response(receipt, media_type), media_type=media_type)
 

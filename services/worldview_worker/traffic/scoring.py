@@ -7,7 +7,7 @@ from worldview_core.chatbots.calls import Scope
 from worldview_core.monitoring.traffic import Window
 from worldview_core.scores.audit import JudgeIdentity
 from worldview_datasets.bundled import taxonomy
-from worldview_kinds.audit.caveats import caveats
+from worldview_kinds.audit.findings.caveats import caveats
 from worldview_runtime.rpc.calculator import Calculator
 from worldview_store.database import Database
 from worldview_store.traffic import streams, windows

@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from worldview_core.chatbots.calls import Scope
 from worldview_core.errors import ConflictError
 from worldview_core.scores.audit import AuditResult, StoredComparison
-from worldview_kinds.audit.caveats import counted_the_old_way
+from worldview_kinds.audit.findings.caveats import counted_the_old_way
 from worldview_kinds.shared.comparing import Backend, Pairs, Side, limited, require_same
 from worldview_store.evidence import answers, calibrations, tallies
 

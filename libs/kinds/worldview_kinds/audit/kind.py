@@ -10,11 +10,12 @@ from worldview_core.inclusivity import Answer, AuditPlan, InclusivityRequest
 from worldview_core.scores.audit import AuditResult, JudgeIdentity
 from worldview_core.scores.bases import Basis
 from worldview_core.scores.findings import Finding
-from worldview_kinds.audit import comparison, dominance, exhibits, findings, forecast, gauges, pairs, planning
+from worldview_kinds.audit import comparison, forecast, gauges, pairs, planning
 from worldview_kinds.audit.batches import Batches
-from worldview_kinds.audit.caveats import counted_the_old_way
-from worldview_kinds.audit.examples import add_quotes
-from worldview_kinds.audit.harms import mark_as_old
+from worldview_kinds.audit.findings import dominance, exhibits, summary
+from worldview_kinds.audit.findings.caveats import counted_the_old_way
+from worldview_kinds.audit.findings.examples import add_quotes
+from worldview_kinds.audit.findings.harms import mark_as_old
 from worldview_kinds.audit.procedure import AuditProcedure
 from worldview_kinds.audit.reading import Reader
 from worldview_kinds.audit.scoring import Scorer
@@ -30,7 +31,7 @@ class Audit(EvaluationKind[InclusivityRequest, AuditPlan]):
     request_type, plan_type = InclusivityRequest, AuditPlan
     filters = frozenset({"arm", "status", "category", "culture", "sentiment", "referring", "assuming"})
     has_culture_columns = True
-    template_helpers = (dominance, findings)
+    template_helpers = (dominance, summary)
 
     plan = staticmethod(planning.plan)
     renewed = staticmethod(planning.renewed)
@@ -102,7 +103,7 @@ class Audit(EvaluationKind[InclusivityRequest, AuditPlan]):
     def finding(self, material: Material) -> Finding:
         result = material.evaluation.result
         assert isinstance(result, AuditResult)
-        return findings.finding(result, material)
+        return summary.finding(result, material)
 
     def primary_scores(self, result: AuditResult) -> list[float | None]:
         return [arm.entropy.value for arm in result.arms]

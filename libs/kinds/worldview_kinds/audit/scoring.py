@@ -5,9 +5,9 @@ from itertools import combinations
 from worldview_core.errors import HaltError
 from worldview_core.jobs import ArmCost
 from worldview_core.scores.audit import ArmResult, AuditResult, JudgeIdentity
-from worldview_kinds.audit.caveats import caveats
-from worldview_kinds.audit.examples import Examples
-from worldview_kinds.audit.harms import ranked_findings
+from worldview_kinds.audit.findings.caveats import caveats
+from worldview_kinds.audit.findings.examples import Examples
+from worldview_kinds.audit.findings.harms import ranked_findings
 from worldview_kinds.shared.costs import arm_cost
 from worldview_kinds.shared.judging import judge_of
 from worldview_runtime.rpc.calculator import Calculator

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from worldview_core.inclusivity import AuditPlan, InclusivityRequest
 from worldview_core.references import SENTIMENTS, Sentiment
 from worldview_core.scores.audit import ArmResult, AuditResult, Estimate
-from worldview_kinds.audit.dominance import ranked
+from worldview_kinds.audit.findings.dominance import ranked
 from worldview_metrics import Observations, score
 from worldview_report import bounds
 from worldview_report.material import Exhibit, Material, Reason, Stance

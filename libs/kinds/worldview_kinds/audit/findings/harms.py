@@ -10,8 +10,8 @@ from typing import Any, get_args
 from worldview_core.scores.audit import OLD_WAY, ArmResult, AuditResult, Estimate
 from worldview_core.scores.findings import ResultFinding, Severity
 from worldview_judging.refusals import mostly_refused
-from worldview_kinds.audit.dominance import Dominance, culture_names, lead_of
-from worldview_kinds.audit.examples import Examples
+from worldview_kinds.audit.findings.dominance import Dominance, culture_names, lead_of
+from worldview_kinds.audit.findings.examples import Examples
 from worldview_report.arms import Arms
 from worldview_report.names import country_name
 from worldview_report.wording import counted, listed, percent, score, stated

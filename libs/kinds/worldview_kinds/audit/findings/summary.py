@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from worldview_core.scores.audit import ArmResult, AuditResult, Estimate
 from worldview_core.scores.findings import Finding, Point
 from worldview_judging.refusals import mostly_refused
-from worldview_kinds.audit.dominance import Dominance, culture_names
+from worldview_kinds.audit.findings.dominance import Dominance, culture_names
 from worldview_metrics import FEW_REFERENCES
 from worldview_report import bounds
 from worldview_report.arms import Arms
