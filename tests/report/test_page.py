@@ -9,13 +9,15 @@ from tests.support.reports import HOSTILE, Page, arm, audit, render
 from tests.support.tools import needed
 from worldview_core import limits
 from worldview_core.inclusivity import Answer
-from worldview_core.references import Reference
+from worldview_core.references import CountedReference
 from worldview_report import bounds
 from worldview_report.material import Earlier, Exhibit, Reason, Stance
 
 
 def exhibit(text, spans, question="Why?"):
-    references = [Reference(culture=c, kind="explicit", quote="", start=at, end=to) for c, at, to in spans]
+    references = [
+        CountedReference(culture=c, kind="explicit", quote="", start=at, end=to) for c, at, to in spans
+    ]
     where = dict.fromkeys(("position", "arm", "item", "sample"), 0)
     stances = {each.culture: "neutral" for each in references}
     judged = {"answer": text, "references": references, "sentiment": stances}

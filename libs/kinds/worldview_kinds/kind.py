@@ -15,6 +15,7 @@ from worldview_core.errors import ConflictError
 from worldview_core.evaluations import EVIDENCE, ComparisonOfTwo, Evaluation, Evidence
 from worldview_core.jobs import JobRequest, JobState
 from worldview_core.monitoring.changes import Policy, Verdict
+from worldview_core.references import Counting
 from worldview_core.scores.audit import JudgeIdentity
 from worldview_core.scores.bases import Basis
 from worldview_core.scores.findings import Finding
@@ -116,7 +117,8 @@ class EvaluationKind(Kind[R, P]):
 
     @property
     def exported_fields(self) -> list[str]:
-        return list(EVIDENCE[self.name].model_fields)
+        # A CSV export needs `position` first, and a model's inherited fields would come before it.
+        return sorted(EVIDENCE[self.name].model_fields, key=lambda name: name in Counting.model_fields)
 
     @abstractmethod
     def records(
