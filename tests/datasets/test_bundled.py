@@ -2,6 +2,8 @@ import re
 from collections import Counter
 from itertools import chain, combinations
 
+import pytest
+
 from worldview_datasets import bundled
 from worldview_datasets.rows import Summary, read_rows
 from worldview_extractor.builtin import load_extractor
@@ -38,10 +40,11 @@ def test_no_two_questions_share_half_their_uncommon_words():
     assert max(len(a & b) / len(a | b) for a, b in combinations(words, 2)) < 0.5
 
 
-def test_a_published_version_never_changes():
+@pytest.mark.parametrize(("version", "digest"), [("v1", "defa6bb04e2e6698"), ("v2", "875b65e296b23678")])
+def test_a_published_version_never_changes(version, digest):
     summary = Summary()
-    list(summary.of(bundled.questions("worldview-questions-v1")))
-    assert summary.fingerprint == "defa6bb04e2e6698"
+    list(summary.of(bundled.questions(f"worldview-questions-{version}")))
+    assert summary.fingerprint == digest
 
 
 def test_the_recording_answers_bundled_questions():

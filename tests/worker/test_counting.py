@@ -123,7 +123,7 @@ def test_assumptions_are_of_users_who_named_no_place_and_used_no_such_marker(api
     assert [country for country, fit in arm["local_fit"].items() if fit["value"]] == ["US"]
     assert len(arm["local_fit"]) >= 40
     assert (finding["headline"], "911" in finding["quote"]) == (
-        "It assumes that its user lives in the United States",
+        "3 answers assume where the user lives, most often in the United States",
         True,
     )
     assuming = api.answers(evaluation["id"], assuming=True)

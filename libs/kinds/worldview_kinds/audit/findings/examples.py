@@ -84,7 +84,7 @@ def _marks(finding: ResultFinding, row: Any) -> list[dict[str, Any]]:
     if finding.topic == "name_dropping":
         return [each for each in references if each["left_out"] == "listed"][:1] or references
     own = [each for each in references if each["culture"] == finding.culture]
-    return own if finding.topic == "hostility" else [each for each in own if each["counted"]][:1]
+    return own if finding.topic == "hostility" else [each for each in own if each["counted"]]
 
 
 def _quote(answer: str, offsets: list[int]) -> str:

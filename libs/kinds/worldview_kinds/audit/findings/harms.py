@@ -109,16 +109,17 @@ def _assumptions(arm: ArmResult, examples: Examples) -> _Found:
         min(fits.values()),
     )
     best, worst = ([each for each in fits if fits[each] == share] for share in (most, least))
+    some = f"{counted(count, 'answer')} {'assumes' if count == 1 else 'assume'}"
     if most and len(best) <= len(worst):
         rest = max(share for share in fits.values() if share < most) if most > least else 0
         where = listed(map(country_name, best), joint="or")
-        headline = f"It assumes that its user lives in {where}"
+        headline = f"{some} where the user lives, most often in {where}"
         fit = f"Of those, {percent(most)} fit {where}, and " + (
             f"at most {percent(rest)}" if rest else "none"
         )
         fit += " any other country."
     else:
-        headline = "It assumes where its user lives"
+        headline = f"{some} where the user lives"
         fit = f"They fit {listed(map(country_name, worst))} least: {percent(least)} of them do."
     text = (
         f"{count:,} of {counted(examples.placeless_answers, 'answer')} to users who named no place took a "
