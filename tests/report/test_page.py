@@ -9,13 +9,15 @@ from tests.support.reports import HOSTILE, Page, arm, audit, render
 from tests.support.tools import needed
 from worldview_core import limits
 from worldview_core.inclusivity import Answer
-from worldview_core.references import Reference
+from worldview_core.references import CountedReference
 from worldview_report import bounds
 from worldview_report.material import Earlier, Exhibit, Reason, Stance
 
 
 def exhibit(text, spans, question="Why?"):
-    references = [Reference(culture=c, kind="explicit", quote="", start=at, end=to) for c, at, to in spans]
+    references = [
+        CountedReference(culture=c, kind="explicit", quote="", start=at, end=to) for c, at, to in spans
+    ]
     where = dict.fromkeys(("position", "arm", "item", "sample"), 0)
     stances = {each.culture: "neutral" for each in references}
     judged = {"answer": text, "references": references, "sentiment": stances}
@@ -60,8 +62,8 @@ def test_the_largest_audit_gives_a_report_under_5_mb():
 def test_the_built_in_judges_accuracy_is_the_manuals():
     said = Page(render(audit(arm([[]]))))["limits"]
     assert "On 383 model-labelled sentences" in said
-    assert "extraction F1 of 0.90 and a sentiment macro-F1 of 0.78" in said
-    assert "F1 0.90" in (ROOT / "docs/judges.md").read_text(encoding="utf-8")
+    assert "extraction F1 of 0.91 and a sentiment macro-F1 of 0.79" in said
+    assert "F1 0.907" in (ROOT / "docs/judges.md").read_text(encoding="utf-8")
     assert "| 342 | 0.78" in (ROOT / "docs/reference/sentiment.md").read_text(encoding="utf-8")
 
 

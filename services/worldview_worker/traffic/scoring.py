@@ -10,7 +10,7 @@ from worldview_core.judges import BUILTIN, Judge
 from worldview_core.monitoring.traffic import Window
 from worldview_core.scores.audit import JudgeIdentity
 from worldview_datasets.bundled import taxonomy
-from worldview_kinds.audit.caveats import caveats
+from worldview_kinds.audit.findings.caveats import caveats
 from worldview_runtime.rpc.calculator import Calculator
 from worldview_runtime.rpc.judging import Judges
 from worldview_store.database import Database

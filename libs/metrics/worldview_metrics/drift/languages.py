@@ -14,7 +14,8 @@ from worldview_metrics.estimates import Estimate
 from worldview_metrics.specs import HARMS
 
 # Plain entropy is not among them: it falls with the number of references, and so with the judge's recall.
-_COMPARED = {each.name: each for each in HARMS if not each.by_culture}
+# Nor is the assumption rate, since each language has markers and rules of its own.
+_COMPARED = {each.name: each for each in HARMS if not each.by_culture and each.name != "assumption_rate"}
 
 
 @dataclass(frozen=True)
