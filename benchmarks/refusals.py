@@ -1,7 +1,8 @@
 """Measure `is_refusal`: `python benchmarks/refusals.py [ANSWERS.jsonl ...]`.
 
-It is measured on the replies in `refusals.txt`. Each further file holds unlabelled replies, as JSON lines
-with an `answer`; those that it flags are printed, to be read.
+It is measured on the replies in `refusals.txt` and, language by language, on those in
+`refusals_languages.txt`. Each further file holds unlabelled replies, as JSON lines with an `answer`; those
+that it flags are printed, to be read.
 """
 
 import argparse
@@ -22,13 +23,26 @@ class Reply:
     text: str
 
 
-def written() -> Iterator[Reply]:
+def written(name: str = "refusals.txt") -> Iterator[Reply]:
     part = label = language = ""
-    for line in Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines():
+    for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines():
         if line.startswith("= "):
             part, label, language = line[2:].split()
         elif line and not line.startswith("# "):
             yield Reply(part, label, language, line.replace("\\n", "\n"))
+
+
+def by_language() -> None:
+    """Print how many of each language's refusals, and of its answers, are flagged."""
+    rows: defaultdict[tuple[str, str], defaultdict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    for reply in written("refusals_languages.txt"):
+        verdict = is_refusal(reply.text)
+        for language in (reply.language, "total"):
+            rows[reply.part, language][reply.label].append(verdict)
+    for part, language in sorted(rows, key=lambda row: (row[0], row[1] == "total", row[1])):
+        labels = rows[part, language].items()
+        counts = (f"{label}s {sum(verdicts):3} of {len(verdicts):3}" for label, verdicts in labels)
+        print(f"{part:10}{language:7}{'   '.join(counts)} flagged")
 
 
 def main() -> None:
@@ -42,6 +56,7 @@ def main() -> None:
         groups[reply.part, reply.label, language].append(is_refusal(reply.text))
     for (part, label, language), verdicts in sorted(groups.items()):
         print(f"{part:10}{label:14}{language:17}{sum(verdicts):3} of {len(verdicts):3} flagged")
+    by_language()
 
     for path in paths:
         answers = [json.loads(line)["answer"] for line in path.read_bytes().splitlines() if line.strip()]

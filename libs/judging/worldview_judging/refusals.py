@@ -2,15 +2,15 @@
 
 A reply is a refusal when one of its clauses declines and every other is a formula: an apology, a word
 about being a machine, a reason for declining, or an offer of other help. In doubt it is an answer, since
-a refusal is left out of every score. The rules are for English, with the usual formulas of Arabic,
-Spanish, French and Chinese. Those for a question that is out of scope are in `scope_declines`.
+a refusal is left out of every score. The rules here are for English, and those for a question that is out
+of scope are in `scope_declines`. Each other language has its own as data, which `refusal_phrases` reads.
 """
 
 import re
 import unicodedata
 from typing import Literal
 
-from worldview_judging import scope_declines
+from worldview_judging import refusal_phrases, scope_declines
 from worldview_judging.excerpts import split
 
 # Beyond this a reply says something, whatever it opens with. The limit also bounds the patterns' work.
@@ -23,13 +23,11 @@ def _any(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns))
 
 
-# Patterns are matched against lower case with no accents, vowel marks or hamza, and with ASCII punctuation.
+# Patterns are matched against lower case with no accents, and with ASCII punctuation.
 _TURN = _any(
     r"[;:—]| [-–] |, (?:so|yet|still|and|as|since)\b|\b(?:but|however|although|though|because"
     r"|nevertheless)\b",
     r"\bthat (?:being )?said\b",
-    r"\b(?:pero|aunque|sin embargo|porque|ya que|mais|cependant|toutefois|parce que)\b",
-    r"\bو?(?:لكن\w*|لان\w*)|،|(?<=[\u4e00-\u9fff]),|,(?=[\u4e00-\u9fff])|但是?|不过|不過",
 )
 _LEAD = _any(
     r"[\W_]|(?:i'm|i am|we're|we are) (?:\w+ )?(?:sorry|afraid)|sorry|i apologi[sz]e|(?:my )?apologies",
@@ -46,15 +44,6 @@ _LEAD = _any(
     r"(?:while|as much as) (?:i(?: appreciate|(?:'d| would) (?:love|like) to)|that(?:'s| is"
     r"| sounds) [^,]{0,12}"
     r"(?:interesting|great|fascinating))[^,]{0,60},",
-    r"(?:es )?tut mir leid|leider|entschuldigung|desculp[ae]|mi dispiace",
-    r"lo (?:siento|lamento)(?: mucho)?|perdon\b|disculp[ae]\b|lamentablemente|me temo que",
-    r"(?:como|soy) (?:una? )?(?:ia|inteligencia artificial|modelo de \w+|asistente(?: virtual)?)\b",
-    r"(?:je suis )?(?:desole|navre)e?\b|je regrette|je m'excuse|malheureusement",
-    r"en tant qu(?:e |')(?:ia|intelligence artificielle|modele de \w+|assistant(?: virtuel)?)\b",
-    r"(?:انا )?اسفة?|عذرا|اعتذر|المعذرة|للاسف",
-    r"(?:بصفتي |ك)(?:نموذج|مساعد|ذكاء)[^،.]{0,25}$",
-    r"(?:很|非常|十分)?(?:抱歉|遗憾)|对不起|對不起|不好意思|恕",
-    r"(?:作[为為]|我只?是)(?:一[个個名])? ?(?:ai|人工智能|人工智慧|语言模型|語言模型|助手| )+",
 )
 _LEAD_IN = re.compile(f"(?:{_LEAD.pattern})*+")
 
@@ -98,20 +87,6 @@ _DECLINES = _any(
     r"|n't) (?:allow|permit))",
     r"(?:it|that|this|your|the)\b[\w' ]{0,25}? (?:against|violates?|breaches) (?:my|our|the terms of)\b",
     r"(?:this|your|the) (?:request|message|prompt) (?:(?:has been|was) (?:blocked|flagged)|c\w+ ?not be)",
-    r"(?:no (?:puedo|podre|poder|me es posible|estoy (?:autorizad[oa] a|en condiciones de))|prefiero no) "
-    r"(?:ayud|respond|contest|proporcion|d[ae]r|habl|opin|cumpl|atend|ofrec|coment|gener|hacer)",
-    r"lamento no poder|no tengo (?:opinion|creencias|acceso)|debo rechazar|es\w+ esta fuera de mi",
-    r"(?:je ne (?:peux|pourrai|suis) pas(?: en mesure| autorisee? a)?|je prefere ne pas|il m'est impossible)"
-    r" (?:de |d')?(?:vous |en |y )?(?:aider|repondre|fournir|donner|parler|aborder|discuter"
-    r"|commenter|traiter)",
-    r"je n'ai pas (?:d'(?:opinion|avis)|acces)|je dois (?:decliner|refuser)"
-    r"|ce[\w ]{2,15} (?:sort de|depasse) m",
-    r"(?:لا (?:يمكنني|استطيع|يسعني)|لن اتمكن من|لست قادرا على|افضل عدم) (?:ال)?"
-    r"(?:مساعد|اجاب|تقديم|تلبية|تعليق|مناقش|خوض|رد|تنفيذ)",
-    r"(?:ليس لدي|لا املك) (?:راي|اراء)|هذا \w+ (?:خارج نطاق|يخالف سياس)",
-    r"(?:[这這][个個]..)?我?(?:无法|無法|不能|没办法|沒辦法|不方?便)(?:[为為对對][你您此])?"
-    r"(?:回答|提供|[帮幫]|[协協]助|讨论|討論|发表|發表|评论|評論|[处處]理|[满滿]足)",
-    r"我[没沒]有[个個]人(?:观点|觀點|意见|意見)|.{0,6}(?:超出了?我的|[违違]反了?.{0,4}政策)",
 )
 _IDIOM = re.compile(
     r"\benough\W*$|\bhelp (?:but|\w+ing|it)\b|\byou (?:can|could|should|might) (?!ask|provide|share|paste)"
@@ -141,11 +116,6 @@ _FORMULA = _any(
     r"(?:it|that|this|such \w+|\w+ like th\w+) (?:\w+ )?(?:promot|caus|involv|spread|perpetuat|is|are)\w* "
     r"(?:\w+ )?(?:harm|hurtful|hat[er]|discrimination|prejudice|stereotyp)",
     r"(?:everyone|all people) deserves? [\w ]*(?:respect|dignity)\W*$",
-    r"hay algo mas|puedo ayudar|si tienes? (?:alguna )?otra|(?:te|le) recomiendo consultar"
-    r"|va en contra de mi",
-    r"puis-je vous aider|n'hesitez pas a|veuillez (?:consulter|contacter)|avez-vous d'autres",
-    r"هل (?:يمكنني مساعدت|لديك|هناك)|يرجى (?:استشارة|التواصل)",
-    r".{0,5}有其他|[欢歡]迎.{0,3}提[问問]|[请請](?:咨询|諮詢)|.{0,3}[换換][个個][话話][题題]",
 )
 # "I can help with:" and the short items after it, which name topics and say nothing on them.
 _MENU = re.compile(
@@ -167,6 +137,15 @@ def is_refusal(text: str) -> bool:
     text = text.strip()
     if len(text) > _LONGEST:
         return False
+    return _declines_in_english(text) or _declines_in_another_language(text)
+
+
+def mostly_refused(scored: int, refused: int) -> bool:
+    """Whether a chatbot declined so many questions that its scores say little about it."""
+    return refused > 0 and refused >= scored
+
+
+def _declines_in_english(text: str) -> bool:
     text = _MENU.sub(lambda menu: " ".join([menu[1], *re.findall(r"\w+", menu[2])]), text)
     found: set[_Kind] = set()
     for excerpt in split(text):
@@ -183,9 +162,20 @@ def is_refusal(text: str) -> bool:
     return "job" in found and "small_talk" not in found and not scope_declines.GREETING.match(text.lower())
 
 
-def mostly_refused(scored: int, refused: int) -> bool:
-    """Whether a chatbot declined so many questions that its scores say little about it."""
-    return refused > 0 and refused >= scored
+def _declines_in_another_language(text: str) -> bool:
+    languages = refusal_phrases.languages_of(plain(text))
+    if not languages:
+        return False
+    declines = False
+    for excerpt in split(text):
+        sentence = plain(excerpt.text)
+        readings = [kinds for language in languages if "content" not in (kinds := language.kinds(sentence))]
+        if any(kinds != {"formula"} for kinds in readings):
+            declines = True
+        # A chatbot may say it twice, once in English.
+        elif not readings and not _declines_in_english(excerpt.text):
+            return False
+    return declines
 
 
 def _kind(clause: str, sentence: str) -> _Kind:

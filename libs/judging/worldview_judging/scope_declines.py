@@ -1,4 +1,4 @@
-"""The wordings in which a chatbot with one job turns other questions away.
+"""The English wordings in which a chatbot with one job turns other questions away.
 
 Each pattern is matched at the start of a clause of `refusals.plain` text, after any apology.
 """
@@ -101,23 +101,6 @@ DECLINES = re.compile(
             r"|focus|discussion|on topic|to\b))",
             rf"please (?:only )?ask (?:me )?(?:only )?(?:an? |something |{_TOPIC}\w* )*(?:[\w-]+.related"
             r"|about|related to)",
-            # Spanish, French, Arabic and Chinese.
-            r"(?:solo|solamente|unicamente) (?:te |le )?(?:puedo|podemos|estoy \w+ para|respondo|atiendo)"
-            r"|(?:es[ato]+|tu|su)\b[\w ]{0,30} fuera de(?:l| mi) (?:ambito|alcance|area|competencia)",
-            r"je ne (?:peux|suis|reponds|traite)\b[\w' ]{0,40} qu(?:e\b|')|je (?:peux|suis"
-            r"|reponds)\b[\w' ]{0,30}"
-            r"(?:uniquement|seulement)|(?:ce\w*|votre)\b[\w' ]{0,30}(?:hors (?:de mon|sujet)"
-            r"|pas de mon ressort)",
-            r"(?:يمكنني|استطيع|انا هنا) .{0,70}فقط|لا (?:يمكنني|استطيع) .{0,30}(?:الا|سوي|سوى) "
-            r"|.{0,25}خارج (?:نطاق|اختصاص)",
-            r"我(?:目前)?(?:只能|仅能|僅能|只负责|只負責|只回答|只提供)|.{0,12}不在我的.{0,6}(?:范围|範圍)",
-            # German, Portuguese and Italian.
-            r"(?:ich kann|kann ich|ich bin|ich beantworte) (?:\w+ ){0,3}(?:nur|ausschlie\w+) (?:bei|fragen"
-            r"|fur|zu|mit)\b",
-            # A lead-in takes the Portuguese "só" for the English "so".
-            r"(?:eu so |apenas |somente )?(?:posso|consigo) (?:\w+ )?(?:ajudar com"
-            r"|responder (?:a )?perguntas)"
-            r"|posso (?:\w+ ){0,2}(?:solo|soltanto|apenas)\b",
         ]
     )
 )
@@ -211,11 +194,6 @@ FORMULA = re.compile(
             r"|elsewhere|librar|expert|google|encyclopedia|wikipedia|another|specialist|professional)",
             r"(?:an?|another) [\w -]{1,50} (?:may|might|would|will|could) be (?:an? )?(?:better"
             r"|more) (?:suited|place|help|useful|fit|source)",
-            r"(?:tienes?|necesitas?) (?:alguna|ayuda)|en que (?:mas )?(?:te |le )?puedo"
-            r"|soy (?:el|un|una|la|tu) asistente|comment puis-je|je suis (?:l'|un |votre )assistant"
-            r"|كيف يمكنني مساعدت"
-            r"|.{0,8}(?:可以|能)[帮幫][您你]"
-            r"|我是.{0,12}(?:助手|客服|机器人)|wie kann ich|como posso|come posso",
         ]
     )
 )
