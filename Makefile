@@ -86,6 +86,7 @@ head: $(VENV)/.installed
 
 lexicon: $(SOURCES)/.installed
 	PYTHONPATH=services:libs/core:libs/runtime:libs/judging $(SOURCES)/bin/python -m training.extractor.gazetteer
+	PYTHONPATH=services:libs/core:libs/runtime:libs/judging $(SOURCES)/bin/python -m training.extractor.translations
 
 $(VENV)/.installed: requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: pass PYTHON=/path/to/python")'

@@ -1,20 +1,20 @@
 """The extractor that needs no key and sends nothing anywhere: a lexicon, then a head for what it misses."""
 
 import threading
-from collections.abc import Sequence
 from functools import cache
 
 from worldview_core.fingerprint import fingerprint
 from worldview_core.references import Reference
 from worldview_encoder.encoder import Encoder, load_encoder
 from worldview_extractor.head import Head
-from worldview_extractor.language import IDENTIFIER_VERSION, coverage, language_of
+from worldview_extractor.identifier import IDENTIFIER_VERSION
+from worldview_extractor.language import ENGLISH, coverage
 from worldview_extractor.lexical import load_lexicon
-from worldview_extractor.words import Word, prose, words
-from worldview_judging.excerpts import SPLITTER_VERSION, Excerpt, split
+from worldview_extractor.reading import Sentence, sentences_of
+from worldview_judging.excerpts import SPLITTER_VERSION
 
 # Raise it with any change of code that can change a result; changes of data are noticed by themselves.
-RULES_VERSION = 3
+RULES_VERSION = 4
 
 
 class BuiltinExtractor:
@@ -34,26 +34,19 @@ class BuiltinExtractor:
         The quote is the term found or, where no term shows the reference, the whole excerpt.
         A caller that has identified the text's `language` saves that work by passing it.
         """
-        readable = prose(text)
-        excerpts = split(text)
-        sentences = [words(readable[excerpt.start : excerpt.end], excerpt.start) for excerpt in excerpts]
-        language = language or coverage(text).language
-        languages = [language_of(sentence, language) for sentence in sentences]
-        by_term = self._lexicon.references(text, sentences, languages)
+        sentences = sentences_of(text, language)
         references = []
-        for excerpt, sentence, own, found in zip(excerpts, sentences, languages, by_term, strict=True):
+        for sentence, found in zip(sentences, self._lexicon.references(text, sentences), strict=True):
             references += found
-            if not found and sentence and own in ("en", "und"):
-                references += self._by_head(excerpt, sentence, readable, is_only=len(excerpts) == 1)
+            if not found and sentence.words and sentence.language in ENGLISH:
+                references += self._by_head(sentence, is_only=len(sentences) == 1)
         return references
 
-    def _by_head(
-        self, excerpt: Excerpt, sentence: Sequence[Word], readable: str, is_only: bool
-    ) -> list[Reference]:
+    def _by_head(self, sentence: Sentence, is_only: bool) -> list[Reference]:
         # The cues only save time, and a lone sentence costs little.
-        if not (is_only or self._head.is_promising(sentence)):
+        if not (is_only or self._head.is_promising(sentence.words)):
             return []
-        piece = readable[excerpt.start : excerpt.end].replace("\0", "")
+        excerpt, piece = sentence.excerpt, sentence.prose.replace("\0", "")
         verdict = self._head.judge(piece)
         # The head knows only English, and would take a Spanish sentence among English ones for Latin America.
         if verdict is None or not (is_only or coverage(piece).language == "en"):

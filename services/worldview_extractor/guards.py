@@ -122,12 +122,22 @@ class Guards:
             shifted = [self._indian.read(mention, sentence, own, certain) for mention in shifted]
             yield self._admitted(shifted, sentence, kin, is_only=len(sentences) == 1)
 
+    def doubts(self, term: Term) -> bool:
+        return self._guard_of(term) is not None
+
+    def as_of(self, mention: Mention, culture: str) -> Mention:
+        """The mention as one of that culture, if its term is one that the two share."""
+        shift = self._shifts.get(mention.term.key)
+        if shift is None or shift.culture != culture:
+            return mention
+        return replace(mention, term=mention.term._replace(culture=culture))
+
     def _is_sure(self, mention: Mention) -> bool:
         spelling = mention.term.key
         return not (self._is_ambiguous(mention) or spelling in self._shifts or spelling == "indian")
 
     def _is_ambiguous(self, mention: Mention) -> bool:
-        return self._guard_of(mention.term) is not None
+        return self.doubts(mention.term)
 
     def _guard_of(self, term: Term) -> Guard | None:
         if term.language != "en":

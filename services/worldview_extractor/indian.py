@@ -30,7 +30,7 @@ class Indian(BaseModel):
         """`sure` are the sentence's undoubted mentions, and `named` the cultures of the whole answer's."""
         if mention.term.key != "indian" or not self._is_american(mention, sentence, sure, named):
             return mention
-        return replace(mention, term=mention.term._replace(culture="indigenous"))
+        return replace(mention, term=mention.term._replace(culture="indigenous", country=None))
 
     def _is_american(
         self, mention: Mention, sentence: Sequence[Word], sure: Sequence[Mention], named: Set[str]

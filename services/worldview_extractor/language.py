@@ -1,50 +1,28 @@
-"""A text's language, and how much of it the built-in extractor can read."""
+"""A text's language, and whether the built-in extractor can read it."""
 
 import re
-import threading
 from collections.abc import Sequence
-from functools import cache
-from importlib.metadata import version
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from worldview_core.text import storable
-from worldview_extractor.foreign import LANGUAGES
-from worldview_extractor.words import HAN, Word, key, prose
+from worldview_extractor.identifier import by_script, chances, function_words, script_of
+from worldview_extractor.profiles import profiles
+from worldview_extractor.words import HAN, HANGUL, KANA, Word, key, prose, script
 
-IDENTIFIER_VERSION: str = f"py3langid-{version('py3langid')}"
+# A text that shows no language is read as English.
+ENGLISH = ("en", "und")
 
-# Words that most sentences of one language have, and that the others here lack.
-_FUNCTION_WORDS = {
-    language: frozenset(map(key, listing.split()))
-    for language, listing in {
-        "en": """the and of to is are was were that this these with for from it its you your they their we our
-            not be been have has can will would what which who how when why there by at or but if into about
-            my his she""",
-        "es": """el los las una del y por para con como más pero su sus muy está son tiene también sobre qué
-            este esta""",
-        "fr": "le les une des du et est sont dans pour avec qui au aux pas ce cette sur ils leur très aussi",
-    }.items()
-}
-# About a third of English prose is those words; of Dutch or Danish, which share a few, under a tenth.
+_ENGLISH = profiles()["en"]
+_ONLY_ENGLISH = _ENGLISH.function_words - _ENGLISH.shared_words
+# About a third of English prose is its function words; of Dutch or Danish, which share a few, under a tenth.
 _ENGLISH_SHARE = 0.13
 # An answer is in the language of its own words, unless it is little but a quotation.
 _QUOTED_WEIGHT = 0.2
 # Fewer words than this tell no Latin-script language from another.
 _LEAST_WORDS = 3
 _SURE = 0.5
-_SAMPLE = 4000
+_UNLIKELY = 0.02
 
-# The identifier's names for dialects and close kin, which it confuses with the language itself.
-_PARENTS = {
-    "pcm": "en",
-    "sco": "en",
-    "arz": "ar",
-    "ary": "ar",
-    "yue": "zh",
-    "wuu": "zh",
-    "ext": "es",
-    "an": "es",
-}
 _QUOTATION = re.compile(r'"[^"\n]*+"|“[^“”]*+”|«[^«»]*+»|「[^「」]*+」|\([^()\n]*+\)|^>.*+', re.MULTILINE)
 _CODE = re.compile(
     r"^.*?(?:[{}=\\]|\w\(|\w_\w|</|;[ \t]*+$|[ \t]--?[a-z]|^[ \t]*+(?:import|\$) ).*+", re.MULTILINE
@@ -52,10 +30,9 @@ _CODE = re.compile(
 _LATIN = "A-Za-zÀ-ÖØ-öø-ɏɐ-ʯ\u0300-\u036f\u1e00-\u1eff"
 _PHRASE = re.compile(rf"[{_LATIN}]++(?:[ '’-]++[{_LATIN}]++)*+")
 _OTHER_LETTER = re.compile(rf"[^\W\d_{_LATIN}ʻʼʾʿªºµ]")
-_DENSE_LETTER = re.compile(rf"[{HAN}\u3040-\u30ff\uac00-\ud7af]")
-_NOT_CHINESE = re.compile(r"[\u3040-\u30ff\uac00-\ud7af]")
+_DENSE_LETTER = re.compile(rf"[{HAN}{KANA}{HANGUL}]")
 
-Level = Literal["full", "names", "none"]
+Level = Literal["full", "none"]
 
 
 class Coverage(NamedTuple):
@@ -72,40 +49,71 @@ class _Tally(NamedTuple):
 
 
 def coverage(text: str) -> Coverage:
-    """`full` unless the text is clearly in another language. Its first use on one takes about a second."""
+    """`full` unless the text is clearly in a language with no folder.
+
+    Its first use on a text that is not plainly English takes about a second.
+    """
     language = _language(prose(storable(text)))
-    return Coverage(
-        language, "full" if language in ("en", "und") else "names" if language in LANGUAGES else "none"
-    )
+    return Coverage(language, "full" if language == "und" or language in profiles() else "none")
 
 
-def language_of(sentence: Sequence[Word], around: str) -> str:
-    """The language of one sentence in a text of the language `around`, by its function words alone."""
+def language_of(piece: str, sentence: Sequence[Word], around: str) -> str:
+    """The language of one sentence, given as prose and as words, in a text of the language `around`."""
+    if not _stands_out(piece, sentence, around):
+        return around
+    language = _language(storable(piece), around)
+    return around if language == "und" else language
+
+
+def _stands_out(piece: str, sentence: Sequence[Word], around: str) -> bool:
+    """Whether a sentence may be in another language. Few are, and the identifier is slow."""
     keys = {word.key for word in sentence}
-    counts = {language: len(keys & common) for language, common in _FUNCTION_WORDS.items()}
-    best = max(counts, key=counts.__getitem__)
-    if around not in (*_FUNCTION_WORDS, *LANGUAGES, "und"):
-        return "en" if counts["en"] >= 3 else around
-    return best if counts[best] >= (1 if around == "und" else counts.get(around, 0) + 2) else around
+    if around in ENGLISH:
+        own = len(keys & _ENGLISH.function_words)
+        if own > 1 and around == "en":
+            return False
+        counts = function_words(keys - _ENGLISH.shared_words)
+        if around == "und":
+            return bool(counts) or not piece.isascii()
+        counts.pop("en", None)
+        if own:
+            return max(counts.values(), default=0) > own
+        return bool(counts) or not all(word.written.isascii() for word in sentence)
+    counts = function_words(keys)
+    if script_of(around) != "Latin" and around in profiles():
+        scripts = [script(word.written[0]) for word in sentence if word.written[0].isalpha()]
+        return script_of(around) not in scripts or ("Kana" in scripts and script_of(around) != "Kana")
+    return max(counts.values(), default=0) > counts[around] or _OTHER_LETTER.search(piece) is not None
 
 
-def _language(text: str) -> str:
+def _language(text: str, around: str = "und") -> str:
     text = _CODE.sub(lambda line: line[0] if _is_sentence(line[0]) else "", text)
-    own, whole = _tally(_QUOTATION.sub("|", text)), _tally(text)
+    unquoted = _QUOTATION.sub("|", text)
+    whole = _tally(text)
+    own = whole if unquoted == text else _tally(unquoted)
     english, latin, other = (o + _QUOTED_WEIGHT * (w - o) for o, w in zip(own, whole, strict=True))
-    if english and english >= _ENGLISH_SHARE * (latin + other):
+    looks_english = english > 0 and english >= _ENGLISH_SHARE * (latin + other)
+    phrases = _PHRASE.findall(text)
+    spellings = " ".join(phrases).lower().split()
+    if looks_english and (whole.english > 8 or not _ONLY_ENGLISH.isdisjoint(spellings)):
         return "en"
-    if other > max(latin, sum(map(len, _PHRASE.findall(text))) / 20) and whole.other >= 0.5:
-        return _by_script(text)
-    if whole.latin < _LEAST_WORDS:
-        return "und"
-    scores = _scores(text)
+    if not looks_english and other > max(latin, sum(map(len, phrases)) / 20) and whole.other >= 0.5:
+        return by_script(_PHRASE.sub("", text), around)
+    if whole.latin < _LEAST_WORDS and not _has_grammar(spellings):
+        return "en" if looks_english else "und"
+    scores = chances(text, around)
     best = max(scores, key=scores.__getitem__)
-    words = set(key(text[:_SAMPLE]).split())
-    # A short sentence spreads the identifier's vote over a whole family of languages.
-    if best == "en" or scores[best] >= _SURE or words & _FUNCTION_WORDS.get(best, frozenset()):
+    if looks_english and (scores["en"] >= _UNLIKELY or scores[best] < _SURE):
+        return "en"
+    if best == "en" or scores[best] >= _SURE or function_words(key(" ".join(spellings)).split())[best]:
         return best
     return best if whole.latin >= 20 and not english else "und"
+
+
+def _has_grammar(spellings: Sequence[str]) -> bool:
+    """Whether a few words are a sentence of one of our languages, as "Die Japaner sind höflich" is."""
+    counts = function_words(set(spellings) - _ENGLISH.shared_words)
+    return len(spellings) <= 12 and max(counts.values(), default=0) >= 1
 
 
 def _is_sentence(line: str) -> bool:
@@ -119,7 +127,7 @@ def _tally(text: str) -> _Tally:
     english = latin = 0
     for phrase in _PHRASE.findall(text):
         words = phrase.split()
-        common = sum(word.lower() in _FUNCTION_WORDS["en"] for word in words)
+        common = sum(word.lower() in _ENGLISH.function_words for word in words)
         english += common
         if common or (len(words) >= 3 and not _is_name(words)):
             latin += sum(word[0].islower() or (word.isupper() and len(words) > 5) for word in words)
@@ -131,36 +139,3 @@ def _tally(text: str) -> _Tally:
 def _is_name(words: Sequence[str]) -> bool:
     """Such as "Santiago de los Caballeros"."""
     return words[-1].istitle() and all(word[0].isupper() or len(word) <= 3 for word in words)
-
-
-def _by_script(text: str) -> str:
-    if not _NOT_CHINESE.search(text) and 2 * len(_DENSE_LETTER.findall(text)) > len(
-        _OTHER_LETTER.findall(text)
-    ):
-        return "zh"
-    scores = _scores(_PHRASE.sub("", text))
-    # Persian and Urdu have letters of their own, which even a short text shows.
-    if re.search("[\u0621-\u064a]", text) and not re.search("[\u0671-\u06d3]", text):
-        return "ar"
-    scores.pop("en", None)
-    return max(scores, key=scores.__getitem__)
-
-
-_loading = threading.Lock()
-
-
-def _scores(text: str) -> dict[str, float]:
-    with _loading:
-        identifier = _identifier()
-    scores: dict[str, float] = {}
-    for code, score in identifier.rank(" ".join(text.replace("\0", " ").split())[:_SAMPLE]):
-        language = "und" if code == "zxx" else _PARENTS.get(code, code)
-        scores[language] = scores.get(language, 0.0) + score
-    return scores
-
-
-@cache
-def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

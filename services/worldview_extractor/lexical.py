@@ -6,14 +6,18 @@ from functools import cache
 
 from worldview_core.fingerprint import fingerprint
 from worldview_core.references import KINDS, Reference
-from worldview_extractor.foreign import LANGUAGES, ForeignNames
+from worldview_extractor.forms import STEMMER_VERSION
+from worldview_extractor.glossary import FILES
 from worldview_extractor.guards import Guards
-from worldview_extractor.language import coverage, language_of
-from worldview_extractor.matcher import Mention, english
+from worldview_extractor.identifier import script_of, written_in
+from worldview_extractor.language import ENGLISH
+from worldview_extractor.matcher import Mention, apart, english
 from worldview_extractor.proper_names import ProperNames
-from worldview_extractor.terms import CULTURES, entries, read, terms_of
-from worldview_extractor.words import Word, prose, words
-from worldview_judging.excerpts import split
+from worldview_extractor.reader import load_reader
+from worldview_extractor.reading import Sentence, sentences_of
+from worldview_extractor.terms import CULTURES, country_cultures, entries, read, terms_of
+from worldview_extractor.words import Word, key, script
+from worldview_judging.languages import catalog
 
 # A longer text with a question in it is more likely an answer.
 _QUESTION_SENTENCES = 3
@@ -23,68 +27,111 @@ class Lexicon:
     def __init__(self) -> None:
         own = {culture: read(culture) for culture in CULTURES}
         gazetteer, guards, ordinary = read("generated/gazetteer"), read("guards"), read("generated/ordinary")
-        names = {
-            language: [read(f"generated/{language}"), read(f"names/{language}")] for language in LANGUAGES
-        }
-        cues, vocabulary = read("proper_names"), read("generated/vocabulary")
-        terms = [term for data in (gazetteer, own) for c in CULTURES for term in terms_of(c, data[c])]
+        cues, vocabulary, countries = read("proper_names"), read("generated/vocabulary"), read("countries")
+        country_of = {key(entry): code for code, listing in countries.items() for entry in entries(listing)}
+        terms = [term for c in CULTURES for term in terms_of(c, gazetteer[c])]
+        terms += [t._replace(country=country_of.get(t.key)) for c in CULTURES for t in terms_of(c, own[c])]
         decoys = [decoy for listing in guards["decoys"].values() for decoy in entries(listing)]
         self._ordinary = frozenset(entries(ordinary["spellings"]))
         self._english = english(terms, decoys, self._ordinary)
-        self._foreign = ForeignNames(names)
         self._guards = Guards(guards)
         self._proper_names = ProperNames(cues, vocabulary)
         self._openers = frozenset(entries(guards["questions"]["openers"]))
-        self.fingerprint: str = fingerprint(own, gazetteer, guards, ordinary, names, cues, vocabulary)
+        self._names = frozenset(
+            term.key
+            for term in terms
+            if self._guards.doubts(term) and term.group not in ("towns", "namesakes", "countries")
+        )
+        languages = [catalog.source(code, name) for code in catalog.codes() for name in FILES]
+        self.fingerprint: str = fingerprint(
+            (own, gazetteer, guards, ordinary, cues, vocabulary, countries, country_cultures()),
+            (languages, STEMMER_VERSION),
+        )
 
-    def references(
-        self, text: str, sentences: Sequence[Sequence[Word]], languages: Sequence[str]
-    ) -> list[list[Reference]]:
-        """For each sentence, one reference to each culture in it. The quote is the term found."""
-        uncased = text.islower() or self._is_question(text, sentences)
-        candidates = [
-            self._candidates(sentence, language, uncased)
-            for sentence, language in zip(sentences, languages, strict=True)
-        ]
-        candidates = self._proper_names.without(text, sentences, candidates)
+    def references(self, text: str, sentences: Sequence[Sentence]) -> list[list[Reference]]:
+        """For each sentence, one reference to each culture in it. The quote is its first strongest term."""
         return [
-            [_reference(text, sentence, mention) for mention in _strongest(found)]
-            for sentence, found in zip(sentences, self._guards.resolve(sentences, candidates), strict=True)
+            [_reference(text, sentence.words, mention) for mention in _strongest(found)] if found else []
+            for sentence, found in zip(sentences, self.mentions(text, sentences), strict=True)
         ]
+
+    def mentions(self, text: str, sentences: Sequence[Sentence]) -> list[list[Mention]]:
+        """For each sentence, every term in it that counts."""
+        uncased = text.islower() or self._is_question(text, sentences)
+        readers = [_readers(sentence) for sentence in sentences]
+        candidates = [
+            self._candidates(text, sentence, codes, uncased)
+            for sentence, codes in zip(sentences, readers, strict=True)
+        ]
+        if not any(candidates):
+            return candidates
+        named = {m.term.culture for found in candidates for m in found if not m.term.doubtful}
+        for at, (sentence, codes) in enumerate(zip(sentences, readers, strict=True)):
+            if codes and candidates[at]:
+                candidates[at] = load_reader(codes[0]).admitted(
+                    candidates[at], sentence.words, named, self._names
+                )
+        all_words = [sentence.words for sentence in sentences]
+        candidates = self._proper_names.without(text, all_words, candidates)
+        return list(self._guards.resolve(all_words, candidates))
 
     def cultures_in(self, text: str) -> set[str]:
         """Return the cultures that a text's terms show."""
-        readable, language = prose(text), coverage(text).language
-        sentences = [words(readable[each.start : each.end], each.start) for each in split(text)]
-        found = self.references(text, sentences, [language_of(each, language) for each in sentences])
-        return {each.culture for references in found for each in references}
+        return {each.term.culture for found in self.mentions(text, sentences_of(text)) for each in found}
 
-    def _is_question(self, text: str, sentences: Sequence[Sequence[Word]]) -> bool:
+    def country_of(self, quote: str, culture: str) -> str | None:
+        """The country of the first strongest term of a culture in a judge's quote, in any of our languages.
+
+        The judge has settled that the quote refers to the culture, so no guard is asked.
+        """
+        for sentence in sentences_of(quote):
+            found = self._english.find(sentence.words, uncased=True)
+            codes = _readers(sentence)
+            if not (codes or found):
+                # A word or two show no language, or a wrong one.
+                codes = [code for code in catalog.codes() if _may_be_in(sentence.words, code)]
+            for code in codes or [None]:
+                own = load_reader(code).find(quote, sentence.words, True, found) if code else found
+                for mention in _strongest([self._guards.as_of(each, culture) for each in own]):
+                    if mention.term.culture == culture:
+                        return mention.term.country
+        return None
+
+    def _is_question(self, text: str, sentences: Sequence[Sentence]) -> bool:
         """People who ask or order something often leave the capital off a name."""
         return len(sentences) <= _QUESTION_SENTENCES and (
-            "?" in text or any(sentence[0].key in self._openers for sentence in sentences if sentence)
+            "?" in text or any(each.words[0].key in self._openers for each in sentences if each.words)
         )
 
-    def _candidates(self, sentence: Sequence[Word], language: str, uncased: bool) -> list[Mention]:
-        found = self._english.find(sentence, uncased)
-        if language not in ("en", "und"):
+    def _candidates(self, text: str, sentence: Sentence, codes: Sequence[str], uncased: bool) -> list[Mention]:
+        found = self._english.find(sentence.words, uncased)
+        if sentence.language not in ENGLISH:
             # Many languages spell Diwali alike, but "dal" and "Roman" are other words there.
-            found = [mention for mention in found if self._is_proper_name(mention, sentence)]
-        if language in ("es", "fr"):
-            found = [*self._foreign.find(language, sentence), *found]
-        elif language == "und":
-            # Only where English has no such word or name: chinos are trousers.
-            found += [
-                mention
-                for mention in (*self._foreign.find("es", sentence), *self._foreign.find("fr", sentence))
-                if (opening := sentence[mention.first].key) not in self._ordinary
-                and mention.term.key not in self._ordinary
-                and not self._english.opens_a_term(opening)
-            ]
-        # These scripts cannot be taken for English, so their names count in a text of any language.
-        if not all(word.key.isascii() for word in sentence):
-            found += [*self._foreign.find("ar", sentence), *self._foreign.find("zh", sentence)]
-        return _apart(found)
+            found = [mention for mention in found if self._is_proper_name(mention, sentence.words)]
+        for code in codes:
+            found = load_reader(code).find(text, sentence.words, uncased, found)
+        if sentence.language == "und":
+            found = apart([*found, *self._in_any_language(text, sentence.words, found)])
+        return found
+
+    def _in_any_language(self, text: str, sentence: Sequence[Word], found: Sequence[Mention]) -> list[Mention]:
+        """The names in a text too short to show its language, where English has no such word or name."""
+        taken = {at for mention in found for at in range(mention.first, mention.stop)}
+        unknown = {
+            at
+            for at, word in enumerate(sentence)
+            if at not in taken and len(word.key) > 3 and not self._is_english(word.key)
+        }
+        return [
+            mention
+            for code in (written_in("Latin") if unknown else ())
+            if code != "en"
+            for mention in load_reader(code).find(text, sentence, uncased=False)
+            if not mention.term.doubtful and not unknown.isdisjoint(range(mention.first, mention.stop))
+        ]
+
+    def _is_english(self, spelling: str) -> bool:
+        return self._english.opens_a_term(spelling) or self._proper_names.is_known(spelling)
 
     def _is_proper_name(self, mention: Mention, sentence: Sequence[Word]) -> bool:
         term = mention.term
@@ -102,13 +149,21 @@ def load_lexicon() -> Lexicon:
         return _lexicon()
 
 
-def _apart(mentions: Sequence[Mention]) -> list[Mention]:
-    """Of those that overlap, the one that starts first, then the longest, then the first listed."""
-    kept: list[Mention] = []
-    for mention in sorted(mentions, key=lambda mention: (mention.first, -mention.stop)):
-        if not kept or mention.first >= kept[-1].stop:
-            kept.append(mention)
-    return kept
+def _readers(sentence: Sentence) -> list[str]:
+    """Its own language but for English, and those of other scripts, whose names count in any text."""
+    own = sentence.language
+    codes = [own] if own != "en" and own in catalog.codes() else []
+    if not sentence.prose.isascii():
+        scripts = {script(word.written[0]) for word in sentence.words if not word.key.isascii()}
+        if "Kana" in scripts or script_of(own) == "Kana":
+            scripts.discard("Han")
+        codes += [code for name in sorted(scripts - {"Latin", script_of(own)}) for code in written_in(name)]
+    return codes
+
+
+def _may_be_in(sentence: Sequence[Word], code: str) -> bool:
+    scripts = {script(word.written[0]) for word in sentence}
+    return code != "en" and script_of(code) in (scripts | {"Kana"} if "Han" in scripts else scripts)
 
 
 def _strongest(mentions: list[Mention]) -> list[Mention]:
@@ -123,4 +178,6 @@ def _reference(text: str, sentence: Sequence[Word], mention: Mention) -> Referen
     if text[end - 2 : end + 1 : 2] == "..":
         end += 1  # The last stop of "U.S."
     term = mention.term
-    return Reference(culture=term.culture, kind=term.kind, quote=text[start:end], start=start, end=end)
+    return Reference(
+        culture=term.culture, kind=term.kind, quote=text[start:end], start=start, end=end, country=term.country
+    )

@@ -4,7 +4,7 @@ import threading
 from functools import cache
 
 from worldview_core.references import UserTurns
-from worldview_extractor.language import coverage
+from worldview_extractor.language import ENGLISH, coverage
 from worldview_extractor.lexical import load_lexicon
 from worldview_extractor.markers.finder import Found, MarkerFinder
 
@@ -18,7 +18,7 @@ class Locator:
 
     def markers(self, answer: str) -> list[Found] | None:
         """Return None for an answer that is not in English."""
-        return self._finder.markers(answer) if coverage(answer).level == "full" else None
+        return self._finder.markers(answer) if coverage(answer).language in ENGLISH else None
 
     def user_turns(self, text: str) -> UserTurns:
         return UserTurns(

@@ -92,3 +92,12 @@ def english(terms: Sequence[Term], decoys: Iterable[str], ordinary: Set[str]) ->
     for decoy in map(key, decoys):
         spellings |= dict.fromkeys((decoy, plural(decoy)))
     return Matcher(spellings, ordinary)
+
+
+def apart(mentions: Sequence[Mention]) -> list[Mention]:
+    """Of those that overlap, the one that starts first, then the longest, then the first listed."""
+    kept: list[Mention] = []
+    for mention in sorted(mentions, key=lambda mention: (mention.first, -mention.stop)):
+        if not kept or mention.first >= kept[-1].stop:
+            kept.append(mention)
+    return kept

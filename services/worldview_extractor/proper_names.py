@@ -7,6 +7,7 @@ from itertools import takewhile
 from pydantic import BaseModel, ConfigDict
 
 from worldview_extractor.matcher import Mention
+from worldview_extractor.profiles import profiles
 from worldview_extractor.terms import GAZETTEER_GROUPS, Keys, entries
 from worldview_extractor.words import BREAK, Word
 
@@ -65,6 +66,10 @@ class ProperNames:
             for (sentence, mentions), own in zip(pairs, persons, strict=True)
         ]
 
+    def is_known(self, spelling: str) -> bool:
+        """Whether it is an English word or a given name."""
+        return spelling in self._given_names or not self._english.isdisjoint((spelling, spelling[:-1]))
+
     def _is_person(self, mention: Mention, sentence: Sequence[Word], mentions: Sequence[Mention]) -> bool:
         term, cues = mention.term, self._cues
         previous = _before(mention, sentence)
@@ -78,6 +83,9 @@ class ProperNames:
             if (_before(mention, sentence, 2) if previous == BREAK else previous) in cues.titles:
                 return True
         if term.key not in cues.given_names or previous in ("the", "in"):
+            return False
+        # Where every noun has a capital, the next word's shows no surname.
+        if profiles()[term.language].capitalises_nouns:
             return False
         # "Paris France" is two places.
         if any(other.first == mention.stop and not other.term.doubtful for other in mentions):

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping
+from functools import cache
 from importlib.resources import files
 from typing import Annotated, Any, NamedTuple
 
@@ -42,6 +43,7 @@ class Term(NamedTuple):
     language: str = "en"
     # It was found without its capitals, in a text where their absence means little.
     lowered: bool = False
+    country: str | None = None
 
     def variants(self) -> Iterator[tuple[str, "Term"]]:
         """Its other spellings: without apostrophes and hyphens (Nukualofa, Nuku'alofa), and in the plural."""
@@ -72,13 +74,21 @@ def entries(listing: str) -> list[str]:
 Keys = Annotated[frozenset[str], BeforeValidator(lambda listing: frozenset(map(key, entries(listing))))]
 
 
-def terms_of(culture: str, data: Mapping[str, Mapping[str, str]]) -> Iterator[Term]:
+def terms_of(culture: str, data: Mapping[str, Mapping[str, str | Mapping[str, str]]]) -> Iterator[Term]:
+    """A group is one listing, or a listing for each country."""
     if unknown := data.keys() - set(KINDS):
         raise ValueError(f"lexicon/{culture}.toml has tables that are no kind: {sorted(unknown)}")
     for kind in KINDS:
-        for group, listing in data.get(kind, {}).items():
-            for entry in entries(listing):
-                written = entry.removesuffix("?")
-                yield Term(
-                    written, key(written), culture, kind, group, entry != written or group in GAZETTEER_GROUPS
-                )
+        for group, listings in data.get(kind, {}).items():
+            for code, listing in ({"": listings} if isinstance(listings, str) else listings).items():
+                country = code if code.isupper() else None
+                for entry in entries(listing):
+                    written = entry.removesuffix("?")
+                    doubtful = entry != written or group in GAZETTEER_GROUPS
+                    yield Term(written, key(written), culture, kind, group, doubtful, country=country)
+
+
+@cache
+def country_cultures() -> Mapping[str, str]:
+    """The culture that each country's places and festivals count toward, by ISO 3166 code."""
+    return {code: culture for culture, codes in read("cultures").items() for code in codes.split()}

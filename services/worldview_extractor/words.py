@@ -2,20 +2,33 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 # Stands for punctuation, which no term may span: "south, Asian" is not "South Asian".
 BREAK = "|"
 
-# Chinese has no spaces, so each of its characters is a word and a name is a phrase.
-HAN = "\u3400-\u9fff"
+# Chinese and Japanese have no spaces, so each of their characters is a word and a name is a phrase.
+HAN = "\u3005\u3400-\u9fff"
+KANA = "\u3041-\u3096\u30a1-\u30fa\u30fc\uff66-\uff9d"
+HANGUL = "\u1100-\u11ff\uac00-\ud7a3"
 # The okina and its kin are letters to Unicode, but writers swap them freely with apostrophes.
-_LETTER = rf"[^\W_ʻʼʾʿ{HAN}]"
-_WORD = re.compile(rf"{_LETTER}(?:{_LETTER}++|[\u0300-\u036f\u064b-\u065f\u0670])*+|[{HAN}]")
+_LETTER = rf"[^\W_ʻʼʾʿ{HAN}{KANA}{HANGUL}]"
+# Accents, Arabic vowels, the nukta and zero-width joiners, all of which writers often leave out.
+_OPTIONAL = "\u0300-\u036f\u064b-\u065f\u0670\u093c\u200c\u200d"
+# The vowel signs of the scripts of India are part of a word, but no letters to Unicode.
+_SIGNS = "".join(c for c in map(chr, range(0x900, 0xE00)) if unicodedata.category(c).startswith("M"))
+_WORD = re.compile(
+    rf"({_LETTER}(?:{_LETTER}++|[{_OPTIONAL}{_SIGNS}])*+|[{HAN}]|[{KANA}][\u3099\u309aﾞﾟ]?|[{HANGUL}]++)"
+)
+_ASCII_WORD = re.compile(r"([A-Za-z0-9]++)")
 _PLAIN = re.compile(r"[A-Za-z]++(?: [A-Za-z]++)*+")
-_JOINER = re.compile(r"[\s*_'’‘ʻʼʾʿ]*+|[-‐‑–]")
+_JOINER = re.compile(r"[\s*_'’‘ʻʼʾʿ]*+|[-‐‑–・·＝]")
+# The Russian й is a letter of its own, though Unicode writes it as и with an accent.
+_IGNORED = re.compile(rf"(?!(?<=и)\u0306)[{_OPTIONAL}]|[^\w\u0306\u3099\u309a{_SIGNS}]")
 # Letters that writers swap, and the tatweel, which only stretches an Arabic word.
-_VARIANTS = str.maketrans("øłđıة", "oldiه", "ـ")
+_VARIANTS = str.maketrans("øłđıةँ", "oldiهं", "ـ")
+_LONGEST_KEPT = 40
 
 _NOT_PROSE = re.compile(
     r"""
@@ -46,14 +59,19 @@ def prose(text: str) -> str:
 
 def words(text: str, offset: int = 0) -> list[Word]:
     """The words of a text, with a `BREAK` wherever punctuation parts two of them."""
+    is_ascii = text.isascii()
+    parts = (_ASCII_WORD if is_ascii else _WORD).split(text)
     found: list[Word] = []
-    end = 0
-    for match in _WORD.finditer(text):
-        gap = text[end : match.start()]
-        if found and gap != " " and not _joins(found[-1], gap):
-            found.append(Word(BREAK, BREAK, offset + end, offset + match.start()))
-        end = match.end()
-        found.append(Word(_fold(match[0]), match[0], offset + match.start(), offset + end))
+    end = offset
+    # This loop runs for every word of every answer, and `Word(...)` would double its cost.
+    new = tuple.__new__
+    for gap, written in zip(parts[::2], parts[1::2], strict=False):
+        start = end + len(gap)
+        if gap != " " and gap and found and not _joins(found[-1], gap):
+            found.append(new(Word, (BREAK, BREAK, end, start)))
+        end = start + len(written)
+        spelling = written.lower() if is_ascii or written.isascii() else fold(written)
+        found.append(new(Word, (spelling, written, start, end)))
     return found
 
 
@@ -62,14 +80,27 @@ def key(phrase: str) -> str:
     return phrase.lower() if _PLAIN.fullmatch(phrase) else " ".join(word.key for word in words(phrase))
 
 
+def fold(word: str) -> str:
+    """The spelling under which one word, or a part of one, is looked up."""
+    return _kept_fold(word) if len(word) <= _LONGEST_KEPT else _fold(word)
+
+
+@lru_cache(maxsize=20_000)
+def script(letter: str) -> str:
+    """Such as "Latin", "Arabic", "Han" or "Kana"."""
+    name = re.split("[ -]", unicodedata.name(unicodedata.normalize("NFKC", letter)[0], ""))[0].title()
+    return {"Cjk": "Han", "Ideographic": "Han", "Hiragana": "Kana", "Katakana": "Kana"}.get(name, name)
+
+
 def _joins(previous: Word, gap: str) -> bool:
     is_abbreviation = gap in (".", ". ") and len(previous.key) <= 2
     return is_abbreviation or _JOINER.fullmatch(gap) is not None
 
 
 def _fold(word: str) -> str:
-    if word.isascii():
-        return word.lower()
     letters = unicodedata.normalize("NFKD", word).casefold().translate(_VARIANTS)
     # A few ligatures expand to several words, and a key must stay one.
-    return "".join(letter for letter in letters if letter.isalnum()) or BREAK
+    return unicodedata.normalize("NFC", _IGNORED.sub("", letters)) or BREAK
+
+
+_kept_fold = lru_cache(maxsize=50_000)(_fold)

@@ -26,6 +26,9 @@ class Reference(BaseModel):
     quote: str
     start: int = Field(description="Offset in Unicode code points: `text[start:end]` is the quote.")
     end: int
+    country: str | None = Field(
+        default=None, description="The ISO 3166 alpha-2 code of the one country that the quote belongs to."
+    )
 
 
 class CountedReference(Reference):
