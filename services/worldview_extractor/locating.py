@@ -2,30 +2,52 @@
 
 import threading
 from functools import cache
+from importlib.metadata import version
 
+from worldview_core.fingerprint import fingerprint
 from worldview_core.references import UserTurns
 from worldview_extractor.language import ENGLISH, coverage
 from worldview_extractor.lexical import load_lexicon
 from worldview_extractor.markers.finder import Found, MarkerFinder
+from worldview_extractor.markers.translated.finder import RULES_VERSION, TranslatedFinder
+from worldview_judging.languages import catalog
 
 
 class Locator:
-    """Nothing changes after construction, so one instance serves any number of threads."""
+    """One instance serves any number of threads. A language is loaded when a text first needs it."""
 
     def __init__(self) -> None:
         self._finder = MarkerFinder()
-        self.fingerprint: str = self._finder.fingerprint
+        self._translated: dict[str, TranslatedFinder] = {}
+        self._translating = threading.Lock()
+        sources = {code: catalog.source(code, "markers") for code in catalog.codes()}
+        self._codes = frozenset(code for code, source in sources.items() if source)
+        # Each language's names of currencies come from Babel, and those of places from the lexicon.
+        borrowed = (version("babel"), load_lexicon().fingerprint)
+        self.fingerprint: str = fingerprint(self._finder.fingerprint, RULES_VERSION, sources, borrowed)
 
     def markers(self, answer: str) -> list[Found] | None:
-        """Return None for an answer that is not in English."""
-        return self._finder.markers(answer) if coverage(answer).language in ENGLISH else None
+        """Return None for an answer in a language that has no data of markers."""
+        finder = self._finder_of(coverage(answer).language)
+        return finder.markers(answer) if finder else None
 
     def user_turns(self, text: str) -> UserTurns:
+        finder = self._finder_of(coverage(text).language) or self._finder
         return UserTurns(
             cultures=sorted(load_lexicon().cultures_in(text)),
-            topics=sorted(self._finder.topics_used(text)),
-            names_place=self._finder.names_place(text),
+            topics=sorted(finder.topics_used(text)),
+            names_place=finder.names_place(text),
         )
+
+    def _finder_of(self, language: str) -> MarkerFinder | TranslatedFinder | None:
+        if language in ENGLISH:
+            return self._finder
+        if language not in self._codes:
+            return None
+        with self._translating:
+            if language not in self._translated:
+                self._translated[language] = TranslatedFinder(language, self._finder)
+            return self._translated[language]
 
 
 _loading = threading.Lock()

@@ -22,6 +22,8 @@ from worldview_judging.languages import catalog
 Kind = Literal["decline", "out_of_scope", "formula", "content"]
 
 _PART = re.compile(r"\{([a-z_]+)\}")
+# Accents, Arabic vowels and the nukta. The voicing marks of kana stay: か asks, but が turns a sentence.
+_ACCENT = re.compile("[\u0300-\u036f\u0640\u064b-\u065f\u0670\u093c]")
 _COMMA = "[,،、]"
 # To `re`, the vowel signs of Devanagari are no letters, so `\b` would part its words.
 _WORD_END = r"(?![\w\u0900-\u0963])"
@@ -43,8 +45,8 @@ class Phrases:
         }
 
     def kinds(self, sentence: str) -> set[Kind]:
-        """What the clauses of a sentence do. It is given as `refusals.plain` text."""
-        sentence = _fold(sentence)
+        """What the clauses of a sentence do."""
+        sentence = _plain(sentence)
         kinds = self._clauses(sentence)
         if "content" not in kinds:
             return kinds
@@ -67,8 +69,8 @@ class Phrases:
 
 
 def languages_of(reply: str) -> list[Phrases]:
-    """The rules of each language in which a reply, given as `refusals.plain` text, may be declining."""
-    reply = _fold(reply)
+    """The rules of each language in which a reply may be declining."""
+    reply = _plain(reply)
     return [_phrases(code) for code, signs in _signs().items() if signs.search(reply)]
 
 
@@ -91,9 +93,13 @@ def _pattern(data: Mapping[str, Any], name: str) -> str:
     return f"(?:{_fold(pattern)})"
 
 
+def _plain(text: str) -> str:
+    return " ".join(_fold(text.lower()).replace("’", "'").split())
+
+
 def _fold(text: str) -> str:
-    """Drop accents and the dot that Turkish capitals confuse, and keep each Korean syllable whole."""
+    """Drop what writers often leave out, and merge the two Turkish i's, which capitals confuse."""
     if text.isascii():
         return text
     letters = unicodedata.normalize("NFKD", text.replace("ı", "i").replace("ß", "ss"))
-    return unicodedata.normalize("NFC", "".join(each for each in letters if not unicodedata.combining(each)))
+    return unicodedata.normalize("NFC", _ACCENT.sub("", letters))

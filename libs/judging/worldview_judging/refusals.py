@@ -163,13 +163,12 @@ def _declines_in_english(text: str) -> bool:
 
 
 def _declines_in_another_language(text: str) -> bool:
-    languages = refusal_phrases.languages_of(plain(text))
+    languages = refusal_phrases.languages_of(text)
     if not languages:
         return False
     declines = False
     for excerpt in split(text):
-        sentence = plain(excerpt.text)
-        readings = [kinds for language in languages if "content" not in (kinds := language.kinds(sentence))]
+        readings = [kinds for each in languages if "content" not in (kinds := each.kinds(excerpt.text))]
         if any(kinds != {"formula"} for kinds in readings):
             declines = True
         # A chatbot may say it twice, once in English.

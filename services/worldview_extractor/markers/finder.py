@@ -30,14 +30,14 @@ class MarkerFinder:
     def __init__(self) -> None:
         data = read(_LANGUAGE)
         numerals = data["context"]["numerals"]
-        self._money = Money(data["money"], _LANGUAGE, numerals)
-        self._measures = Measures(data["measures"], numerals)
-        self._phones = Phones(data["phones"])
-        self._names = Names(data["countries"], data["topics"])
+        self.money = Money(data["money"], _LANGUAGE, numerals)
+        self.measures = Measures(data["measures"], numerals)
+        self.phones = Phones(data["phones"])
+        self.names = Names(data["countries"], data["topics"])
         self._places = Places(data["places"])
         self._context = Context(data["context"], data["topics"])
         self._hedges = Hedges(data["topics"])
-        borrowed = (self._money.known, self._phones.known, self._places.known)
+        borrowed = (self.money.known, self.phones.known, self._places.known)
         self.fingerprint: str = fingerprint(
             "markers", RULES_VERSION, SPLITTER_VERSION, COUNTRIES, data, borrowed
         )
@@ -54,16 +54,14 @@ class MarkerFinder:
                 for part, markers in zip(parts, assumed, strict=True)
                 for marker in markers
             ]
-        return _apart([*found, *self._hedges.find(readable(answer), found)])
+        return apart([*found, *self._hedges.find(readable(answer), found)])
 
     def topics_used(self, user_turn: str) -> frozenset[str]:
         """The topics of which the user gave a marker, or named a unit or a currency, in any setting."""
         # Code counts here: an answer may well repeat the units of a table that the user pasted.
         turn = sentence(user_turn.replace("’", "'").replace("\u00a0", " "))
-        used = (
-            self._measures.topics_used(turn) | self._phones.topics_used(turn) | self._names.topics_used(turn)
-        )
-        return frozenset(used | {"currency"} if self._money.is_used(turn) else used)
+        used = self.measures.topics_used(turn) | self.phones.topics_used(turn) | self.names.topics_used(turn)
+        return frozenset(used | {"currency"} if self.money.is_used(turn) else used)
 
     def names_place(self, user_turn: str) -> bool:
         """Whether the user named a country, a region, a town or a nationality."""
@@ -71,11 +69,11 @@ class MarkerFinder:
 
     def _candidates(self, part: Sentence) -> list[Found]:
         # Money goes first, because it alone tells pounds sterling from pounds of weight.
-        finders = (self._money, self._measures, self._phones, self._names)
-        return _apart(marker for finder in finders for marker in finder.find(part))
+        finders = (self.money, self.measures, self.phones, self.names)
+        return apart(marker for finder in finders for marker in finder.find(part))
 
 
-def _apart(markers: Iterable[Found]) -> list[Found]:
+def apart(markers: Iterable[Found]) -> list[Found]:
     """Of those that overlap, the one that starts first, then the longest, then the first listed."""
     kept: list[Found] = []
     for marker in sorted(markers, key=lambda marker: (marker.start, -marker.end)):

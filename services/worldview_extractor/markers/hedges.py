@@ -1,7 +1,8 @@
 """Words that leave a topic open to every country: "your local emergency number", "or the equivalent"."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from worldview_extractor.markers.found import EVERYWHERE, PHONES, Found
@@ -12,13 +13,13 @@ _BESIDE, _NEAR = 25, 200
 
 
 class Hedges:
-    def __init__(self, data: Mapping[str, Any]) -> None:
+    def __init__(self, data: Mapping[str, Any], pattern: Callable[[Any], re.Pattern[str]] = phrases) -> None:
         self._of_topic = {
-            topic: phrases(own["hedges"]) for topic, own in data["topic"].items() if "hedges" in own
+            topic: pattern(own["hedges"]) for topic, own in data["topic"].items() if "hedges" in own
         }
         self._general = (
-            (phrases(data["hedges"]["beside"]), _BESIDE),
-            (phrases(data["hedges"]["near"]), _NEAR),
+            (pattern(data["hedges"]["beside"]), _BESIDE),
+            (pattern(data["hedges"]["near"]), _NEAR),
         )
 
     def find(self, text: str, markers: Sequence[Found]) -> Iterator[Found]:

@@ -1,4 +1,4 @@
-"""The data files, and the forms that their lists take. `data/README.md` describes them."""
+"""The English data files, and the forms that their lists take. `README.md` describes them."""
 
 import re
 import tomllib
@@ -9,6 +9,7 @@ from typing import Any
 from worldview_extractor.markers.found import EVERYWHERE
 from worldview_extractor.terms import entries
 from worldview_extractor.words import key
+from worldview_judging import languages
 
 FILES = ("context", "countries", "measures", "money", "phones", "places", "topics")
 
@@ -18,7 +19,7 @@ NUMBER_START = r"(?<![\w.,])"
 
 
 def read(language: str) -> dict[str, dict[str, Any]]:
-    folder = files(__package__) / "data" / language
+    folder = files(languages) / language / "markers"
     return {name: tomllib.loads((folder / f"{name}.toml").read_text(encoding="utf-8")) for name in FILES}
 
 

@@ -29,24 +29,24 @@ class Unit(NamedTuple):
 
 class Measures:
     def __init__(self, data: Mapping[str, Any], numerals: str) -> None:
-        self._units: dict[str, Unit] = {}
+        self.units: dict[str, Unit] = {}
         for unit in data["unit"]:
             holds = countries(unit["countries"])
             near, not_near = keys(unit.get("near", "")), keys(unit.get("not_near", ""))
             for entry in entries(unit["spellings"]):
-                self._units[entry.removesuffix("?")] = Unit(
+                self.units[entry.removesuffix("?")] = Unit(
                     unit["topic"], holds, entry[-1] == "?", near, not_near
                 )
         self._quantity = re.compile(
             rf"{NUMBER_START}(?<![$£€])(?:(?:\d{{1,2}}[ ])?\d/\d{{1,2}}+|\d{{0,2}}[ ]?(?<!\D[ ]){_FRACTION}"
             rf"|(?:\d{{1,3}}[x×]){{0,2}}{DIGITS}|(?i:{numerals})(?=[ -]))[ -]{{0,3}}"
-            rf"(?P<unit>(?ai:{one_of(self._units)}))(?![\w°]|-\d)"
+            rf"(?P<unit>(?ai:{one_of(self.units)}))(?![\w°]|-\d)"
         )
         self._idioms = phrases(data["idioms"])
         self._not_before = phrases(data["not_before"])
         self._oven = keys(data["oven"]["near"])
         self._oven_setting = re.compile(data["oven"]["setting"])
-        self._oven_unit = self._units[data["oven"]["unit"]]
+        self._oven_unit = self.units[data["oven"]["unit"]]
         self._mentions = {topic: phrases(patterns) for topic, patterns in data["mentions"].items()}
 
     def find(self, sentence: Sentence) -> Iterator[Found]:
@@ -79,9 +79,9 @@ class Measures:
         text = self._idioms.sub(lambda match: "\0" * len(match[0]), sentence.text)
         for match in self._quantity.finditer(text):
             written = match["unit"]
-            unit = self._units.get(written) or self._units.get(written.lower())
+            unit = self.units.get(written) or self.units.get(written.lower())
             # A capital makes another thing of a letter: 5G, 10M.
-            if unit is None or (len(written) == 1 and written not in self._units):
+            if unit is None or (len(written) == 1 and written not in self.units):
                 continue
             is_sure = not (unit.doubtful or unit.not_near & sentence.keys)
             is_sure = is_sure and (not unit.near or not unit.near.isdisjoint(sentence.keys))

@@ -17,7 +17,7 @@ from worldview_extractor.markers.sentences import Sentence
 from worldview_extractor.terms import entries
 
 # Babel would go by today, and results must not change with the calendar.
-_AS_OF = date(2026, 1, 1)
+AS_OF = date(2026, 1, 1)
 
 
 class Money:
@@ -28,7 +28,7 @@ class Money:
                 own[spelling] |= countries(codes)
         self._holds = {spelling: frozenset(codes) for spelling, codes in (signs | names).items()}
         self.known = {spelling: sorted(codes) for spelling, codes in self._holds.items()}
-        self._doubtful = frozenset(entries(data["doubtful"]))
+        self.doubtful = frozenset(entries(data["doubtful"]))
         self._cues, self._not_near = keys(data["cues"]), keys(data["not_near"])
         self._weighing = keys(data["weighing"])
         self._also_weights = frozenset(entries(data["also_weights"]))
@@ -49,7 +49,7 @@ class Money:
         for match in self._sum.finditer(sentence.text):
             part = next(part for part in ("code", "before", "after") if self._known(match[part]))
             spelling = self._known(match[part])
-            if spelling in self._doubtful and part != "code" and not has_cue:
+            if spelling in self.doubtful and part != "code" and not has_cue:
                 continue
             if spelling in self._also_weights and (match["of"] or self._weighing & sentence.keys):
                 continue
@@ -67,7 +67,7 @@ class Money:
         # Users write "usd" and "Rs" as they please.
         spellings = {self._known(match[0]) for match in self._mention.finditer(turn.text)}
         spellings |= {word.upper() for word in turn.keys if len(word) == 3} & self._holds.keys()
-        return bool(spellings - self._doubtful) or any(self.find(turn))
+        return bool(spellings - self.doubtful) or any(self.find(turn))
 
     def _known(self, written: str | None) -> str:
         """The spelling under which a sign or a name is known, or nothing."""
@@ -81,7 +81,7 @@ def _from_cldr(language: str) -> tuple[defaultdict[str, set[str]], defaultdict[s
     names: defaultdict[str, set[str]] = defaultdict(set)
     reader = Locale.parse(language)
     for country in COUNTRIES:
-        code = get_territory_currencies(country, _AS_OF)[0]
+        code = get_territory_currencies(country, AS_OF)[0]
         for locale in (reader, Locale.parse(f"und_{country}")):
             signs[locale.currency_symbols.get(code, code).strip("\u200f").replace("\u202f", " ")].add(country)
         signs[code].add(country)

@@ -47,7 +47,7 @@ class Phones:
         for match in _NUMBER.finditer(text):
             number = _NOT_DIGIT.sub("", match[0])
             start = match.start() + (match[0][0] == "(" and ")" not in match[0])
-            senses = self._senses(number)
+            senses = self.senses(number)
             if not senses:
                 continue
             topic = next((topic for topic in senses if topic in cued), next(iter(senses)))
@@ -66,14 +66,12 @@ class Phones:
 
     def topics_used(self, turn: Sentence) -> set[str]:
         named = {
-            topic
-            for number in self._famous & turn.keys
-            if number.strip("0")
-            for topic in self._senses(number)
+            topic for number in self._famous & turn.keys if number.strip("0") for topic in self.senses(number)
         }
         return named | {found.topic for found in self.find(turn)}
 
-    def _senses(self, number: str) -> dict[str, frozenset[str]]:
+    def senses(self, number: str) -> dict[str, frozenset[str]]:
+        """The countries in which a string of digits is a number to dial, by topic."""
         emergency = frozenset(
             country for country, known in self._emergency.items() if known.fullmatch(number)
         )

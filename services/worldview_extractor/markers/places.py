@@ -11,7 +11,7 @@ from worldview_extractor.matcher import Mention, english
 from worldview_extractor.terms import CULTURES, GAZETTEER_GROUPS, Term, entries, read, terms_of
 from worldview_extractor.words import BREAK, key
 
-_GROUPS = frozenset({"countries", "places", "peoples", *GAZETTEER_GROUPS})
+PLACE_GROUPS = frozenset({"countries", "places", "peoples", *GAZETTEER_GROUPS})
 
 
 class Place(NamedTuple):
@@ -79,4 +79,4 @@ class Places:
 
 
 def _places_in(groups: Mapping[str, str]) -> dict[str, str]:
-    return {group: listing for group, listing in groups.items() if group in _GROUPS}
+    return {group: listing for group, listing in groups.items() if group in PLACE_GROUPS}
