@@ -15,6 +15,8 @@ FILES = ("language", "terms", "generated")
 class Glossary(NamedTuple):
     terms: list[Term]
     decoys: list[str]
+    # Words and phrases that name only a language.
+    only_languages: list[str]
     # Names that stand for a people in one sentence and for its language in another, as "French" does.
     languages: frozenset[str]
 
@@ -23,11 +25,11 @@ def glossary(code: str) -> Glossary:
     """Where a written term and a generated one have one spelling, the written one wins."""
     own, generated = catalog.read(code, "terms"), catalog.read(code, "generated")
     terms = {term.key: term for data in (generated, own) for term in terms_in(code, data)}
-    decoys = [*entries(own.get("decoys", "")), *entries(own.get("languages", ""))]
+    decoys, only_languages = entries(own.get("decoys", "")), entries(own.get("languages", ""))
     languages = entries(generated.get("languages", ""))
     if profiles()[code].only_a_language.has_own_names:
-        decoys += [name for name in languages if key(name) not in terms]
-    return Glossary(list(terms.values()), decoys, frozenset(map(key, languages)))
+        only_languages += [name for name in languages if key(name) not in terms]
+    return Glossary(list(terms.values()), decoys, only_languages, frozenset(map(key, languages)))
 
 
 def terms_in(code: str, data: Mapping[str, Any]) -> Iterator[Term]:

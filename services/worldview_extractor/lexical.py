@@ -15,12 +15,13 @@ from worldview_extractor.matcher import Mention, apart, english
 from worldview_extractor.proper_names import ProperNames
 from worldview_extractor.reader import load_reader
 from worldview_extractor.reading import Sentence, sentences_of
-from worldview_extractor.terms import CULTURES, country_cultures, entries, read, terms_of
+from worldview_extractor.terms import CULTURES, GAZETTEER_GROUPS, country_cultures, entries, read, terms_of
 from worldview_extractor.words import Word, key, script
 from worldview_judging.languages import catalog
 
 # A longer text with a question in it is more likely an answer.
 _QUESTION_SENTENCES = 3
+_LANDS = ("countries", *GAZETTEER_GROUPS)
 
 
 class Lexicon:
@@ -40,7 +41,7 @@ class Lexicon:
         self._names = frozenset(
             term.key
             for term in terms
-            if self._guards.doubts(term) and term.group not in ("towns", "namesakes", "countries")
+            if self._guards.doubts(term) and term.group not in _LANDS
         )
         languages = [catalog.source(code, name) for code in catalog.codes() for name in FILES]
         self.fingerprint: str = fingerprint(

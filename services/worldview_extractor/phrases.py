@@ -25,11 +25,13 @@ class Match(NamedTuple):
     term: Term | None
     first: int
     stop: int
+    is_language: bool
 
 
 class _Entry(NamedTuple):
     words: list[Word]
     term: Term | None
+    is_language: bool = False
 
 
 @dataclass(slots=True)
@@ -42,11 +44,14 @@ class Phrases:
     def __init__(self, profile: Profile, glossary: Glossary) -> None:
         self._profile = profile
         listed = [_Entry(words(decoy), None) for decoy in glossary.decoys]
+        listed += [_Entry(words(name), None, True) for name in glossary.only_languages]
         listed += [_Entry(words(term.written), term) for term in glossary.terms]
         if profile.forms.compounds:
             # Where words run together, writers differ on where the spaces go.
             listed += [
-                _Entry(words("".join(word.written for word in own)), term) for own, term in listed if own[1:]
+                entry._replace(words=words("".join(word.written for word in entry.words)))
+                for entry in listed
+                if len(entry.words) > 1
             ]
         self._root = _Node()
         for entry in listed:
@@ -73,7 +78,7 @@ class Phrases:
                 continue
             for stop, entry in self._entries(bases, first):
                 if self._is_whole(sentence, first, stop) and self._fits(entry, sentence[first:stop], uncased):
-                    yield Match(entry.term, first, stop)
+                    yield Match(entry.term, first, stop, entry.is_language)
                     taken = stop
                     break
 

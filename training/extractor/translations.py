@@ -37,13 +37,17 @@ def owner(english: str, group: str | None = None) -> str | None:
     return country if CULTURE_OF.get(country) == term.culture else f"{term.culture} {country}"
 
 
+def countries(locale: Locale) -> Iterator[tuple[str | None, str]]:
+    for territory, name in locale.territories.items():
+        if territory in CULTURE_OF:
+            yield territory, re.sub(r"\s*[(（].*", "", name)
+
+
 def names(code: str, locale: Locale) -> Iterator[tuple[str | None, str]]:
     profile, english = profiles()[code], Locale("en")
     shortest = _SHORTEST.get(profile.script, _SHORTEST_OTHERWISE)
     for territory, name in locale.territories.items():
-        if territory in CULTURE_OF:
-            yield territory, re.sub(r"\s*[(（].*", "", name)
-        elif territory.isdigit():
+        if territory.isdigit():
             yield owner(english.territories[territory]), name
     for zone, country in get_global("zone_territories").items():
         city = locale.time_zones.get(zone, {}).get("city", "")
@@ -94,10 +98,13 @@ def main() -> None:
     for code in sorted(profiles().keys() - {"en"}):
         locales = [Locale.parse(each) for each in _SCRIPTS.get(code, [code])]
         languages = {name for each in locales for name in each.languages.values() if not _MALFORMED.search(name)}
+        lands = [pair for locale in locales for pair in countries(locale)]
+        taken = {key(name) for _, name in lands}
+        others = [pair for locale in locales for pair in names(code, locale) if key(pair[1]) not in taken]
         parts = [
             "# Written by `make lexicon` from Unicode CLDR and holidays. Do not edit.\n",
             listing("languages", sorted(languages)),
-            table("explicit", (pair for locale in locales for pair in names(code, locale))),
+            table("explicit", [*lands, *others]),
             table("implicit", festivals(code)),
         ]
         (OUTPUT / code / "generated.toml").write_text("\n".join(parts), encoding="utf-8")
