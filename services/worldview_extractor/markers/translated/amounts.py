@@ -13,8 +13,9 @@ from worldview_extractor.markers.finder import MarkerFinder
 from worldview_extractor.markers.found import Found
 from worldview_extractor.markers.listings import one_of
 from worldview_extractor.markers.money import AS_OF
-from worldview_extractor.markers.translated.wording import LATIN_END, Wording
+from worldview_extractor.markers.translated.wording import LATIN_END, LETTER, Wording
 from worldview_extractor.terms import entries
+from worldview_extractor.words import HAN, HANGUL, KANA
 
 # Any language's marks may part the digits, since the value does not matter. Every repeat is bounded.
 _DIGITS = r"(?<![\dA-Za-z])(?<!\d[.,])\d{1,12}+(?:[.,']\d{1,3}+|[ ]\d{3}(?!\d)){0,5}+"
@@ -68,7 +69,7 @@ class Amounts:
         # A scale is not a whole word where the unit is written onto it, as in "5만원".
         scale = f"(?:[ ]?(?i:{one_of(entries(own['scales']))})){{1,2}}"
         self._number = re.compile(number)
-        words, sign = wording.any_of(self._words), one_of(signs)
+        sign = one_of(signs)
         glued = wording.any_of(self._words, opens_word=False)
         degrees = wording.any_of([*entries(own["degrees"]), "°"])
         self._after = re.compile(
@@ -77,7 +78,9 @@ class Amounts:
         )
         leading = wording.any_of(self._words if own.get("unit_first") else entries(own.get("leading", "")))
         self._before = re.compile(rf"(?P<unit>(?<![A-Za-z$]){sign}|{leading})\.?[ ]?$")
-        self._mention = re.compile(rf"{words}|(?<![A-Za-z]){sign}(?![A-Za-z])")
+        names = wording.any_of(name for name in self._words if _is_telling(name))
+        # Katakana runs a loanword together: there is no dollar, ドル, in Ecuador, エクアドル.
+        self._mention = re.compile(rf"(?<![ァ-ー]){names}|(?<!{LETTER}){sign}(?!{LETTER})")
 
     def find(self, text: str) -> Iterator[Found]:
         found = list(self._amounts(text))
@@ -92,8 +95,7 @@ class Amounts:
 
     def topics_used(self, turn: str) -> set[str]:
         """The topics of its amounts, and of the longer names of units and currencies even with no number."""
-        named = (match[0] for match in self._mention.finditer(self._without_idioms(turn)))
-        units = [self._unit_of(name) for name in named if len(name) > 1 or not name.isalpha()]
+        units = [self._unit_of(match[0]) for match in self._mention.finditer(self._without_idioms(turn))]
         used = {unit.topic for unit in units if unit and not unit.doubtful}
         return used | {unit.topic for unit, _, _ in self._amounts(turn)}
 
@@ -129,6 +131,11 @@ class Amounts:
         fitting = (spelling for spelling in self._words if self._wording.spells(spelling, written))
         longest = max(fitting, key=len, default=None)
         return self._words[longest] if longest else None
+
+
+def _is_telling(name: str) -> bool:
+    """Whether a name is long enough to mean a unit where no number stands beside it."""
+    return len(name.rstrip("*")) >= (2 if re.match(f"[{HAN}{KANA}{HANGUL}]", name) else 4)
 
 
 def _unit(entry: str, name: str, english: MarkerFinder) -> tuple[str, _Unit]:

@@ -16,7 +16,7 @@ _MARKS = r"[ :：(\"“”«»「」]{0,5}"
 # A number of this many digits is not met by chance.
 _DISTINCT = 6
 # How far back, in characters, a verb, the name of a service or another number may stand.
-_REACH = 45
+_REACH = 55
 
 
 class Dialling:

@@ -29,14 +29,16 @@ class Institutions:
                     spelling = key(written)
                     terms[spelling] = Term(written, spelling, "", "explicit", topic, entry != written, code)
                     self._holds[spelling] = self._holds.get(spelling, frozenset()) | countries(codes)
-        listed = Glossary(list(terms.values()), list(entries(data.get("decoys", ""))), frozenset())
+        decoys = entries(data.get("decoys", ""))
+        listed = Glossary(list(terms.values()), decoys, only_languages=[], languages=frozenset())
         self._phrases = Phrases(profiles()[code], listed)
 
     def find(self, sentence: Sentence, uncased: bool = False) -> Iterator[Found]:
         """Its own names, and then the shared ones. `uncased` says that capitals may be missing."""
         hidden: set[int] = set()
-        for term, first, stop in self._phrases.find(sentence.words, uncased):
-            start, end = sentence.words[first].start, sentence.words[stop - 1].end
+        for match in self._phrases.find(sentence.words, uncased):
+            term = match.term
+            start, end = sentence.words[match.first].start, sentence.words[match.stop - 1].end
             if term is None:
                 hidden.update(range(start, end))
             # Any word has a capital at the start of a sentence, and a name in doubt is not inflected.

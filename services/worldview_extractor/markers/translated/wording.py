@@ -14,7 +14,7 @@ LATIN_END = rf"(?![^\W_{HAN}{KANA}{HANGUL}])"
 
 _SIGNS = {
     "*": f"{LETTER}{{0,16}}",
-    "_": r"[^.。!?\n]{0,25}?",
+    "_": r"[^.。!?\n]{0,35}?",
     "#": YEAR,
     " ": "[ ]{1,3}",
     # Letters that writers swap or leave out.
