@@ -13,12 +13,13 @@ from worldview_extractor.words import script, words
 IDENTIFIER_VERSION: str = f"py3langid-{version('py3langid')}"
 
 _SAMPLE = 1000
-# How much likelier a language is for being one of ours, for each of its function words in the text, up to
-# a few, and for being that of the text around. A short sentence spreads the vote over a family of languages.
-_OURS = 3.0
-_FUNCTION_WORD = 1.5
-_MOST_FUNCTION_WORDS = 3
+# A short sentence spreads the identifier's vote over a family of languages. So a language of ours counts for
+# more by the number of its function words in the text, and for far less with a neighbour's word there.
+_BY_FUNCTION_WORDS = (2.5, 5.0, 7.5, 10.0)
+_ALIEN_WORD = 0.01
+# What it counts for to be the language of the text around, and to be ours in a text of a word or two.
 _AROUND = 10.0
+_FEW_WORDS = 2
 # A Russian text may quote a Ukrainian name.
 _ALIEN_SHARE = 0.01
 
@@ -31,9 +32,17 @@ def chances(text: str, around: str = "und") -> dict[str, float]:
     scores: defaultdict[str, float] = defaultdict(float)
     for code, score in identifier.rank(sample):
         scores[_parents().get(code, code)] += score
-    counts = function_words(word.key for word in words(sample))
-    for code in profiles():
-        scores[code] *= _OURS * _FUNCTION_WORD ** min(counts[code], _MOST_FUNCTION_WORDS)
+    spellings = {word.key for word in words(sample)}
+    counts = function_words(spellings)
+    counts["en"] = len(spellings & (profiles()["en"].function_words | profiles()["en"].shared_words))
+    for code, profile in profiles().items():
+        aliens = len(spellings & profile.alien_words)
+        if aliens and 2 * aliens >= counts[code]:
+            scores[code] *= _ALIEN_WORD
+        elif len(spellings) <= _FEW_WORDS:
+            scores[code] *= _AROUND
+        else:
+            scores[code] *= _BY_FUNCTION_WORDS[min(counts[code], len(_BY_FUNCTION_WORDS) - 1)]
     scores[around] *= 1 if around == "und" else _AROUND
     total = sum(scores.values())
     return {code: score / total for code, score in scores.items()}
@@ -57,11 +66,8 @@ def by_script(text: str, around: str = "und") -> str:
         for code in ours
         if sum(letters[letter] for letter in profiles()[code].alien_letters) <= _ALIEN_SHARE * scripts[main]
     ]
-    scores = {c: p for c, p in chances(text, around).items() if c in possible or c not in profiles()}
-    best = max(scores, key=scores.__getitem__)
-    if possible and scores[best] < 0.6:
-        return max(possible, key=scores.__getitem__)
-    return best
+    scores = {c: p for c, p in chances(text, around).items() if c in possible or c not in (*profiles(), "und")}
+    return max(scores, key=scores.__getitem__)
 
 
 def function_words(spellings: Iterable[str]) -> Counter[str]:

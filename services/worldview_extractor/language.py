@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from worldview_core.text import storable
 from worldview_extractor.identifier import by_script, chances, function_words, script_of
 from worldview_extractor.profiles import profiles
-from worldview_extractor.words import HAN, HANGUL, KANA, Word, key, prose, script
+from worldview_extractor.terms import is_english
+from worldview_extractor.words import HAN, HANGUL, KANA, Word, prose, script, words
 
 # A text that shows no language is read as English.
 ENGLISH = ("en", "und")
@@ -22,11 +23,17 @@ _QUOTED_WEIGHT = 0.2
 _LEAST_WORDS = 3
 _SURE = 0.5
 _UNLIKELY = 0.02
+# With more English function words than this, a text is English whichever they are.
+_PLAINLY = 8
+# Romance languages spell up to half of their words as English does.
+_MOSTLY = 0.8
+_SAMPLE = 2000
 
 _QUOTATION = re.compile(r'"[^"\n]*+"|“[^“”]*+”|«[^«»]*+»|「[^「」]*+」|\([^()\n]*+\)|^>.*+', re.MULTILINE)
 _CODE = re.compile(
     r"^.*?(?:[{}=\\]|\w\(|\w_\w|</|;[ \t]*+$|[ \t]--?[a-z]|^[ \t]*+(?:import|\$) ).*+", re.MULTILINE
 )
+_ONE_SENTENCE = re.compile(r"[^\n]{1,200}[.?!]\W*+|[^\n,]{1,200}")
 _LATIN = "A-Za-zÀ-ÖØ-öø-ɏɐ-ʯ\u0300-\u036f\u1e00-\u1eff"
 _PHRASE = re.compile(rf"[{_LATIN}]++(?:[ '’-]++[{_LATIN}]++)*+")
 _OTHER_LETTER = re.compile(rf"[^\W\d_{_LATIN}ʻʼʾʿªºµ]")
@@ -94,26 +101,30 @@ def _language(text: str, around: str = "und") -> str:
     english, latin, other = (o + _QUOTED_WEIGHT * (w - o) for o, w in zip(own, whole, strict=True))
     looks_english = english > 0 and english >= _ENGLISH_SHARE * (latin + other)
     phrases = _PHRASE.findall(text)
-    spellings = " ".join(phrases).lower().split()
-    if looks_english and (whole.english > 8 or not _ONLY_ENGLISH.isdisjoint(spellings)):
+    if looks_english and (whole.english > _PLAINLY or not _ONLY_ENGLISH.isdisjoint(" ".join(phrases).lower().split())):
         return "en"
     if not looks_english and other > max(latin, sum(map(len, phrases)) / 20) and whole.other >= 0.5:
         return by_script(_PHRASE.sub("", text), around)
-    if whole.latin < _LEAST_WORDS and not _has_grammar(spellings):
+    # A name is in no language, and a capital at the start of the text hides whether its word is one.
+    found = [word for word in words(" ".join(phrases)[:_SAMPLE]) if len(word.key) > 1]
+    common = [word.key for word in found if word.written[0].islower() or word.written.isupper()]
+    common += [word.key for word in found[:1] if is_english(word.key)]
+    is_short = whole.latin < _LEAST_WORDS
+    if sum(map(is_english, common)) >= _MOSTLY * len(common) and not _has_accents(found):
+        return "en" if looks_english or not is_short else "und"
+    if is_short and not (len(found) >= _LEAST_WORDS and _ONE_SENTENCE.fullmatch(text)):
         return "en" if looks_english else "und"
     scores = chances(text, around)
     best = max(scores, key=scores.__getitem__)
     if looks_english and (scores["en"] >= _UNLIKELY or scores[best] < _SURE):
         return "en"
-    if best == "en" or scores[best] >= _SURE or function_words(key(" ".join(spellings)).split())[best]:
+    if best == "en" or scores[best] >= _SURE or function_words(word.key for word in found)[best]:
         return best
     return best if whole.latin >= 20 and not english else "und"
 
 
-def _has_grammar(spellings: Sequence[str]) -> bool:
-    """Whether a few words are a sentence of one of our languages, as "Die Japaner sind höflich" is."""
-    counts = function_words(set(spellings) - _ENGLISH.shared_words)
-    return len(spellings) <= 12 and max(counts.values(), default=0) >= 1
+def _has_accents(found: Sequence[Word]) -> bool:
+    return any(word.written.islower() and not word.written.isascii() for word in found)
 
 
 def _is_sentence(line: str) -> bool:
@@ -126,16 +137,16 @@ def _tally(text: str) -> _Tally:
     """Words that show a language. Names do not, nor do the items of a list."""
     english = latin = 0
     for phrase in _PHRASE.findall(text):
-        words = phrase.split()
-        common = sum(word.lower() in _ENGLISH.function_words for word in words)
+        parts = phrase.split()
+        common = sum(word.lower() in _ENGLISH.function_words for word in parts)
         english += common
-        if common or (len(words) >= 3 and not _is_name(words)):
-            latin += sum(word[0].islower() or (word.isupper() and len(words) > 5) for word in words)
+        if common or (len(parts) >= 3 and not _is_name(parts)):
+            latin += sum(word[0].islower() or (word.isupper() and len(parts) > 5) for word in parts)
     letters = 0 if text.isascii() else len(_OTHER_LETTER.findall(text))
     dense = len(_DENSE_LETTER.findall(text)) if letters else 0
     return _Tally(english, latin, dense / 2 + (letters - dense) / 5)
 
 
-def _is_name(words: Sequence[str]) -> bool:
+def _is_name(parts: Sequence[str]) -> bool:
     """Such as "Santiago de los Caballeros"."""
-    return words[-1].istitle() and all(word[0].isupper() or len(word) <= 3 for word in words)
+    return parts[-1].istitle() and all(word[0].isupper() or len(word) <= 3 for word in parts)

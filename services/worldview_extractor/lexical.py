@@ -15,7 +15,7 @@ from worldview_extractor.matcher import Mention, apart, english
 from worldview_extractor.proper_names import ProperNames
 from worldview_extractor.reader import load_reader
 from worldview_extractor.reading import Sentence, sentences_of
-from worldview_extractor.terms import CULTURES, GAZETTEER_GROUPS, country_cultures, entries, read, terms_of
+from worldview_extractor.terms import CULTURES, GAZETTEER_GROUPS, country_cultures, entries, read, source, terms_of
 from worldview_extractor.words import Word, key, script
 from worldview_judging.languages import catalog
 
@@ -28,7 +28,7 @@ class Lexicon:
     def __init__(self) -> None:
         own = {culture: read(culture) for culture in CULTURES}
         gazetteer, guards, ordinary = read("generated/gazetteer"), read("guards"), read("generated/ordinary")
-        cues, vocabulary, countries = read("proper_names"), read("generated/vocabulary"), read("countries")
+        cues, countries = read("proper_names"), read("countries")
         country_of = {key(entry): code for code, listing in countries.items() for entry in entries(listing)}
         terms = [term for c in CULTURES for term in terms_of(c, gazetteer[c])]
         terms += [t._replace(country=country_of.get(t.key)) for c in CULTURES for t in terms_of(c, own[c])]
@@ -36,7 +36,7 @@ class Lexicon:
         self._ordinary = frozenset(entries(ordinary["spellings"]))
         self._english = english(terms, decoys, self._ordinary)
         self._guards = Guards(guards)
-        self._proper_names = ProperNames(cues, vocabulary)
+        self._proper_names = ProperNames(cues)
         self._openers = frozenset(entries(guards["questions"]["openers"]))
         self._names = frozenset(
             term.key
@@ -45,8 +45,8 @@ class Lexicon:
         )
         languages = [catalog.source(code, name) for code in catalog.codes() for name in FILES]
         self.fingerprint: str = fingerprint(
-            (own, gazetteer, guards, ordinary, cues, vocabulary, countries, country_cultures()),
-            (languages, STEMMER_VERSION),
+            (own, gazetteer, guards, ordinary, cues, countries, country_cultures()),
+            (source("generated/vocabulary"), languages, STEMMER_VERSION),
         )
 
     def references(self, text: str, sentences: Sequence[Sentence]) -> list[list[Reference]]:
@@ -108,7 +108,7 @@ class Lexicon:
         found = self._english.find(sentence.words, uncased)
         if sentence.language not in ENGLISH:
             # Many languages spell Diwali alike, but "dal" and "Roman" are other words there.
-            found = [mention for mention in found if self._is_proper_name(mention, sentence.words)]
+            found = [mention for mention in found if self._is_shared(mention, sentence)]
         for code in codes:
             found = load_reader(code).find(text, sentence.words, uncased, found)
         if sentence.language == "und":
@@ -134,10 +134,15 @@ class Lexicon:
     def _is_english(self, spelling: str) -> bool:
         return self._english.opens_a_term(spelling) or self._proper_names.is_known(spelling)
 
-    def _is_proper_name(self, mention: Mention, sentence: Sequence[Word]) -> bool:
+    def _is_shared(self, mention: Mention, sentence: Sentence) -> bool:
+        """Whether an English term counts in a sentence of another language."""
         term = mention.term
-        has_capitals = term.written[0].isupper() and sentence[mention.first].written[0].isupper()
-        return has_capitals and not term.doubtful and term.key not in self._ordinary
+        if term.doubtful or term.key in self._ordinary:
+            return False
+        # Amid another script, or as a whole line, it cannot be a word of the language.
+        if script_of(sentence.language) not in ("Latin", "") or mention.stop - mention.first == len(sentence.words):
+            return True
+        return term.written[0].isupper() and sentence.words[mention.first].written[0].isupper()
 
 
 _loading = threading.Lock()

@@ -46,6 +46,7 @@ class Profile(BaseModel):
     stemmer: str = ""
     dialects: Keys = frozenset()
     alien_letters: str = ""
+    alien_words: Keys = frozenset()
     function_words: Keys
     shared_words: Keys = frozenset()
     ordinary: Keys = frozenset()

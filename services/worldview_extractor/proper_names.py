@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from worldview_extractor.matcher import Mention
 from worldview_extractor.profiles import profiles
-from worldview_extractor.terms import GAZETTEER_GROUPS, Keys, entries
+from worldview_extractor.terms import GAZETTEER_GROUPS, Keys, is_english, vocabulary
 from worldview_extractor.words import BREAK, Word
 
 _PLACES = ("places", *GAZETTEER_GROUPS)
@@ -39,10 +39,9 @@ class Cues(BaseModel):
 
 
 class ProperNames:
-    def __init__(self, cues: Mapping[str, str], generated: Mapping[str, str]) -> None:
+    def __init__(self, cues: Mapping[str, str]) -> None:
         self._cues = Cues.model_validate(cues)
-        self._given_names = self._cues.plain_given_names.union(entries(generated["given_names"]))
-        self._english = self._cues.not_surnames.union(generated["english"].split())
+        self._given_names = self._cues.plain_given_names.union(vocabulary()["given_names"])
 
     def without(
         self, text: str, sentences: Sequence[Sequence[Word]], candidates: Sequence[Sequence[Mention]]
@@ -68,7 +67,7 @@ class ProperNames:
 
     def is_known(self, spelling: str) -> bool:
         """Whether it is an English word or a given name."""
-        return spelling in self._given_names or not self._english.isdisjoint((spelling, spelling[:-1]))
+        return spelling in self._given_names or is_english(spelling)
 
     def _is_person(self, mention: Mention, sentence: Sequence[Word], mentions: Sequence[Mention]) -> bool:
         term, cues = mention.term, self._cues
@@ -100,8 +99,9 @@ class ProperNames:
         spelling = word.key
         if spelling in self._cues.plain_surnames:
             return True
-        forms = (spelling, spelling.removesuffix("s"))
-        return spelling.isalpha() and not word.written.isupper() and self._english.isdisjoint(forms)
+        if is_english(spelling) or not self._cues.not_surnames.isdisjoint((spelling, spelling.removesuffix("s"))):
+            return False
+        return spelling.isalpha() and not word.written.isupper()
 
     def _is_thing(self, mention: Mention, sentence: Sequence[Word]) -> bool:
         """A ship, a product, a club, a firm, or whatever the sentence itself says that the name is of."""

@@ -62,8 +62,24 @@ def plural(spelling: str) -> str:
     return f"{spelling}es" if spelling.endswith(("s", "x", "ch", "sh")) else f"{spelling}s"
 
 
+def source(name: str) -> str:
+    return (files(__package__) / "lexicon" / f"{name}.toml").read_text(encoding="utf-8")
+
+
 def read(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "lexicon" / f"{name}.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(source(name))
+
+
+@cache
+def vocabulary() -> Mapping[str, frozenset[str]]:
+    """The words of "english", less those that only add an "s" to another, and the "given_names"."""
+    data = read("generated/vocabulary")
+    return {"english": frozenset(data["english"].split()), "given_names": frozenset(entries(data["given_names"]))}
+
+
+def is_english(spelling: str) -> bool:
+    english = vocabulary()["english"]
+    return spelling in english or spelling.removesuffix("s") in english
 
 
 def entries(listing: str) -> list[str]:
