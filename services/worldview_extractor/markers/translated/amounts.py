@@ -18,7 +18,7 @@ from worldview_extractor.terms import entries
 from worldview_extractor.words import HAN, HANGUL, KANA
 
 # Any language's marks may part the digits, since the value does not matter. Every repeat is bounded.
-_DIGITS = r"(?<![\dA-Za-z])(?<!\d[.,])\d{1,12}+(?:[.,']\d{1,3}+|[ ]\d{3}(?!\d)){0,5}+"
+_DIGITS = r"(?<!\d)(?<!\d[.,])\d{1,12}+(?:[.,']\d{1,3}+|[ ]\d{3}(?!\d)){0,5}+"
 # The symbols of units that every language shares, with their spellings in the English data.
 _SYMBOLS = {
     **{symbol: symbol for symbol in entries("km, km/h, cm, m², kg, g, ml, mph, lb, lbs, oz, ft, ℃, ℉")},
@@ -28,6 +28,7 @@ _SYMBOLS = {
 _COUNTS = (None, 1, 2, 5, 11, 100)
 # An oven's setting in degrees of no named scale: below 300 it is Celsius.
 _OVEN = re.compile(r"(?:(?P<celsius>1[2-9]|2[0-8])|[34]\d)[05](?!\d)")
+_LATIN = re.compile("[A-Za-z]")
 _BRACKET = re.compile(r"\([^\d()]{0,20}$")
 # How far, in characters, a unit may stand before its number, and a cup before its weight.
 _REACH = 40
@@ -109,6 +110,9 @@ class Amounts:
             start, end = number.span()
             after = self._after.match(text, end)
             before = self._before.search(text, max(start - _REACH, taken), start)
+            # Digits that end a Latin word are no number, unless that word is a sign: "A4", but "Rp500".
+            if not before and _LATIN.fullmatch(text, max(start - 1, 0), start):
+                continue
             if after and after["unit"]:
                 unit, end = self._unit_of(after["unit"]), after.end()
                 start = before.start() if before and unit and unit.topic == "currency" else start

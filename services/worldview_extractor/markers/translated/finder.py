@@ -32,6 +32,7 @@ class TranslatedFinder:
     """One instance serves any number of threads. What holds in which country, it takes from `english`."""
 
     def __init__(self, code: str, english: MarkerFinder) -> None:
+        self._code = code
         data = catalog.read(code, "markers")
         wording = Wording(data.get("affixes", {}))
         self._amounts = Amounts(code, data, wording, english)
@@ -102,7 +103,7 @@ class TranslatedFinder:
 
     def _places(self, text: str) -> list[int]:
         """Where each name of a place or a nationality starts, in order."""
-        parts = sentences_of(text)
+        parts = sentences_of(text, self._code)
         starts = [match.start() for match in self._words["regions"].finditer(text)]
         for part, mentions in zip(parts, load_lexicon().mentions(text, parts), strict=True):
             starts += [
