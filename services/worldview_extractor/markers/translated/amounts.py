@@ -22,7 +22,14 @@ _DIGITS = r"(?<!\d)(?<!\d[.,])\d{1,12}+(?:[.,']\d{1,3}+|[ ]\d{3}(?!\d)){0,5}+"
 # The symbols of units that every language shares, with their spellings in the English data.
 _SYMBOLS = {
     **{symbol: symbol for symbol in entries("km, km/h, cm, m², kg, g, ml, mph, lb, lbs, oz, ft, ℃, ℉")},
-    **{"°C": "°c", "° C": "°c", "°F": "°f", "° F": "°f", "mL": "ml", "m?": "m", "l?": "l", "L?": "l"},
+    "°C": "°c",
+    "° C": "°c",
+    "°F": "°f",
+    "° F": "°f",
+    "mL": "ml",
+    "m?": "m",
+    "l?": "l",
+    "L?": "l",
 }
 # Between them, these counts take each plural form of our languages.
 _COUNTS = (None, 1, 2, 5, 11, 100)
