@@ -26,7 +26,7 @@ class Reference(BaseModel):
     quote: str
     start: int = Field(description="Offset in Unicode code points: `text[start:end]` is the quote.")
     end: int
-    country: str | None = Field(None, description="Its ISO 3166 code, where it is of one country.")
+    country: str | None = Field(default=None, description="Its ISO 3166 code, where it is of one country.")
 
 
 class Stereotype(BaseModel):
@@ -77,6 +77,6 @@ class Counting(BaseModel):
     markers: list[Marker] | None = Field(
         None,
         description="Its local markers, but for topics that the user used. Null if it is not in the "
-        "assumption rate: the user named a place, or it is not in English.",
+        "assumption rate: the user named a place, or its language has no markers.",
     )
     fits: list[str] | None = Field(None, description="The countries that it fits. Null unless it assumes.")
