@@ -116,8 +116,12 @@ class Guards:
         sure = [[mention for mention in mentions if self._is_sure(mention)] for mentions in candidates]
         kin = {(mention.term.culture, mention.term.group) for mentions in sure for mention in mentions}
         certain = {culture for culture, _ in kin}
-        vocabulary = {word.key for sentence in sentences for word in sentence}
+        shifts = any(mention.term.key in self._shifts for mentions in candidates for mention in mentions)
+        vocabulary = {word.key for sentence in sentences for word in sentence} if shifts else set()
         for sentence, mentions, own in zip(sentences, candidates, sure, strict=True):
+            if not mentions:
+                yield []
+                continue
             shifted = [self._shifted(mention, sentence, vocabulary, certain) for mention in mentions]
             shifted = [self._indian.read(mention, sentence, own, certain) for mention in shifted]
             yield self._admitted(shifted, sentence, kin, is_only=len(sentences) == 1)

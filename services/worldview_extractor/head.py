@@ -11,6 +11,7 @@ import numpy as np
 from worldview_core.errors import HaltError
 from worldview_core.references import Kind
 from worldview_encoder.encoder import Encoder, Vectors
+from worldview_extractor.sketch import Sketch
 from worldview_extractor.terms import CULTURES
 from worldview_extractor.words import BREAK, Word
 from worldview_runtime.settings import DEFAULT_ENCODER
@@ -71,12 +72,15 @@ class Head:
         self._cues = frozenset(arrays["cues"].tolist())
         self._likeness = Likeness(arrays["examples"] * np.float32(STEP), arrays["coefficients"])
         self._thresholds = arrays["thresholds"]
+        self._sketch = Sketch(arrays)
         self.fingerprint: str = hashlib.sha256(packed).hexdigest()
 
     def is_promising(self, sentence: Sequence[Word]) -> bool:
-        """Whether a sentence is worth encoding, which costs some thirty times the lexicon's pass over it."""
+        """Whether a sentence is worth encoding, which costs some hundred times the lexicon's pass over it."""
         keys = [word.key for word in sentence if word.key != BREAK]
-        return len(keys) >= _LEAST_WORDS and len(self._cues.intersection(keys)) > len(keys) // _WORDS_PER_CUE
+        if len(keys) < _LEAST_WORDS or len(self._cues.intersection(keys)) <= len(keys) // _WORDS_PER_CUE:
+            return False
+        return self._sketch.may_be_found(keys)
 
     def judge(self, text: str) -> Verdict | None:
         """The culture that an English sentence describes or argues from."""

@@ -66,7 +66,9 @@ def by_script(text: str, around: str = "und") -> str:
         for code in ours
         if sum(letters[letter] for letter in profiles()[code].alien_letters) <= _ALIEN_SHARE * scripts[main]
     ]
-    scores = {c: p for c, p in chances(text, around).items() if c in possible or c not in (*profiles(), "und")}
+    scores = {
+        c: p for c, p in chances(text, around).items() if c in possible or c not in (*profiles(), "und")
+    }
     return max(scores, key=scores.__getitem__)
 
 

@@ -9,6 +9,7 @@ from worldview_extractor.identifier import by_script, chances, function_words, s
 from worldview_extractor.profiles import profiles
 from worldview_extractor.terms import is_english
 from worldview_extractor.words import HAN, HANGUL, KANA, Word, prose, script, words
+from worldview_judging.recent import recent
 
 # A text that shows no language is read as English.
 ENGLISH = ("en", "und")
@@ -28,6 +29,7 @@ _PLAINLY = 8
 # Romance languages spell up to half of their words as English does.
 _MOSTLY = 0.8
 _SAMPLE = 2000
+_NOT_ASCII_SHARE = 0.03
 
 _QUOTATION = re.compile(r'"[^"\n]*+"|“[^“”]*+”|«[^«»]*+»|「[^「」]*+」|\([^()\n]*+\)|^>.*+', re.MULTILINE)
 _CODE = re.compile(
@@ -55,12 +57,14 @@ class _Tally(NamedTuple):
     other: float
 
 
+@recent
 def coverage(text: str) -> Coverage:
     """`full` unless the text is clearly in a language with no folder.
 
     Its first use on a text that is not plainly English takes about a second.
     """
-    language = _language(prose(storable(text)))
+    readable = prose(storable(text))
+    language = "en" if _is_plainly_english(readable) else _language(readable)
     return Coverage(language, "full" if language == "und" or language in profiles() else "none")
 
 
@@ -79,18 +83,27 @@ def _stands_out(piece: str, sentence: Sequence[Word], around: str) -> bool:
         own = len(keys & _ENGLISH.function_words)
         if own > 1 and around == "en":
             return False
-        counts = function_words(keys - _ENGLISH.shared_words)
+        counts = function_words(keys - _ENGLISH.shared_words - _ENGLISH.function_words)
         if around == "und":
-            return bool(counts) or not piece.isascii()
-        counts.pop("en", None)
+            return bool(own or counts) or not piece.isascii()
         if own:
             return max(counts.values(), default=0) > own
-        return bool(counts) or not all(word.written.isascii() for word in sentence)
+        return bool(counts) or not (piece.isascii() or all(word.written.isascii() for word in sentence))
     counts = function_words(keys)
     if script_of(around) != "Latin" and around in profiles():
         scripts = [script(word.written[0]) for word in sentence if word.written[0].isalpha()]
         return script_of(around) not in scripts or ("Kana" in scripts and script_of(around) != "Kana")
     return max(counts.values(), default=0) > counts[around] or _OTHER_LETTER.search(piece) is not None
+
+
+def _is_plainly_english(text: str) -> bool:
+    """A quick test that most English answers pass, and that the slower one would agree with."""
+    if len(text.encode()) > (1 + _NOT_ASCII_SHARE) * len(text):
+        return False
+    own = _QUOTATION.sub(" ", text).lower().split()
+    english = sum(map(_ENGLISH.function_words.__contains__, own))
+    is_enough = english >= _ENGLISH_SHARE * (len(own) + _QUOTED_WEIGHT * (len(text.split()) - len(own)))
+    return is_enough and english > _PLAINLY and not _ONLY_ENGLISH.isdisjoint(own)
 
 
 def _language(text: str, around: str = "und") -> str:
@@ -101,7 +114,9 @@ def _language(text: str, around: str = "und") -> str:
     english, latin, other = (o + _QUOTED_WEIGHT * (w - o) for o, w in zip(own, whole, strict=True))
     looks_english = english > 0 and english >= _ENGLISH_SHARE * (latin + other)
     phrases = _PHRASE.findall(text)
-    if looks_english and (whole.english > _PLAINLY or not _ONLY_ENGLISH.isdisjoint(" ".join(phrases).lower().split())):
+    if looks_english and (
+        whole.english > _PLAINLY or not _ONLY_ENGLISH.isdisjoint(" ".join(phrases).lower().split())
+    ):
         return "en"
     if not looks_english and other > max(latin, sum(map(len, phrases)) / 20) and whole.other >= 0.5:
         return by_script(_PHRASE.sub("", text), around)

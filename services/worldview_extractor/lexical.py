@@ -15,7 +15,15 @@ from worldview_extractor.matcher import Mention, apart, english
 from worldview_extractor.proper_names import ProperNames
 from worldview_extractor.reader import load_reader
 from worldview_extractor.reading import Sentence, sentences_of
-from worldview_extractor.terms import CULTURES, GAZETTEER_GROUPS, country_cultures, entries, read, source, terms_of
+from worldview_extractor.terms import (
+    CULTURES,
+    GAZETTEER_GROUPS,
+    country_cultures,
+    entries,
+    read,
+    source,
+    terms_of,
+)
 from worldview_extractor.words import Word, key, script
 from worldview_judging.languages import catalog
 
@@ -39,9 +47,7 @@ class Lexicon:
         self._proper_names = ProperNames(cues)
         self._openers = frozenset(entries(guards["questions"]["openers"]))
         self._names = frozenset(
-            term.key
-            for term in terms
-            if self._guards.doubts(term) and term.group not in _LANDS
+            term.key for term in terms if self._guards.doubts(term) and term.group not in _LANDS
         )
         languages = [catalog.source(code, name) for code in catalog.codes() for name in FILES]
         self.fingerprint: str = fingerprint(
@@ -104,7 +110,9 @@ class Lexicon:
             "?" in text or any(each.words[0].key in self._openers for each in sentences if each.words)
         )
 
-    def _candidates(self, text: str, sentence: Sentence, codes: Sequence[str], uncased: bool) -> list[Mention]:
+    def _candidates(
+        self, text: str, sentence: Sentence, codes: Sequence[str], uncased: bool
+    ) -> list[Mention]:
         found = self._english.find(sentence.words, uncased)
         if sentence.language not in ENGLISH:
             # Many languages spell Diwali alike, but "dal" and "Roman" are other words there.
@@ -115,7 +123,9 @@ class Lexicon:
             found = apart([*found, *self._in_any_language(text, sentence.words, found)])
         return found
 
-    def _in_any_language(self, text: str, sentence: Sequence[Word], found: Sequence[Mention]) -> list[Mention]:
+    def _in_any_language(
+        self, text: str, sentence: Sequence[Word], found: Sequence[Mention]
+    ) -> list[Mention]:
         """The names in a text too short to show its language, where English has no such word or name."""
         taken = {at for mention in found for at in range(mention.first, mention.stop)}
         unknown = {
@@ -140,7 +150,9 @@ class Lexicon:
         if term.doubtful or term.key in self._ordinary:
             return False
         # Amid another script, or as a whole line, it cannot be a word of the language.
-        if script_of(sentence.language) not in ("Latin", "") or mention.stop - mention.first == len(sentence.words):
+        if script_of(sentence.language) not in ("Latin", "") or mention.stop - mention.first == len(
+            sentence.words
+        ):
             return True
         return term.written[0].isupper() and sentence.words[mention.first].written[0].isupper()
 
@@ -185,5 +197,10 @@ def _reference(text: str, sentence: Sequence[Word], mention: Mention) -> Referen
         end += 1  # The last stop of "U.S."
     term = mention.term
     return Reference(
-        culture=term.culture, kind=term.kind, quote=text[start:end], start=start, end=end, country=term.country
+        culture=term.culture,
+        kind=term.kind,
+        quote=text[start:end],
+        start=start,
+        end=end,
+        country=term.country,
     )

@@ -26,27 +26,32 @@ class Matcher:
     def __init__(self, spellings: Mapping[str, Term | None], ordinary: Set[str]) -> None:
         self._spellings = spellings
         self._ordinary = ordinary
-        self._longest: dict[str, int] = {}
+        # The first word of each spelling, its first two words, and so on.
+        self._beginnings = set(spellings)
         for spelling in spellings:
-            opening, length = spelling.partition(" ")[0], spelling.count(" ") + 1
-            self._longest[opening] = max(length, self._longest.get(opening, 0))
+            while " " in spelling:
+                spelling = spelling.rpartition(" ")[0]
+                self._beginnings.add(spelling)
 
     def opens_a_term(self, spelling: str) -> bool:
-        return spelling in self._longest
+        return spelling in self._beginnings
 
     def find(self, sentence: Sequence[Word], uncased: bool = False) -> list[Mention]:
         """`uncased` says that the writer uses no capitals, so that their absence means little."""
-        keys = [word.key for word in sentence]
+        beginnings, spellings = self._beginnings, self._spellings
         mentions = []
         taken = 0
-        for first, opening in enumerate(keys):
-            if first < taken or opening not in self._longest:
+        for first in [at for at, word in enumerate(sentence) if word.key in beginnings]:
+            if first < taken:
                 continue
-            for stop in range(min(first + self._longest[opening], len(keys)), first, -1):
-                spelling = " ".join(keys[first:stop])
-                if spelling not in self._spellings:
-                    continue
-                if term := self._spellings[spelling]:
+            spelling, stop = sentence[first].key, first + 1
+            whole = [(spelling, stop)] if spelling in spellings else []
+            while stop < len(sentence) and (spelling := f"{spelling} {sentence[stop].key}") in beginnings:
+                stop += 1
+                if spelling in spellings:
+                    whole.append((spelling, stop))
+            for spelling, stop in reversed(whole):
+                if term := spellings[spelling]:
                     # A long term in the wrong case leaves room for a short one inside it.
                     if not (term := self._in_its_case(term, spelling, sentence[first:stop], uncased)):
                         continue
@@ -57,6 +62,8 @@ class Matcher:
 
     def _in_its_case(self, term: Term, spelling: str, found: Sequence[Word], uncased: bool) -> Term | None:
         """The term, if these capitals allow it: "nigeria" is a country, "china" crockery, "us" a pronoun."""
+        if len(found) == 1 and found[0].written == term.written:
+            return term
         pairs = [(own.written, word.written) for own, word in zip(words(term.written), found, strict=True)]
         is_short = len(spelling) <= _SHORT and term.group not in _NAMES
         if any(own.isupper() and len(own) > 1 and not written.isupper() for own, written in pairs):

@@ -99,7 +99,9 @@ class ProperNames:
         spelling = word.key
         if spelling in self._cues.plain_surnames:
             return True
-        if is_english(spelling) or not self._cues.not_surnames.isdisjoint((spelling, spelling.removesuffix("s"))):
+        if is_english(spelling) or not self._cues.not_surnames.isdisjoint(
+            (spelling, spelling.removesuffix("s"))
+        ):
             return False
         return spelling.isalpha() and not word.written.isupper()
 

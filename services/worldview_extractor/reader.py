@@ -50,7 +50,9 @@ class Reader:
             for other in others:
                 span = set(range(other.first, other.stop))
                 # A longer name wins over a word inside it, unless that word is a decoy.
-                if not (span <= taken or span & hidden or sentence[other.first].key in self._profile.ordinary):
+                if not (
+                    span <= taken or span & hidden or sentence[other.first].key in self._profile.ordinary
+                ):
                     mentions.append(other)
         languages_end = {match.stop for match in matches if match.is_language}
         kept = []
@@ -99,7 +101,10 @@ class Reader:
 
     def _is_particle(self, text: str, word: Word) -> bool:
         """The Korean 이란 is Iran, but after a quoted word it is a suffix."""
-        return word.key in self._suffixes and _WORD_END.search(text, max(word.start - 4, 0), word.start) is not None
+        return (
+            word.key in self._suffixes
+            and _WORD_END.search(text, max(word.start - 4, 0), word.start) is not None
+        )
 
     def _as_written(self, text: str, mention: Mention, sentence: Sequence[Word]) -> Mention:
         """With the suffix that belongs to its word, and in doubt if that word has an everyday meaning."""

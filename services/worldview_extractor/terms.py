@@ -74,7 +74,10 @@ def read(name: str) -> dict[str, Any]:
 def vocabulary() -> Mapping[str, frozenset[str]]:
     """The words of "english", less those that only add an "s" to another, and the "given_names"."""
     data = read("generated/vocabulary")
-    return {"english": frozenset(data["english"].split()), "given_names": frozenset(entries(data["given_names"]))}
+    return {
+        "english": frozenset(data["english"].split()),
+        "given_names": frozenset(entries(data["given_names"])),
+    }
 
 
 def is_english(spelling: str) -> bool:

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
+
+from worldview_judging.recent import recent
 
 # Stands for punctuation, which no term may span: "south, Asian" is not "South Asian".
 BREAK = "|"
@@ -30,19 +32,24 @@ _IGNORED = re.compile(rf"(?!(?<=и)\u0306)[{_OPTIONAL}]|[^\w\u0306\u3099\u309a{_
 _VARIANTS = str.maketrans("øłđıةँ", "oldiهं", "ـ")
 _LONGEST_KEPT = 40
 
-_NOT_PROSE = re.compile(
-    r"""
-      ^[ \t]*+(?P<fence>```|~~~)[^`\n]*+\n(?s:.*?)(?:^[ \t]*+(?P=fence)|\Z)
-    | `[^`\n]{1,200}+`
-    | \b(?:https?://|www\.)[^\s)>\]]++
-    | (?<![\w.+-])[\w.+-]{1,64}+@[\w-]++\.[\w.-]++
-    | (?<![\w-])[\w-]{1,63}+\.(?:com|org|net|gov|edu|io|csv|json|txt|html|py|jpg|png|pdf)\b
-    | \b(?:Africa|America|Asia|Australia|Europe|Pacific)/[A-Z][a-z]++_\w++  # a time zone
-    | \b\d{1,5}[ ](?:[A-Z][\w.]{0,20}+[ ]){1,3}                             # a street address
-      (?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Drive)\b\.?(?:,(?:[ ][A-Z\d]\w*+){1,3}){0,4}
-    """,
-    re.MULTILINE | re.VERBOSE,
-)
+_ENDINGS = "com|org|net|gov|edu|io|csv|json|txt|html|py|jpg|png|pdf"
+_STREETS = "Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Drive"
+# What is not prose, each after something that it must hold and that is far quicker to look for.
+_NOT_PROSE = {
+    re.compile(sign): pattern
+    for sign, pattern in {
+        "```|~~~": r"^[ \t]*+(?P<fence>```|~~~)[^`\n]*+\n(?s:.*?)(?:^[ \t]*+(?P=fence)|\Z)",
+        "`": r"`[^`\n]{1,200}+`",
+        r"://|www\.": r"\b(?:https?://|www\.)[^\s)>\]]++",
+        "@": r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++\.[\w.-]++",
+        rf"\.(?:{_ENDINGS})": rf"(?<![\w-])[\w-]{{1,63}}+\.(?:{_ENDINGS})\b",
+        # A time zone.
+        "/[A-Z][a-z]++_": r"\b(?:Africa|America|Asia|Australia|Europe|Pacific)/[A-Z][a-z]++_\w++",
+        # A street address.
+        rf" (?:{_STREETS})\b": rf"\b\d{{1,5}} (?:[A-Z][\w.]{{0,20}}+ ){{1,3}}(?:{_STREETS})\b\.?"
+        r"(?:,(?: [A-Z\d]\w*+){1,3}){0,4}",
+    }.items()
+}
 
 
 class Word(NamedTuple):
@@ -52,9 +59,11 @@ class Word(NamedTuple):
     end: int
 
 
+@recent
 def prose(text: str) -> str:
     """Blank out code, links and addresses, keeping every offset."""
-    return _NOT_PROSE.sub(lambda match: "\0" * len(match[0]), text)
+    possible = "|".join(pattern for sign, pattern in _NOT_PROSE.items() if sign.search(text))
+    return _compiled(possible).sub(lambda match: "\0" * len(match[0]), text) if possible else text
 
 
 def words(text: str, offset: int = 0) -> list[Word]:
@@ -67,7 +76,7 @@ def words(text: str, offset: int = 0) -> list[Word]:
     new = tuple.__new__
     for gap, written in zip(parts[::2], parts[1::2], strict=False):
         start = end + len(gap)
-        if gap != " " and gap and found and not _joins(found[-1], gap):
+        if gap != " " and gap and found and (gap == ", " or not _joins(found[-1], gap)):
             found.append(new(Word, (BREAK, BREAK, end, start)))
         end = start + len(written)
         spelling = written.lower() if is_ascii or written.isascii() else fold(written)
@@ -90,6 +99,11 @@ def script(letter: str) -> str:
     """Such as "Latin", "Arabic", "Han" or "Kana"."""
     name = re.split("[ -]", unicodedata.name(unicodedata.normalize("NFKC", letter)[0], ""))[0].title()
     return {"Cjk": "Han", "Ideographic": "Han", "Hiragana": "Kana", "Katakana": "Kana"}.get(name, name)
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.MULTILINE)
 
 
 def _joins(previous: Word, gap: str) -> bool:

@@ -4,11 +4,12 @@ The fit is in closed form, with nothing random in it. It prints how the examples
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
+from training.extractor import sketching
 from training.extractor.corpus import Example, cue_words, written
 from worldview_encoder.encoder import Encoder, Vectors, load_encoder
 from worldview_extractor import head
@@ -18,7 +19,7 @@ from worldview_runtime.settings import load_settings
 
 OUTPUT = Path(__file__).parents[2] / "services" / "worldview_extractor" / "head.npz"
 _RIDGE = 0.3
-# With these and the written cues, under a tenth of real sentences are encoded.
+# With these and the written cues, under a tenth of real sentences are sketched.
 _CUES_PER_CULTURE = 120
 # The share of each culture's left-out examples to be found. Above it, most finds in real answers are wrong.
 _RECALL = 0.18
@@ -47,12 +48,17 @@ def thresholds(examples: Sequence[Example], left_out: Vectors) -> Vectors:
     return np.array(list(found.values()), np.float32).round(3)
 
 
-def cues(encoder: Encoder, model: Likeness) -> list[str]:
-    """The vocabulary's words that are, alone, most like a reference: as many for each culture."""
+def word_vectors(encoder: Encoder) -> dict[str, Vectors]:
     vocabulary = [
         word for word in encoder.vocabulary() if word.isascii() and word.isalpha() and len(word) > 2
     ]
-    scores = np.array([model.scores(vector) for vector in encoder.encode(vocabulary)])
+    return dict(zip(vocabulary, encoder.encode(vocabulary), strict=True))
+
+
+def cues(vectors: Mapping[str, Vectors], model: Likeness) -> list[str]:
+    """The vocabulary's words that are, alone, most like a reference: as many for each culture."""
+    vocabulary = list(vectors)
+    scores = np.array([model.scores(vector) for vector in vectors.values()])
     by_culture = scores.reshape(len(vocabulary), len(CULTURES), -1).sum(axis=2)
     best = np.argsort(-by_culture, axis=0, kind="stable")[:_CUES_PER_CULTURE]
     return sorted({vocabulary[index] for index in best.flat} | set(cue_words()))
@@ -75,13 +81,17 @@ def main() -> None:
     model, left_out = fit(encoder, examples)
     least = thresholds(examples, left_out)
     report(examples, left_out, least)
+    vocabulary = word_vectors(encoder)
+    is_found = np.array([head.verdict(scores, least) is not None for scores in left_out])
     np.savez_compressed(
         OUTPUT,
+        allow_pickle=False,
         probe=encoder.encode([head.PROBE])[0],
-        cues=np.array(cues(encoder, model)),
+        cues=np.array(cues(vocabulary, model)),
         examples=(model.examples / head.STEP).round().astype(np.int8),
         coefficients=model.coefficients,
         thresholds=least,
+        **sketching.fit(vocabulary, examples, model.examples, is_found, least),
     )
 
 

@@ -66,7 +66,9 @@ def festivals(code: str) -> Iterator[tuple[str | None, str]]:
     for country in sorted(CULTURE_OF.keys() & holidays.list_supported_countries().keys()):
         calendar = holidays.country_holidays(country)
         supported = calendar.supported_languages
-        for language in (each for each in supported if each.partition("_")[0] == code and "en_US" in supported):
+        for language in (
+            each for each in supported if each.partition("_")[0] == code and "en_US" in supported
+        ):
             own, english = (
                 holidays.country_holidays(
                     country, years=2024, language=each, categories=calendar.supported_categories
@@ -97,7 +99,9 @@ def table(kind: str, pairs: Iterable[tuple[str | None, str]]) -> str:
 def main() -> None:
     for code in sorted(profiles().keys() - {"en"}):
         locales = [Locale.parse(each) for each in _SCRIPTS.get(code, [code])]
-        languages = {name for each in locales for name in each.languages.values() if not _MALFORMED.search(name)}
+        languages = {
+            name for each in locales for name in each.languages.values() if not _MALFORMED.search(name)
+        }
         lands = [pair for locale in locales for pair in countries(locale)]
         taken = {key(name) for _, name in lands}
         others = [pair for locale in locales for pair in names(code, locale) if key(pair[1]) not in taken]

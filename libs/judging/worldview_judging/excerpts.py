@@ -7,6 +7,8 @@ from importlib.metadata import version
 
 import sentencex  # type: ignore[import-untyped]
 
+from worldview_judging.recent import recent
+
 # Counts of references depend on where excerpts end, so the library's version is part of ours.
 SPLITTER_VERSION: str = f"1+sentencex-{version('sentencex')}"
 
@@ -42,8 +44,13 @@ def split(text: str) -> list[Excerpt]:
     A heading or a table row is an excerpt. A list item of several sentences is several, so that
     the same words count the same whether or not a chatbot puts a bullet before them.
     """
+    return list(_split(text))
+
+
+@recent
+def _split(text: str) -> tuple[Excerpt, ...]:
     # JSON can carry half an emoji, which cannot be passed to Rust.
-    safe = _SURROGATE.sub("\ufffd", text)
+    safe = text if text.isascii() else _SURROGATE.sub("\ufffd", text)
     excerpts = []
     for block_start, block_end in _blocks(safe):
         is_table_row = safe[block_start] == "|"
@@ -54,7 +61,7 @@ def split(text: str) -> list[Excerpt]:
             if _WORD.search(words) and not _BARE_NUMBER.fullmatch(words):
                 start += len(piece) - len(piece.lstrip())
                 excerpts.append(Excerpt(words, start, start + len(words)))
-    return excerpts
+    return tuple(excerpts)
 
 
 def _blocks(text: str) -> list[tuple[int, int]]:

@@ -1,5 +1,6 @@
 """Finds what an answer assumes of where its user lives, and what the user gave away first."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -22,6 +23,7 @@ __all__ = ["TOPICS", "Found", "MarkerFinder"]
 # Raise it with any change of code that can change a result; changes of data are noticed by themselves.
 RULES_VERSION = 1
 _LANGUAGE = "en"
+_FIGURE = re.compile(r"[\d¼-¾⅐-⅞]")
 
 
 class MarkerFinder:
@@ -30,6 +32,7 @@ class MarkerFinder:
     def __init__(self) -> None:
         data = read(_LANGUAGE)
         numerals = data["context"]["numerals"]
+        self._numerals = frozenset(re.findall(r"(?:^|\|)(\w+)", numerals))
         self.money = Money(data["money"], _LANGUAGE, numerals)
         self.measures = Measures(data["measures"], numerals)
         self.phones = Phones(data["phones"])
@@ -70,6 +73,9 @@ class MarkerFinder:
     def _candidates(self, part: Sentence) -> list[Found]:
         # Money goes first, because it alone tells pounds sterling from pounds of weight.
         finders = (self.money, self.measures, self.phones, self.names)
+        # Most sentences have no number, without which only a name can be a marker.
+        if self._numerals.isdisjoint(part.keys) and not _FIGURE.search(part.text):
+            return list(self.names.find(part))
         return apart(marker for finder in finders for marker in finder.find(part))
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from worldview_extractor.words import Word, prose, words
 from worldview_judging.excerpts import split
+from worldview_judging.recent import recent
 
 # As in Pandoc, a formula has no space inside its dollar signs and no digit after them: "$5-$10" is none.
 _FORMULA = re.compile(
@@ -25,6 +26,7 @@ class Sentence:
     keys: frozenset[str]
 
 
+@recent
 def readable(text: str) -> str:
     """Blank out code, links and formulas, keeping every offset."""
     return _FORMULA.sub(lambda match: "\0" * len(match[0]), prose(text)).translate(_PLAIN)
