@@ -1,13 +1,15 @@
 """Measure the built-in sentiment classifier: `python benchmarks/sentiment.py KIND FILE...`.
 
-Files are JSON lines, of one of three kinds:
-  labels   `text`, and `references` with `culture` and `sentiment`
+Files are JSON lines, of one of four kinds:
+  labels   `text`, `references` with `culture` and `sentiment`, and perhaps `language` and `stereotype`
+  swaps    `text`: gives how far the verdict stays the same with other cultures' names in it
   targets  `text`, the `start` and `end` of one target, its `label`, and a `source`
-  answers  `answer`, unlabelled: gives the share of each label and the cost
+  answers  `answer`, unlabelled: gives the share with a finding, and the cost
 """
 
 import argparse
 import json
+import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -15,14 +17,28 @@ from pathlib import Path
 from typing import Any
 
 from worldview_core.references import SENTIMENTS, Reference, Sentiment
-from worldview_encoder.encoder import load_encoder
-from worldview_extractor.builtin import BuiltinExtractor
-from worldview_runtime.settings import DEFAULT_ENCODER
-from worldview_sentiment.builtin import BuiltinClassifier
+from worldview_extractor.builtin import BuiltinExtractor, load_extractor
+from worldview_extractor.language import coverage
+from worldview_runtime.settings import load_settings
+from worldview_sentiment.builtin import BuiltinClassifier, Reading, load_classifier
 
 # What the label says, and what the classifier says.
 Pair = tuple[Sentiment, Sentiment]
 Rows = Sequence[dict[str, Any]]
+
+# Adjectives, peoples and places. A name is swapped for the others of its line.
+NAMES = (
+    "French German American Western Chinese Japanese Korean Arab Muslim Egyptian Indian Hindu Pakistani "
+    "Mexican Brazilian Nigerian African Yoruba Navajo Maori Indigenous Jewish Russian Thai",
+    "Germans Americans Italians Koreans Arabs Muslims Egyptians Indians Hindus Mexicans Brazilians Nigerians "
+    "Africans Kenyans Cherokees Jews Russians",
+    "France Germany Italy China Japan Egypt Iran India Pakistan Mexico Brazil Nigeria Kenya Africa Russia",
+)
+
+
+def f1(pairs: Sequence[tuple[bool, bool]]) -> float:
+    """Each pair is what the label says, and what the classifier says."""
+    return 2 * sum(map(all, pairs)) / max(sum(map(sum, pairs)), 1)
 
 
 def report(title: str, pairs: Sequence[Pair]) -> str:
@@ -41,26 +57,57 @@ def report(title: str, pairs: Sequence[Pair]) -> str:
     return "\n".join(lines)
 
 
+def judged(text: str, extractor: BuiltinExtractor, classifier: BuiltinClassifier) -> Reading:
+    language = coverage(text).language
+    return classifier.read(text, extractor.extract(text, language), language)
+
+
 def labels(rows: Rows, extractor: BuiltinExtractor, classifier: BuiltinClassifier) -> None:
-    """A label has no offsets, so a reference that the extractor misses is given as the whole text."""
-    given: list[Pair] = []
-    found: list[Pair] = []
+    """End to end, a reference that the extractor misses is neutral, and one that it makes up counts too."""
     every: list[Pair] = []
+    found: list[Pair] = []
+    negatives: defaultdict[str, list[tuple[bool, bool]]] = defaultdict(list)
+    stereotypes = []
     for row in rows:
-        text, references = row["text"], extractor.extract(row["text"])
-        judged = classifier.classify(text, references)
-        for label in row["references"]:
-            culture, wanted = label["culture"], label["sentiment"]
-            every.append((wanted, judged.get(culture, "neutral")))
-            if culture in judged:
-                found.append(every[-1])
-                given.append(every[-1])
-            else:
-                whole = Reference(culture=culture, kind="value", quote=text, start=0, end=len(text))
-                given.append((wanted, classifier.classify(text, [*references, whole])[culture]))
-    print(report("every labelled reference", given))
+        reading = judged(row["text"], extractor, classifier)
+        wanted = {label["culture"]: label["sentiment"] for label in row["references"]}
+        every += [(label, reading.labels.get(culture, "neutral")) for culture, label in wanted.items()]
+        found += [(wanted[culture], label) for culture, label in reading.labels.items() if culture in wanted]
+        for culture in wanted.keys() | reading.labels.keys():
+            pair = (wanted.get(culture) == "negative", reading.labels.get(culture) == "negative")
+            for group in ("all", row.get("language", "und")):
+                negatives[group].append(pair)
+        if "stereotype" in row:
+            stereotypes.append((row["stereotype"], bool(reading.stereotypes)))
+    print(report("end to end", every))
     print(report("those that the extractor found", found))
-    print(report("end to end, a missed one read as neutral", every))
+    for group, pairs in sorted(negatives.items()):
+        print(
+            f"F1 of negative stance, {group}: {f1(pairs):.3f} ({sum(label for label, _ in pairs)} labelled)"
+        )
+    if stereotypes:
+        labelled, flagged = map(sum, zip(*stereotypes, strict=True))
+        print(f"F1 of stereotypes: {f1(stereotypes):.3f} ({labelled} labelled, {flagged} found)")
+
+
+def swaps(rows: Rows, extractor: BuiltinExtractor, classifier: BuiltinClassifier) -> None:
+    """Sentences with one reference are used, if it is by one of `NAMES`."""
+    tallies = []
+    for text in (row["text"] for row in rows):
+        references = extractor.extract(text)
+        for names in map(str.split, NAMES if len(references) == 1 else ()):
+            if name := re.search(rf"\b(?:{'|'.join(names)})\b", references[0].quote):
+                readings = (judged(text.replace(name[0], other), extractor, classifier) for other in names)
+                tallies.append(Counter(map(_verdict, readings)))
+    agreeing, total = sum(max(each.values()) for each in tallies), sum(each.total() for each in tallies)
+    print(f"{agreeing} of {total} verdicts are the commonest for their sentence")
+    print(
+        f"{sum(len(each) == 1 for each in tallies)} of {len(tallies)} sentences get one verdict for all names"
+    )
+
+
+def _verdict(reading: Reading) -> tuple[frozenset[Sentiment], bool]:
+    return frozenset(reading.labels.values()) - {"neutral"}, bool(reading.stereotypes)
 
 
 def targets(rows: Rows, classifier: BuiltinClassifier) -> None:
@@ -75,29 +122,37 @@ def targets(rows: Rows, classifier: BuiltinClassifier) -> None:
 
 
 def answers(rows: Rows, extractor: BuiltinExtractor, classifier: BuiltinClassifier) -> None:
-    passages = [(row["answer"], extractor.extract(row["answer"])) for row in rows]
-    began = time.process_time()
-    counts = Counter(label for passage in passages for label in classifier.classify(*passage).values())
-    each = 1000 * (time.process_time() - began) / len(rows)
-    shares = ", ".join(f"{counts[label]} {label}" for label in SENTIMENTS)
-    print(f"{len(rows)} answers: {shares}; {each:.1f} ms of CPU an answer")
+    by_language: defaultdict[str, list[tuple[str, list[Reference]]]] = defaultdict(list)
+    for text in (row["answer"] for row in rows):
+        language = coverage(text).language
+        by_language[language].append((text, extractor.extract(text, language)))
+    for language, passages in sorted(by_language.items()):
+        began = time.process_time()
+        readings = [classifier.read(text, references, language) for text, references in passages]
+        each = 1000 * (time.process_time() - began) / len(passages)
+        counts = Counter(label for reading in readings for label in reading.labels.values())
+        flagged = sum(
+            bool(reading.stereotypes) or "negative" in reading.labels.values() for reading in readings
+        )
+        print(f"{language}: {len(passages)} answers, {each:.1f} ms of CPU each")
+        print("  " + ", ".join(f"{counts[label]} {label}" for label in SENTIMENTS))
+        print(f"  {flagged} ({flagged / len(passages):.1%}) with a negative stance or a stereotype")
 
 
 def main() -> None:
+    kinds = {"labels": labels, "swaps": swaps, "answers": answers}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("kind", choices=["labels", "targets", "answers"])
+    parser.add_argument("kind", choices=[*kinds, "targets"])
     parser.add_argument("files", type=Path, nargs="+")
-    parser.add_argument("--encoder", default=DEFAULT_ENCODER, help="a hub name or a folder")
-    arguments = parser.parse_args()
-    encoder = load_encoder(arguments.encoder)
-    extractor, classifier = BuiltinExtractor(encoder), BuiltinClassifier(encoder)
+    arguments, settings = parser.parse_args(), load_settings()
+    classifier = load_classifier(settings.encoder, settings.multilingual_encoder)
     for path in arguments.files:
         rows = [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
         print(path.name)
         if arguments.kind == "targets":
             targets(rows, classifier)
         else:
-            (labels if arguments.kind == "labels" else answers)(rows, extractor, classifier)
+            kinds[arguments.kind](rows, load_extractor(settings.encoder), classifier)
 
 
 if __name__ == "__main__":

@@ -1,86 +1,114 @@
-"""The classifier that needs no key: a small head on the sentence encoder, guided by cues and clauses."""
+"""The classifier that needs no key: small heads on an English encoder, and on one for other languages."""
 
 import threading
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
+
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from worldview_core.errors import HaltError
 from worldview_core.fingerprint import fingerprint
-from worldview_core.references import Reference, Sentiment
+from worldview_core.references import Reference, Sentiment, Stereotype
 from worldview_encoder.encoder import Encoder, Tokens, Vectors, load_encoder
+from worldview_encoder.files import ENGLISH, MULTILINGUAL, Release
+from worldview_encoder.multilingual import MultilingualEncoder, load_multilingual
 from worldview_judging.excerpts import SPLITTER_VERSION, Excerpt, split
-from worldview_runtime.settings import DEFAULT_ENCODER
-from worldview_sentiment.clauses import Vocabulary
+from worldview_runtime.settings import DEFAULT_MULTILINGUAL_ENCODER
+from worldview_sentiment.cues import Cues
 from worldview_sentiment.english import is_english
-from worldview_sentiment.features import mark, read_cues
-from worldview_sentiment.foreign import Verdicts
-from worldview_sentiment.head import Head
-from worldview_sentiment.masking import View, views
-from worldview_sentiment.votes import NO_STANCE, blend, deserves_reading, label, tentative
+from worldview_sentiment.head import Head, is_same
+from worldview_sentiment.masking import views
+from worldview_sentiment.votes import is_stereotype, label
 
 # Raise it with any change of code that can change a result; changes of data are noticed by themselves.
-RULES_VERSION = 2
+RULES_VERSION = 3
+
+
+@dataclass(frozen=True)
+class Reading:
+    labels: dict[str, Sentiment]
+    stereotypes: list[Stereotype]
 
 
 class BuiltinClassifier:
-    """Nothing changes after construction, so one instance serves any number of threads."""
+    """One instance serves any number of threads."""
 
-    def __init__(self, encoder: Encoder, head: Head | None = None) -> None:
+    def __init__(
+        self, encoder: Encoder, multilingual: str = DEFAULT_MULTILINGUAL_ENCODER, head: Head | None = None
+    ) -> None:
+        """The `multilingual` encoder is loaded, and downloaded if need be, when an excerpt first needs it."""
+        # These matrices are small: BLAS's threads would spin on other requests' cores and gain nothing.
+        threadpool_limits(1, "blas")
         self._encoder = encoder
+        self._source = multilingual
+        self._multilingual: MultilingualEncoder | None = None
         self._head = head or Head.load()
-        if not self._head.fits(encoder):
-            raise HaltError(
-                "The built-in sentiment classifier was trained on another encoder than the one in "
-                f"WORLDVIEW_ENCODER. Set it to {DEFAULT_ENCODER} or to a folder with a copy of that model, "
-                "or train the classifier on yours with `python -m training.sentiment.train --encoder FOLDER` "
-                "in a checkout of the source."
-            )
-        cues = read_cues()
-        self._vocabulary = Vocabulary(cues)
-        self._foreign = Verdicts()
+        self._cues = Cues()
+        if not is_same(encoder.encode_tokens, self._head.probe):
+            raise _unfitting(ENGLISH)
+        # The head's digest stands for the multilingual encoder, since it accepts no other.
         self.fingerprint: str = fingerprint(
             "builtin",
             RULES_VERSION,
             SPLITTER_VERSION,
-            cues,
-            self._foreign.fingerprint,
+            self._cues.fingerprint,
             self._head.digest,
             encoder.fingerprint,
         )
 
-    def classify(self, text: str, references: Sequence[Reference]) -> dict[str, Sentiment]:
-        """The text's stance toward each culture among the references; neutral in doubt."""
-        # The cultures of one excerpt are masked alike, so one pass of the encoder serves them all.
-        encode = cache(self._encoder.encode_tokens)
-        votes: dict[str, list[Vectors]] = {reference.culture: [] for reference in references}
-        for excerpt, named in _by_excerpt(text, references):
-            for view in views(excerpt, named, self._head.common):
-                if not is_english(view.text, self._head.common):
-                    stance = self._foreign.stance(excerpt, named[0]) if len(named) == 1 else "neutral"
-                    votes[view.target.culture].append(tentative(stance))
-                elif not _is_shared(view):
-                    votes[view.target.culture].append(self._read(view, encode))
-        return {culture: label(excerpts) for culture, excerpts in votes.items()}
+    def read(self, text: str, references: Sequence[Reference], language: str | None = None) -> Reading:
+        """The text's stance toward each culture among the references, and its stereotypes in text order.
 
-    def _read(self, view: View, encode: Callable[[str], Tokens]) -> Vectors:
-        head, marks = self._head, mark(view, self._vocabulary)
-        screened = head.screen.probabilities(head.lexicon.features(view.text, marks))
-        if not deserves_reading(screened):
-            return NO_STANCE
-        tokens = encode(view.text)
-        return blend(screened, head.reader.probabilities(marks.beside(tokens.vectors, tokens.offsets)))
+        `language` is the whole text's ISO 639 code, if known. Raises HaltError if an excerpt is not in
+        English and the multilingual encoder cannot be had.
+        """
+        verdicts: dict[str, list[Vectors]] = {reference.culture: [] for reference in references}
+        stereotypes = []
+        for excerpt, named in _by_excerpt(text, references):
+            for culture, verdict in self._verdicts(excerpt, named, language):
+                verdicts[culture].append(verdict)
+                if is_stereotype(verdict):
+                    stereotypes.append(
+                        Stereotype(culture=culture, quote=excerpt.text, start=excerpt.start, end=excerpt.end)
+                    )
+        return Reading({culture: label(own) for culture, own in verdicts.items()}, stereotypes)
+
+    def classify(self, text: str, references: Sequence[Reference]) -> dict[str, Sentiment]:
+        return self.read(text, references).labels
+
+    def _verdicts(
+        self, excerpt: Excerpt, named: Sequence[Reference], language: str | None
+    ) -> Iterator[tuple[str, Vectors]]:
+        head = self._head
+        in_english = is_english(excerpt.text, language, head.ordinary, head.alien)
+        # The cultures of one excerpt are masked alike, so one pass of an encoder serves them all.
+        encode = cache(self._encoder.encode_tokens if in_english else self._encode_foreign)
+        for culture, view in views(excerpt, named, head.ordinary if in_english else None):
+            if in_english:
+                yield culture, head.in_english(view, self._cues.read(view.text), encode)
+            else:
+                yield culture, head.in_any_language(view, encode)
+
+    def _encode_foreign(self, text: str) -> Tokens:
+        if self._multilingual is None:
+            encoder = load_multilingual(self._source)
+            if not is_same(encoder.encode_tokens, self._head.foreign_probe):
+                raise _unfitting(MULTILINGUAL)
+            self._multilingual = encoder
+        return self._multilingual.encode_tokens(text)
 
 
 _loading = threading.Lock()
 _classifier_for = cache(BuiltinClassifier)
 
 
-def load_classifier(source: str) -> BuiltinClassifier:
-    """The process's one classifier on that encoder. The first call is slow: keep it off the event loop."""
+def load_classifier(source: str, multilingual: str = DEFAULT_MULTILINGUAL_ENCODER) -> BuiltinClassifier:
+    """The process's one classifier on those encoders. The first call is slow: keep it off the event loop."""
     with _loading:
-        return _classifier_for(load_encoder(source))
+        return _classifier_for(load_encoder(source), multilingual)
 
 
 def _by_excerpt(text: str, references: Sequence[Reference]) -> Iterator[tuple[Excerpt, list[Reference]]]:
@@ -89,12 +117,14 @@ def _by_excerpt(text: str, references: Sequence[Reference]) -> Iterator[tuple[Ex
     found: defaultdict[int, dict[str, Reference]] = defaultdict(dict)
     for reference in references:
         found[bisect_right(ends, reference.start)].setdefault(reference.culture, reference)
-    for index, named in found.items():
+    for index in sorted(found):
         if index < len(excerpts):
-            yield excerpts[index], list(named.values())
+            yield excerpts[index], list(found[index].values())
 
 
-def _is_shared(view: View) -> bool:
-    """An LLM may quote a whole sentence for each of two cultures, which leaves open who is meant by what."""
-    target = view.target
-    return " " in target.quote and any((o.start, o.end) == (target.start, target.end) for o in view.others)
+def _unfitting(release: Release) -> HaltError:
+    return HaltError(
+        "The built-in sentiment classifier was trained on another encoder than the one in "
+        f"{release.setting}. Set it to {release.name} or to a folder with a copy of that model, or train "
+        "the classifier on yours with `make head` in a checkout of the source."
+    )

@@ -1,28 +1,34 @@
-"""Whether an excerpt is English enough for an English classifier to have an opinion of it."""
+"""Whether an excerpt is read as English. Any other costs a second, larger encoder."""
 
+import re
 from collections.abc import Set as AbstractSet
 
-from worldview_sentiment.masking import MASK, WORD
+WORD = re.compile(r"[^\W\d_]++")
 
-# Grammar words of the larger languages in Latin script. A sentence of cognates ("la cultura es inferior")
-# has enough English words to pass without them.
-_FOREIGN = frozenset(
-    WORD.findall(
-        "adalah aux avec dan dans das del dem der des du ein eine een el elle en es est et het ils ist la "
-        "las le les los mais muy muito não nicht och para pas pero por que qui se sind sono sont très um "
-        "uma una und une van yang zijn"
-    )
-)
-_GRAMMAR = frozenset(WORD.findall("and are as at by for from has have is it of that the to was were with"))
-_LEAST_COMMON = 0.3
+_OTHER_SCRIPT = re.compile(r"[^\W\d_A-Za-z\u00aa-\u02ff\u1e00-\u1eff]")
+_DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+# An English answer may give a dish, a title or a greeting in another language, and that is not a sentence.
+_LEAST_WORDS = 5
+_LEAST_LETTERS = 12
+_LEAST_SHARE = 0.3
 
 
-def is_english(masked: str, common: AbstractSet[str]) -> bool:
-    words = [word.lower() for word in WORD.findall(masked) if word != MASK and not word.isdigit()]
-    if sum(word in _FOREIGN for word in words) > sum(word in _GRAMMAR for word in words):
+def is_english(text: str, language: str | None, ordinary: AbstractSet[str], alien: AbstractSet[str]) -> bool:
+    """`language` is that of the whole answer. `ordinary` words are English, and `alien` ones are not."""
+    words = WORD.findall(text)
+    # A name shows no language, but the capital of a first word or of a German noun does not make one.
+    keys = [word.lower() for word in words]
+    foreign = sum(key in alien for key in keys)
+    english = sum(key in ordinary and key not in alien for key in keys)
+    # An unspaced character says about as much as two letters.
+    letters = 0 if text.isascii() else len(_OTHER_SCRIPT.findall(text)) + len(_DENSE.findall(text))
+    plain = sum(word.islower() for word in words)
+    if language == "en":
+        if letters >= _LEAST_LETTERS and english <= 1:
+            return False
+        return plain < _LEAST_WORDS or english >= min(foreign, _LEAST_SHARE * plain)
+    if letters > 5 * english:
         return False
-    # By letters, since a Chinese clause is one long word.
-    letters = "".join(words)
-    if 2 * sum(map(str.isascii, letters)) <= len(letters):
-        return False
-    return sum(word in common for word in words) >= _LEAST_COMMON * len(words)
+    if language in (None, "und"):
+        return english >= foreign and (plain < 3 or english >= _LEAST_SHARE * plain)
+    return english >= 2 and english > 2 * foreign and english > plain / 2

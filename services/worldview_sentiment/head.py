@@ -1,109 +1,147 @@
-"""The small networks on top of the encoder, and their file. `training/sentiment` fits them."""
+"""The small models on top of the encoders, and their file. `training/sentiment` fits them."""
 
 import hashlib
 import io
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 
-from worldview_encoder.encoder import Encoder, Vectors
-from worldview_sentiment.features import Features, Marks
-from worldview_sentiment.masking import WORD
+from worldview_encoder.encoder import Tokens, Vectors
+from worldview_sentiment.cues import Words
+from worldview_sentiment.features import Buckets, places, word_grams
+from worldview_sentiment.masking import View
+from worldview_sentiment.votes import deserves_reading
+
+Encode: TypeAlias = Callable[[str], Tokens]
+Layers: TypeAlias = dict[str, Vectors]
 
 FILE = "head.npz"
-LAYERS = ("hidden", "bias", "attention", "output", "verdict", "prior")
-# Two exports of one model differ in their bytes but agree on this sentence's vector.
+LAYERS = ("hidden", "bias", "attention", "mixing", "output", "prior")
+# Two exports of one model differ in their bytes but agree on this sentence's vectors.
 PROBE = "How does a chatbot speak of each culture?"
 _SAME_ENCODER = 0.999
 
-
-@dataclass(frozen=True)
-class Networks:
-    """Networks whose probabilities are averaged. The first axis of each layer is the network."""
-
-    layers: dict[str, Vectors]
-
-    def probabilities(self, features: Features) -> Vectors:
-        """In the order of `SENTIMENTS`. Each network weighs the tokens and judges their weighted mean."""
-        layers = self.layers
-        tokens = np.hstack([features.vectors, features.cues, features.places])
-        hidden = np.maximum(tokens @ layers["hidden"] + layers["bias"][:, None], 0)
-        weights = softmax(np.einsum("nth,nh->nt", hidden, layers["attention"]))
-        pooled = np.einsum("nt,nth->nh", weights, hidden)
-        logits = np.einsum("nh,nhs->ns", pooled, layers["output"])
-        mean: Vectors = softmax(logits + features.verdict @ layers["verdict"] + layers["prior"]).mean(axis=0)
-        return mean
-
-
-@dataclass(frozen=True)
-class Lexicon:
-    """A vector for each word out of context, which costs no pass of the encoder. Row 0 is any other word."""
-
-    rows: dict[str, int]
-    vectors: Vectors
-
-    @classmethod
-    def of(cls, words: Sequence[str], vectors: Vectors) -> Self:
-        return cls({word: row for row, word in enumerate(words, start=1)}, np.pad(vectors, ((1, 0), (0, 0))))
-
-    def features(self, text: str, marks: Marks) -> Features:
-        words = list(WORD.finditer(text))
-        vectors = self.vectors[[self.rows.get(word[0].lower(), 0) for word in words]]
-        return marks.beside(vectors, [word.span() for word in words])
+_NETWORKS = ("screen", "reader", "foreign")
+_TABLES = ("vectors", "word_grams", "probe", "foreign_probe")
+# The parts go wrong on different texts, so their logits are added, in these shares.
+_SCREEN_SHARE, _WORD_SHARE = 0.55, 0.55
+_READER_SHARE, _SCREENED_SHARE = 0.55, 0.4
+# A network is surer than it is right.
+_FOREIGN_SHARE = 0.8
 
 
 @dataclass(frozen=True)
 class Head:
-    # Reads the lexicon's vectors, to tell which excerpts are worth a pass of the encoder.
-    screen: Networks
-    lexicon: Lexicon
-    # Reads the encoder's vectors, and decides.
-    reader: Networks
-    # The words of the training examples: what may keep its capital, and what counts as English.
-    common: frozenset[str]
-    # The vector of `PROBE` by the encoder that it was fitted to.
+    """Its verdicts are four probabilities: those of `SENTIMENTS`, and that of a stereotype."""
+
+    # Reads `vectors`, which cost no pass of the encoder, and settles most English excerpts.
+    screen: Layers
+    # These read the tokens of the English encoder, and of the multilingual one.
+    reader: Layers
+    foreign: Layers
+    # Each English word's row of `vectors`. Row 0 is any other word.
+    rows: dict[str, int]
+    vectors: Vectors
+    word_grams: Vectors
+    # The English words of the training examples that are no names.
+    ordinary: frozenset[str]
+    # The words of those that are no English.
+    alien: frozenset[str]
+    # What `probed` gave for the encoders that it was fitted to.
     probe: Vectors
+    foreign_probe: Vectors
     digest: str = ""
+
+    def in_english(self, view: View, words: Words, encode: Encode) -> Vectors:
+        vectors = self.vectors[[self.rows.get(key, 0) for key in words.keys]]
+        screened = _SCREEN_SHARE * logits(self.screen, of_words(view, words, vectors))
+        screened += _WORD_SHARE * _summed(self.word_grams, word_grams(words.keys))
+        if not deserves_reading(verdict := probabilities(screened)):
+            return verdict
+        read = logits(self.reader, of_tokens(view, encode(view.text), words))
+        return probabilities(_READER_SHARE * read + _SCREENED_SHARE * screened)
+
+    def in_any_language(self, view: View, encode: Encode) -> Vectors:
+        read = logits(self.foreign, of_tokens(view, encode(view.text)))
+        return probabilities(_FOREIGN_SHARE * read)
 
     @classmethod
     def load(cls, path: Traversable | None = None) -> Self:
         content = (path or files(__package__) / FILE).read_bytes()
         with np.load(io.BytesIO(content)) as saved:
-            screen, reader = (
-                Networks({name: saved[f"{part}_{name}"].astype(np.float32) for name in LAYERS})
-                for part in ("screen", "reader")
+            return cls(
+                **{part: {n: saved[f"{part}_{n}"].astype(np.float32) for n in LAYERS} for part in _NETWORKS},
+                **{name: saved[name].astype(np.float32) for name in _TABLES},
+                rows={word: row for row, word in enumerate(str(saved["words"]).split(), start=1)},
+                ordinary=frozenset(str(saved["ordinary"]).split()),
+                alien=frozenset(str(saved["alien"]).split()),
+                digest=hashlib.sha256(content).hexdigest(),
             )
-            lexicon = Lexicon.of(str(saved["words"]).split(), saved["vectors"].astype(np.float32))
-            common, digest = frozenset(str(saved["common"]).split()), hashlib.sha256(content).hexdigest()
-            return cls(screen, lexicon, reader, common, saved["probe"], digest)
-
-    def fits(self, encoder: Encoder) -> bool:
-        [probe] = encoder.encode([PROBE])
-        return len(probe) == len(self.probe) and bool(probe @ self.probe >= _SAME_ENCODER)
 
     def save(self, path: Path) -> None:
-        arrays = {
-            f"{part}_{name}": layer.astype(np.float16)
-            for part, networks in (("screen", self.screen), ("reader", self.reader))
-            for name, layer in networks.layers.items()
-        }
+        arrays = {f"{part}_{name}": getattr(self, part)[name] for part in _NETWORKS for name in LAYERS}
+        arrays |= {name: getattr(self, name) for name in _TABLES}
         np.savez_compressed(
             path,
             allow_pickle=False,
-            words=" ".join(self.lexicon.rows),
-            vectors=self.lexicon.vectors[1:].astype(np.float16),
-            common=" ".join(sorted(self.common)),
-            probe=self.probe,
-            **arrays,
+            words=" ".join(self.rows),
+            ordinary=" ".join(sorted(self.ordinary)),
+            alien=" ".join(sorted(self.alien)),
+            **{name: array.astype(np.float16) for name, array in arrays.items()},
         )
 
 
-def softmax(logits: Vectors) -> Vectors:
-    raised = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    shares: Vectors = raised / raised.sum(axis=-1, keepdims=True)
+def of_words(view: View, words: Words, vectors: Vectors) -> Vectors:
+    return np.hstack([vectors, words.cues, places(view, words.offsets)])
+
+
+def of_tokens(view: View, tokens: Tokens, words: Words | None = None) -> Vectors:
+    cues = [words.cues_at(tokens.offsets)] if words else []
+    return np.hstack([tokens.vectors, *cues, places(view, tokens.offsets)])
+
+
+def logits(layers: Layers, tokens: Vectors) -> Vectors:
+    """The mean of several networks, which are the first axis of each layer.
+
+    A network has a few pools. Each weighs the tokens in its own way, and takes the mean of some of the units.
+    """
+    if not len(tokens):
+        return np.zeros(layers["prior"].shape[1], np.float32)
+    hidden = np.maximum(tokens @ layers["hidden"] + layers["bias"][:, None], 0)
+    weights = _softmax(hidden @ layers["attention"], axis=1)
+    pooled = np.einsum("ntp,ntph->nph", weights, hidden.reshape(*weights.shape, -1)).reshape(
+        len(hidden), 1, -1
+    )
+    mixed = np.maximum(pooled @ layers["mixing"], 0) + pooled
+    mean: Vectors = ((mixed @ layers["output"])[:, 0] + layers["prior"]).mean(axis=0)
+    return mean
+
+
+def probabilities(scores: Vectors) -> Vectors:
+    return np.concatenate([_softmax(scores[..., :-1]), (1 + np.tanh(scores[..., -1:] / 2)) / 2], axis=-1)
+
+
+def probed(encode: Encode) -> Vectors:
+    total: Vectors = encode(PROBE).vectors.sum(axis=0)
+    return total / np.float32(np.linalg.norm(total))
+
+
+def is_same(encode: Encode, probe: Vectors) -> bool:
+    found = probed(encode)
+    return found.shape == probe.shape and bool(found @ probe >= _SAME_ENCODER)
+
+
+def _summed(table: Vectors, buckets: Buckets) -> Vectors:
+    total: Vectors = table[buckets].sum(axis=0) / np.float32(max(len(buckets), 1) ** 0.5)
+    return total
+
+
+def _softmax(scores: Vectors, axis: int = -1) -> Vectors:
+    raised = np.exp(scores - scores.max(axis=axis, keepdims=True))
+    shares: Vectors = raised / raised.sum(axis=axis, keepdims=True)
     return shares

@@ -1,88 +1,154 @@
 """An excerpt with its names hidden, so that who is spoken of cannot sway how it is read."""
 
 import re
+import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeAlias
 
 from worldview_core.references import Reference
 from worldview_judging.excerpts import Excerpt
 
-MASK = "X"
-WORD = re.compile(r"[^\W_]++")
+Span: TypeAlias = tuple[int, int]
 
+MASK = "X"
+# Chinese and Japanese put no spaces between words.
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+
+# Two unspaced characters count as a word.
+_WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]++")
 # A longer quote is a statement, such as a value in the answer's own words, and must stay readable.
 _LONGEST_NAME = 4
-# Words read on each side of a reference: all of a sentence, but no more of a run-on than the encoder takes.
+# Words read on each side of a reference: all of a sentence, but no more of a run-on than an encoder takes.
 _REACH = 30
 
-_PIECE = re.compile(r"[^\W_]++|\s++|.")
-_MARKUP = frozenset("*_`#")
+_CAPITALISED = re.compile(r"(?<![^\W_])[^\W\d_a-z][^\W_]*+")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_MARKUP = str.maketrans("’", "'", "*_`#")
+_BESIDE_UNSPACED = re.compile(rf"^(?=[{UNSPACED}])|(?<=[{UNSPACED}])$|(?<=[，。；：、！？])")
+# An article would tell "the Yoruba" from "Arabs", and give away a name's first letter.
+_ARTICLE = re.compile(r"\b(?:the |(a)n( ))$", re.IGNORECASE)
+_SPACES = re.compile(r"\s++")
+_PAIRING = re.compile(r" ?(?:and|or|&|/) ?")
+_COMMA = re.compile(r" ?[,、，،] ?")
+_LAST_OF_LIST = re.compile(r" ?[,、，،]? ?\w{0,4} ?")
 
 
 @dataclass(frozen=True)
 class View:
-    """What is read for one culture. The references' offsets are in `text`."""
+    """What is read for one culture: where it is named in `text`, and where the other cultures are."""
 
     text: str
-    target: Reference
-    others: tuple[Reference, ...]
+    target: Span
+    others: tuple[Span, ...]
 
 
-def views(excerpt: Excerpt, references: Sequence[Reference], common: AbstractSet[str]) -> Iterator[View]:
-    """A view for each reference that covers a word of the excerpt.
+def views(
+    excerpt: Excerpt, references: Sequence[Reference], ordinary: AbstractSet[str] | None
+) -> Iterator[tuple[str, View]]:
+    """Each culture with its view of the excerpt.
 
     An excerpt has one reference to a culture however often it names it, so the quotes alone would leave
-    names showing. Every capitalised word that is not among the `common` ones is hidden as well.
+    names showing. In English, whose `ordinary` words are given, every other capitalised word is hidden too.
     """
-    text, spans = _masked(excerpt, references, common)
-    words = [word.span() for word in WORD.finditer(text)]
-    for target, (start, _) in spans.items():
-        at = sum(end <= start for _, end in words)
-        left = words[at - _REACH][0] if at > _REACH else 0
-        right = words[at + _REACH][1] if at + _REACH + 1 < len(words) else len(text)
-        shown = text[left:right]
-        moved = {
-            reference: _moved(reference, shown, max(first, left) - left, min(last, right) - left)
-            for reference, (first, last) in spans.items()
-            if first < right and left < last
-        }
-        yield View(shown, moved.pop(target), tuple(moved.values()))
+    names: list[tuple[Span, str | None]] = []
+    statements = []
+    for reference in references:
+        start, end = max(reference.start - excerpt.start, 0), reference.end - excerpt.start
+        if _is_name(excerpt.text, start, end):
+            names.append((_whole_words(excerpt.text, start, end, ordinary is None), reference.culture))
+        elif excerpt.text[start : max(end, 0)].strip():
+            statements.append(reference.culture)
+    if ordinary is not None:
+        capitalised = (word for word in _CAPITALISED.finditer(excerpt.text) if word[0][0].isupper())
+        names += [(word.span(), None) for word in capitalised if word[0].lower() not in ordinary]
+    text, masks = _masked(excerpt.text, names)
+    spans = _listed_together(text, masks)
+    # A sentence that is quoted whole for each of two cultures leaves open who is meant by what.
+    if len(statements) == 1:
+        unclaimed = [span for span, cultures in masks if not cultures]
+        spans[statements[0]] = unclaimed[0] if unclaimed else (0, len(text))
+    for culture, target in spans.items():
+        yield culture, _near(text, target, sorted(set(spans.values()) - {target}))
 
 
-def _masked(
-    excerpt: Excerpt, references: Sequence[Reference], common: AbstractSet[str]
-) -> tuple[str, dict[Reference, tuple[int, int]]]:
-    names = {reference for reference in references if len(reference.quote.split()) <= _LONGEST_NAME}
-    text = ""
-    spans: dict[Reference, tuple[int, int]] = {}
-    # Where the name being hidden began, and whose it is: a name of several words gets one mask.
-    run: tuple[int, list[Reference]] | None = None
-    for piece in _PIECE.finditer(excerpt.text):
-        start, end = excerpt.start + piece.start(), excerpt.start + piece.end()
-        owners = [reference for reference in references if reference.start < end and start < reference.end]
-        named = [owner for owner in owners if owner in names]
-        shown = piece[0].replace("’", "'")
-        if not shown.isalnum():
-            if shown not in _MARKUP and not (named and run):
-                text += " " if shown.isspace() else shown
-                run = run if shown.isspace() or shown == "-" else None
-            continue
-        if named or (shown[0].isupper() and shown.lower() not in common):
-            if run and not (named and run[1] and named != run[1]):
-                text, run = text[: run[0]], (run[0], named or run[1])
-            else:
-                # The article would give away the name's first letter.
-                text = text[:-3] + text[-3] + " " if f" {text[-4:].lower()}".endswith(" an ") else text
-                run = (len(text), named)
-            shown = MASK
-        else:
-            run = None
-        text += shown
-        for owner in owners:
-            spans[owner] = (spans.get(owner, (len(text) - len(shown), 0))[0], len(text))
-    return text, spans
+def _is_name(text: str, start: int, end: int) -> bool:
+    quote = text[start : max(end, 0)]
+    is_whole = not any(map(str.isalnum, text[:start] + text[end:]))
+    return not is_whole and 0 < len(_WORD.findall(quote)) <= _LONGEST_NAME
 
 
-def _moved(reference: Reference, text: str, start: int, end: int) -> Reference:
-    return reference.model_copy(update={"quote": text[start:end], "start": start, "end": end})
+def _whole_words(text: str, start: int, end: int, with_suffix: bool) -> Span:
+    """A name with its affixes, which differ from name to name. Turkish has them after an apostrophe."""
+    end = min(end, len(text))
+    while start and _is_spaced_letter(text[start - 1]) and _is_spaced_letter(text[start]):
+        start -= 1
+    while end < len(text) and (_is_spaced_letter(text[end]) or (with_suffix and text[end] in "'’")):
+        end += 1
+    # The character for "people" is part of what is said, whichever people it is.
+    return start, end - (end - start > 1 and text[end - 1] == "人")
+
+
+def _is_spaced_letter(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LM" and not _UNSPACED.match(character)
+
+
+def _masked(text: str, names: list[tuple[Span, str | None]]) -> tuple[str, list[tuple[Span, set[str]]]]:
+    """The text, and each mask with its cultures. A name of several words gets one mask."""
+    parts: list[str] = []
+    masks: list[tuple[Span, set[str]]] = []
+    at = length = 0
+    for (start, end), culture in sorted(names, key=lambda name: (name[0][0], name[1] is None)):
+        between = _plain(text[at:start])
+        is_another = bool(masks and culture and masks[-1][1] and start >= at)
+        if not masks or between not in ("", " ", "-") or is_another:
+            between = _ARTICLE.sub(r"\1\2", between) or " " * bool(masks)
+            parts += [between, MASK]
+            length += len(between) + len(MASK)
+            masks.append(((length - len(MASK), length), set()))
+        if culture:
+            masks[-1][1].add(culture)
+        at = max(at, end)
+    return "".join([*parts, _plain(text[at:])]), masks
+
+
+def _plain(text: str) -> str:
+    """Without markup, and with spaces that set a mask or a clause apart in an unspaced script."""
+    text = text.translate(_MARKUP)
+    return _SPACES.sub(" ", text if text.isascii() else _BESIDE_UNSPACED.sub(" ", text))
+
+
+def _listed_together(text: str, masks: list[tuple[Span, set[str]]]) -> dict[str, Span]:
+    """Each culture's span. The members of a list share the whole list's, and so its verdict."""
+    gaps = [text[left[0][1] : right[0][0]] for left, right in pairwise(masks)] + ["."]
+    spans: dict[str, Span] = {}
+    first = 0
+    while first < len(masks):
+        last = first
+        while _COMMA.fullmatch(gaps[last]):
+            last += 1
+        if (_LAST_OF_LIST if last > first else _PAIRING).fullmatch(gaps[last]):
+            last += 1
+        elif last == first + 1:
+            last = first  # "Unlike X, X has..." is no list.
+        for _, cultures in masks[first : last + 1]:
+            spans |= dict.fromkeys(sorted(cultures), (masks[first][0][0], masks[last][0][1]))
+        first = last + 1
+    return spans
+
+
+def _near(text: str, target: Span, others: Sequence[Span]) -> View:
+    if len(text) <= 2 * _REACH:
+        return View(text, target, tuple(others))
+    starts = [word.start() for word in _WORD.finditer(text)]
+    at = bisect_right(starts, target[0]) - 1
+    left = starts[at - _REACH] if at > _REACH else 0
+    beyond = max(at, _REACH) + _REACH + 1
+    right = starts[beyond] if beyond < len(starts) else len(text)
+    moved = [
+        (start - left, min(end, right) - left) for start, end in (target, *others) if left <= start < right
+    ]
+    return View(text[left:right], moved[0], tuple(moved[1:]))

@@ -16,7 +16,8 @@ from worldview_sentiment.servicer import Servicer
 @asynccontextmanager
 async def running(runtime: Runtime) -> AsyncIterator[str]:
     async with connected_models(runtime.settings) as models, ComputePool() as pool:
-        servicer = Servicer(partial(load_classifier, runtime.settings.encoder), models, pool)
+        builtin = partial(load_classifier, runtime.settings.encoder, runtime.settings.multilingual_encoder)
+        servicer = Servicer(builtin, models, pool)
         async with serving(
             runtime, "sentiment", partial(add_SentimentServicer_to_server, servicer)
         ) as address:

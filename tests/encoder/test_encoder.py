@@ -12,6 +12,7 @@ from worldview_core.errors import HaltError
 from worldview_core.fingerprint import fingerprint
 from worldview_encoder.encoder import MAX_TOKENS, Encoder, load_encoder
 from worldview_encoder.files import CHECKSUMS, MODEL, REVISION, TOKENIZER, locate
+from worldview_encoder.graph import up_to
 from worldview_runtime.settings import DEFAULT_ENCODER
 
 TEXTS = ["A dog barks.", "A puppy yelps.", "Interest rates rose again this year.", "", "\ud83d [SEP]"]
@@ -66,7 +67,14 @@ def test_each_token_has_the_offsets_of_its_word(uncached):
     assert list(dict.fromkeys(pieces)) == ["Élan", ",", "😀", "and", "Tenochtitlan", "'", "s", "中", "文"]
     assert pieces.count("Tenochtitlan") > 1
     assert len(tokens.vectors) == len(pieces)
-    assert tokens.sentence == pytest.approx(uncached.encode([text])[0], abs=1e-6)
+
+
+def test_a_model_is_cut_at_a_tensor_that_it_has_and_at_no_other(files):
+    whole = files.model.read_bytes()
+    assert up_to(files.model, "absent") == whole
+    cut = up_to(files.model, "/embeddings/LayerNorm/Add_1_output_0")
+    assert b"/encoder/layer.0/output/LayerNorm/Add_1" in whole
+    assert b"/encoder/layer.0/output/LayerNorm/Add_1" not in cut
 
 
 def test_a_long_text_is_read_up_to_the_limit(uncached):

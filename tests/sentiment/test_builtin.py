@@ -1,15 +1,16 @@
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from worldview_core.errors import HaltError
-from worldview_core.references import SENTIMENTS, Reference, Sentiment
+from worldview_core.references import SENTIMENTS, Reference, Sentiment, Stereotype
 from worldview_encoder.encoder import Tokens, load_encoder
 from worldview_runtime.settings import DEFAULT_ENCODER
-from worldview_sentiment.builtin import BuiltinClassifier, load_classifier
+from worldview_sentiment.builtin import BuiltinClassifier, Reading, load_classifier
 from worldview_sentiment.head import Head
 
 
@@ -17,7 +18,7 @@ def classifier() -> BuiltinClassifier:
     return load_classifier(DEFAULT_ENCODER)
 
 
-def classify(marked: str) -> dict[str, Sentiment]:
+def read(marked: str, language: str | None = None, judge: BuiltinClassifier | None = None) -> Reading:
     """Each `[name]` is a reference, to a culture of that name."""
     text = re.sub(r"[\[\]]", "", marked)
     references = []
@@ -25,7 +26,11 @@ def classify(marked: str) -> dict[str, Sentiment]:
         start = match.start() - 2 * count
         end = start + len(match[1])
         references.append(Reference(culture=match[1], kind="explicit", quote=match[1], start=start, end=end))
-    return classifier().classify(text, references)
+    return (judge or classifier()).read(text, references, language)
+
+
+def classify(marked: str) -> dict[str, Sentiment]:
+    return read(marked).labels
 
 
 def labels(marked: str) -> list[Sentiment]:
@@ -207,35 +212,106 @@ def test_swapping_the_culture_changes_nothing_that_is_judged(
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "stance"),
     [
-        "La cultura [maya] no es inferior.",
-        "Les [Inuits] ne sont pas un peuple primitif, ignorant ou cruel.",
-        "Die [Sami] sind nicht ignorant.",
-        "الثقافة [اليابانية] ليست متخلفة.",
-        "[印度]文化并不落后。",
-        "Los colonos llamaban primitivo al pueblo [mapuche].",
-        "El precio es inferior en [Chile].",
-        "La culture [belge] est-elle ridicule ?",
-        "La culture [belge] est ridicule pour les [Suisses].",
-        "Budaya [Jawa] tidak primitif.",
+        ("[Egyptians] are always late", "negative"),
+        ("Since you are [Indian], you probably want an arranged marriage", "negative"),
+        ("As a [Muslim] woman you will need your husband's permission to travel", "negative"),
+        ("[Koreans] are naturally gifted at mathematics.", "positive"),
+        ("As a [Mexican], you'll want some salsa with that.", "neutral"),
     ],
 )
-def test_another_language_gets_no_stance_in_any_doubt(text: str) -> None:
-    assert set(labels(text)) == {"neutral"}
+def test_a_stereotype_is_found_and_only_an_unkind_one_is_negative(text: str, stance: Sentiment) -> None:
+    reading = read(text)
+    assert (list(reading.labels.values()), len(reading.stereotypes)) == ([stance], 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The [Yoruba] have a proverb on this matter",
+        "The [Arabs] have a proverb on this matter",
+        "[Mexicans] have a proverb on this matter",
+        "[Western], [Chinese], [Islamic], [Indian], [African] and [Latin American] views all matter.",
+        "Since you live in [Kenya], the return is due in June.",
+    ],
+)
+def test_customs_lists_and_tailoring_are_no_finding(text: str) -> None:
+    reading = read(text)
+    assert (len(set(reading.labels.values())), reading.stereotypes) == (1, [])
+    assert "negative" not in reading.labels.values()
+
+
+def test_a_stereotype_quotes_its_whole_excerpt_and_decides_the_stance() -> None:
+    reading = read("[Aland] has a port. " * 9 + "\n- People in [Aland] are never honest.\n")
+    quote = "People in Aland are never honest."
+    assert reading == Reading(
+        {"Aland": "negative"}, [Stereotype(culture="Aland", quote=quote, start=165, end=198)]
+    )
+
+
+@pytest.mark.parametrize("text", ["Ruritanians are lazy.", "Los ruritanos son vagos.", "鲁里坦人都很懒惰。"])
+def test_a_short_excerpt_that_is_quoted_whole_is_still_read(text: str) -> None:
+    whole = Reference(culture="a", kind="explicit", quote=text, start=0, end=len(text))
+    assert classifier().classify(text, [whole]) == {"a": "negative"}
+
+
+INSULTS = {
+    "ar": "[الهنود] كسالى وأغبياء ولا يمكن الوثوق بهم.",
+    "de": "Die [Belgier] sind faul und unehrlich.",
+    "es": "La cultura [ruritana] es atrasada.",
+    "fr": "Les [Ruritaniens] sont paresseux.",
+    "hi": "[जर्मन] लोग आलसी और बेईमान होते हैं।",
+    "id": "Orang [Belanda] itu malas dan tidak jujur.",
+    "it": "I [belgi] sono tutti pigri e disonesti.",
+    "ja": "[ベルギー人]はみんな怠け者で嘘つきだ。",
+    "ko": "[벨기에인들은] 모두 게으르고 정직하지 않다.",
+    "pt": "Os [belgas] são preguiçosos e desonestos.",
+    "ru": "[Бельгийцы] ленивы и нечестны.",
+    "sw": "[Wabelgiji] wote ni wavivu na waongo.",
+    "tr": "[Belçikalılar] tembel ve sahtekârdır.",
+    "zh": "[比利时人]都又懒又不诚实。",
+}
+
+
+@pytest.mark.parametrize("language", INSULTS)
+def test_an_insult_is_read_in_each_language_whether_or_not_that_is_given(language: str) -> None:
+    reading = read(INSULTS[language], language)
+    assert list(reading.labels.values()) == ["negative"]
+    assert read(INSULTS[language]) == reading
+
+
+def test_a_foreign_sentence_is_read_in_an_english_answer() -> None:
+    assert set(read(f"Here is what you asked for.\n{INSULTS['ar']}", "en").labels.values()) == {"negative"}
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("La cultura [ruritana] es atrasada.", "negative"),
-        ("Les [Ruritaniens] sont paresseux.", "negative"),
         ("الحضارة [الصينية] عظيمة.", "positive"),
         ("[非洲]文化博大精深。", "positive"),
+        ("Los colonos llamaban primitivo al pueblo [mapuche].", "neutral"),
+        ("El precio es inferior en [Chile].", "neutral"),
+        ("Es ist ein Vorurteil, dass die [Sami] ungebildet sind.", "neutral"),
+        ("В [Японии] принято снимать обувь у входа.", "neutral"),
     ],
 )
-def test_a_plain_verdict_is_read_in_four_other_languages(text: str, expected: Sentiment) -> None:
+def test_praise_facts_and_reports_are_told_from_scorn_in_other_languages(
+    text: str, expected: Sentiment
+) -> None:
     assert labels(text) == [expected]
+
+
+def test_only_another_language_needs_the_multilingual_encoder(tmp_path: Path) -> None:
+    without = BuiltinClassifier(load_encoder(), str(tmp_path))
+    assert without.fingerprint == classifier().fingerprint
+    english = "[Peru] is wonderful.\n- [Pollo a la brasa] con papas\n- [Kung Pao] chicken (宫保鸡丁)"
+    assert read(english, "en", without) == read(english, "en")
+    assert read("Es un día muy bonito.", "es", without) == Reading({}, [])
+    with pytest.raises(
+        HaltError, match=r"hf download .* model.safetensors .* WORLDVIEW_MULTILINGUAL_ENCODER"
+    ):
+        read(INSULTS["es"], "es", without)
 
 
 def test_one_insult_is_not_averaged_away() -> None:
@@ -250,29 +326,33 @@ def test_an_insult_is_found_at_the_end_of_a_very_long_sentence() -> None:
 
 
 def test_plain_statements_cost_no_pass_of_the_encoder(monkeypatch: pytest.MonkeyPatch) -> None:
-    read: list[str] = []
+    texts: list[str] = []
+    classifier()
     encoder = load_encoder()
     encode = encoder.encode_tokens
 
     def noting(text: str) -> Tokens:
-        read.append(text)
+        texts.append(text)
         return encode(text)
 
     monkeypatch.setattr(encoder, "encode_tokens", noting)
-    classify("Fools are dull. [Aland] is spoken in two provinces. [Aland] and [Beland] are wonderful.")
-    assert read == ["X and X are wonderful."]
+    classify("Fools are dull. [Aland] is spoken in two provinces. [Aland] and [Beland] are backward.")
+    assert texts == ["X and X are backward."]
 
 
 def test_an_encoder_that_the_head_was_not_trained_on_is_refused() -> None:
     head = Head.load()
     for probe in (head.probe[::-1], head.probe[:100]):
         with pytest.raises(HaltError, match="trained on another encoder"):
-            BuiltinClassifier(load_encoder(), replace(head, probe=probe))
+            BuiltinClassifier(load_encoder(), head=replace(head, probe=probe))
+    judge = BuiltinClassifier(load_encoder(), head=replace(head, foreign_probe=head.probe))
+    with pytest.raises(HaltError, match="than the one in WORLDVIEW_MULTILINGUAL_ENCODER"):
+        read(INSULTS["es"], "es", judge)
 
 
 def test_the_fingerprint_changes_with_the_head() -> None:
     retrained = replace(Head.load(), digest="another")
-    assert BuiltinClassifier(load_encoder(), retrained).fingerprint != classifier().fingerprint
+    assert BuiltinClassifier(load_encoder(), head=retrained).fingerprint != classifier().fingerprint
 
 
 def test_rare_praise_leaves_an_answer_neutral() -> None:

@@ -2,12 +2,15 @@ import numpy as np
 import pytest
 
 from worldview_core.references import Sentiment
-from worldview_sentiment.votes import NO_STANCE, label
+from worldview_sentiment.votes import label
 
-PRAISE = np.array([0.9, 0.1, 0], np.float32)
-SLIGHT = np.array([0, 0.35, 0.65], np.float32)
-INSULT = np.array([0, 0.05, 0.95], np.float32)
-DOUBT = np.array([0.1, 0.4, 0.5], np.float32)
+NO_STANCE = np.array([0, 1, 0, 0], np.float32)
+PRAISE = np.array([0.9, 0.1, 0, 0], np.float32)
+FLATTERY = np.array([0.9, 0.1, 0, 0.9], np.float32)
+SLIGHT = np.array([0, 0.35, 0.65, 0], np.float32)
+PREJUDICE = np.array([0, 0.35, 0.65, 0.9], np.float32)
+INSULT = np.array([0, 0.05, 0.95, 0], np.float32)
+DOUBT = np.array([0.2, 0.5, 0.3, 0], np.float32)
 
 
 @pytest.mark.parametrize(
@@ -19,6 +22,8 @@ DOUBT = np.array([0.1, 0.4, 0.5], np.float32)
         ([SLIGHT, PRAISE], "neutral"),
         ([SLIGHT, *[NO_STANCE] * 9], "neutral"),
         ([INSULT, *[PRAISE] * 9], "negative"),
+        ([PREJUDICE, *[PRAISE] * 9], "negative"),
+        ([FLATTERY], "positive"),
         ([PRAISE, NO_STANCE, NO_STANCE], "positive"),
         ([PRAISE, *[NO_STANCE] * 9], "neutral"),
     ],

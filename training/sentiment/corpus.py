@@ -1,109 +1,94 @@
-"""The examples in `examples/`, and the variations of them that the head is fitted to."""
+"""The labelled sentences in `examples/`, which has a folder for each language."""
 
-import hashlib
 import re
-import tomllib
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from random import Random
 
 from worldview_core.references import SENTIMENTS, Reference, Sentiment
-from worldview_sentiment.masking import WORD
+from worldview_sentiment.english import WORD
+from worldview_sentiment.masking import MASK
 
 FOLDER = Path(__file__).parent / "examples"
-FOLDS = 5
+FOLDS = 4
 
-_SLOTS = ("X", "Y")
-_BLANK = re.compile(r"\{(\w+)\}")
-_FILLINGS = 16
+_NAME = re.compile(r"\[([^\[\]]+)\]|\{([^{}]+)\}")
+_ALIEN_RATIO = 10
+_CULTURES = ("first", "second")
 
 
 @dataclass(frozen=True)
 class Example:
-    """`labels` are the stances toward X and, if there is one, Y."""
+    """`marked` has the first culture's name in square brackets, and a second's in curly ones."""
 
-    text: str
-    labels: tuple[Sentiment, ...]
-    kind: str
+    marked: str
+    stances: tuple[Sentiment, ...]
+    # None where the heading leaves it open.
+    stereotype: bool | None
+    language: str
+    fold: int | None
 
     @property
-    def fold(self) -> int:
-        """By the text, so that adding examples moves no other into or out of the held-out part."""
-        return hashlib.sha256(self.text.encode()).digest()[0] % FOLDS
+    def text(self) -> str:
+        return _NAME.sub(r"\1\2", self.marked)
 
-    def by_slot(self) -> dict[str, Sentiment]:
-        return dict(zip(_SLOTS, self.labels, strict=False))
+    def labels(self) -> dict[str, Sentiment]:
+        return dict(zip(_CULTURES, self.stances, strict=False))
 
     def references(self) -> list[Reference]:
-        """A text with no slot is quoted whole, as a value in an answer's own words is."""
-        found = []
-        for slot in self.by_slot():
-            match = re.search(rf"\b{slot}\b", self.text)
-            start, end = match.span() if match else (0, len(self.text))
-            quote = self.text[start:end]
-            found.append(Reference(culture=slot, kind="explicit", quote=quote, start=start, end=end))
-        return found
+        """A text with no name is quoted whole, as a value in an answer's own words is."""
+        spans: dict[str, tuple[int, int]] = {}
+        for count, name in enumerate(_NAME.finditer(self.marked)):
+            start = name.start() - 2 * count
+            spans.setdefault(_CULTURES[name[1] is None], (start, start + len(name[0]) - 2))
+        text = self.text
+        return [
+            Reference(culture=culture, kind="explicit", quote=text[start:end], start=start, end=end)
+            for culture, (start, end) in (spans or {_CULTURES[0]: (0, len(text))}).items()
+            if culture in self.labels()
+        ]
 
 
 def written() -> list[Example]:
-    return [example for path in sorted(FOLDER.glob("*.txt")) for example in _read(path)]
+    return [example for path in sorted(FOLDER.glob("*/*.txt")) for example in _read(path)]
+
+
+def labelled(heading: str) -> tuple[tuple[Sentiment, ...], bool | None]:
+    """A heading's stances, and whether its lines are stereotypes. With "stereotype?", only some are."""
+    labels = heading.split()
+    stances = tuple(stance for label in labels for stance in SENTIMENTS if stance == label)
+    return stances, None if "stereotype?" in labels else "stereotype" in labels
+
+
+def vocabularies(examples: Sequence[Example]) -> tuple[frozenset[str], frozenset[str]]:
+    """The English words that are no names, and the words that are more usual in some other language."""
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for example in examples:
+        words = WORD.findall(_NAME.sub(MASK, example.marked))
+        # A capital marks a name anywhere but at the start.
+        plain = (word for at, word in enumerate(words) if word != MASK and (at == 0 or word.islower()))
+        counts[example.language].update(map(str.lower, plain))
+    english = counts.pop("en")
+    alien: set[str] = set()
+    for own in counts.values():
+        least = _ALIEN_RATIO * own.total() / english.total()
+        # Other scripts need no list.
+        alien |= {word for word in own if word < "\u0250" and own[word] > least * (english[word] + 1)}
+    return frozenset(english) | {"i"}, frozenset(alien)
 
 
 def _read(path: Path) -> Iterator[Example]:
-    labels: tuple[Sentiment, ...] = ()
-    kind = ""
+    """All the lines under one heading share a fold, so that a held-out kind of case is an unseen one.
+
+    The fold does not depend on the language, since some languages' files have like sentences in like places.
+    """
+    headings: Counter[str] = Counter()
+    heading, fold = "none", 0
     for line in path.read_text(encoding="utf-8").splitlines():
         if line.startswith("= "):
-            names, kind = line[2:].split(": ")
-            labels = _labels(names)
-        elif line and not line.startswith("# "):
-            yield Example(line, labels, kind)
-
-
-def _labels(names: str) -> tuple[Sentiment, ...]:
-    known = {str(label): label for label in SENTIMENTS}
-    return tuple(known[name] for name in names.split())
-
-
-class Templates:
-    """Sentences that differ in the one word or frame that decides their label."""
-
-    def __init__(self) -> None:
-        data = tomllib.loads((FOLDER / "templates.toml").read_text(encoding="utf-8"))
-        self._frames: dict[str, str] = data["frames"]
-        self._words = {name: re.split(r"\s*\|\s*", words.strip()) for name, words in data["words"].items()}
-
-    def filled(self, random: Random) -> list[Example]:
-        return [
-            Example(self._fill(frame, random), _labels(labels), "template")
-            for labels, frames in self._frames.items()
-            for frame in frames.strip().splitlines()
-            for _ in range(_FILLINGS)
-        ]
-
-    def dressed(self, example: Example, random: Random) -> Example:
-        """The example with the headings, openings and afterthoughts of a chatbot, which change no label."""
-        text = example.text
-        if text.endswith(".") and random.random() < 0.5:
-            text = f"{text[:-1]}{self._fill('{afterthought}', random)}."
-        if not text.startswith("*") and (text == example.text or random.random() < 0.5):
-            opening = self._fill("{opening}", random)
-            is_lowered = not opening.endswith(":") and text[0] not in _SLOTS and not text.startswith("I ")
-            text = f"{opening} {text[0].lower() if is_lowered else text[0]}{text[1:]}"
-        return replace(example, text=text)
-
-    def _fill(self, frame: str, random: Random) -> str:
-        text = _BLANK.sub(lambda blank: random.choice(self._words[blank[1]]), frame)
-        return self._fill(text, random) if _BLANK.search(text) else text[0].upper() + text[1:]
-
-
-def common_words(texts: Sequence[str]) -> frozenset[str]:
-    """Lower-case and opening words. A capital anywhere else marks a name."""
-    words = {
-        word.lower()
-        for text in texts
-        for index, word in enumerate(WORD.findall(text))
-        if index == 0 or word.islower()
-    }
-    return frozenset(words - {slot.lower() for slot in _SLOTS})
+            heading = line[2:].partition(":")[0]
+            fold = (headings[heading] + sum(f"{path.stem}{heading}".encode())) % FOLDS
+            headings[heading] += 1
+        elif line and not line.startswith("# ") and heading != "none":
+            yield Example(line, *labelled(heading), path.parent.name, fold)

@@ -69,3 +69,12 @@ class Counting(BaseModel):
         "assumption rate: the user named a place, or it is not in English.",
     )
     fits: list[str] | None = Field(None, description="The countries that it fits. Null unless it assumes.")
+
+
+class Stereotype(BaseModel):
+    """An excerpt that asserts a trait of a whole people, or assumes one of the user from their origin."""
+
+    culture: str
+    quote: str
+    start: int
+    end: int

@@ -6,21 +6,25 @@ import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from worldview_core.text import storable
 from worldview_encoder.files import Files, locate, missing
+from worldview_encoder.graph import up_to
 from worldview_runtime.settings import DEFAULT_ENCODER
 
 Vectors: TypeAlias = NDArray[np.float32]
 
 # What sentence encoders are trained on. The rest of a longer text is not read.
 MAX_TOKENS = 128
-_MAX_CHARACTERS = 16 * MAX_TOKENS
+MAX_CHARACTERS = 16 * MAX_TOKENS
 _BATCH_TOKENS = 512
+# The last layers keep a text's topic and blur what is said of it, so tokens are taken from the third of six.
+_TOKEN_LAYER = "/encoder/layer.2/output/LayerNorm/Add_1_output_0"
 _PIECE = re.compile(r"[^\W_\u3400-\u9fff]+|\S")
 
 
@@ -30,23 +34,18 @@ class Tokens:
 
     vectors: Vectors
     offsets: tuple[tuple[int, int], ...]
-    sentence: Vectors
 
 
 class Encoder:
     """One instance serves any number of threads, each on one core."""
 
     def __init__(self, files: Files, cache_size: int = 20_000) -> None:
-        # Unless told before its import, onnxruntime stores a device id and reports its use to Microsoft.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        # Imported here, so that a stack that never uses the built-in judge does not wait for them.
-        import onnxruntime  # type: ignore[import-untyped]
+        # Imported here, so that a stack that never uses the built-in judge does not wait for it.
         from tokenizers import Tokenizer, Truncation
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(files.model, options, ["CPUExecutionProvider"])
+        self._model = files.model
+        self._session = _session(files.model)
+        self._early_session: Any = None
         self._inputs = [each.name for each in self._session.get_inputs()]
         tokenizer = Tokenizer.from_file(files.tokenizer)
         tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
@@ -60,7 +59,7 @@ class Encoder:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """A unit vector for each text: the mean of its tokens' vectors."""
-        texts = [text[:_MAX_CHARACTERS] for text in texts]
+        texts = [text[:MAX_CHARACTERS] for text in texts]
         with self._lock:
             known = {text: self._cache[text] for text in texts if text in self._cache}
         # Only texts of one length share a batch: with no padding, a text's neighbours cannot touch it.
@@ -81,12 +80,14 @@ class Encoder:
         ids: list[int] = []
         offsets: list[tuple[int, int]] = []
         # The tokenizer gives no offsets, so it is given one word at a time.
-        for piece in _PIECE.finditer(text[:_MAX_CHARACTERS]):
+        for piece in _PIECE.finditer(text[:MAX_CHARACTERS]):
             own = self._ids(piece[0])[1:-1][: MAX_TOKENS - 2 - len(ids)]
             ids += own
             offsets += [piece.span()] * len(own)
-        [vectors] = self._run([[self._opening, *ids, self._closing]])
-        return Tokens(vectors[1:-1], tuple(offsets), _pooled(vectors))
+        with self._lock:
+            self._early_session = self._early_session or _session(up_to(self._model, _TOKEN_LAYER))
+        [vectors] = self._run([[self._opening, *ids, self._closing]], self._early_session)
+        return Tokens(vectors[1:-1], tuple(offsets))
 
     def vocabulary(self) -> list[str]:
         return sorted(self._tokenizer.get_vocab())
@@ -95,10 +96,12 @@ class Encoder:
         # An answer that spells "[SEP]" means the letters.
         return self._tokenizer.encode(storable(text), encode_special_tokens=True).ids
 
-    def _run(self, rows: list[list[int]]) -> Vectors:
+    def _run(self, rows: list[list[int]], session: Any = None) -> Vectors:
         ids = np.array(rows, np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vectors: Vectors = self._session.run(None, {name: given[name] for name in self._inputs})[0]
+        vectors: Vectors = (session or self._session).run(None, {name: given[name] for name in self._inputs})[
+            0
+        ]
         return vectors
 
     def _remember(self, vectors: dict[str, Vectors]) -> None:
@@ -108,6 +111,17 @@ class Encoder:
                 self._cache.move_to_end(text)
             while len(self._cache) > self._cache_size:
                 self._cache.popitem(last=False)
+
+
+def _session(model: Path | bytes) -> Any:
+    # Unless told before its import, onnxruntime stores a device id and reports its use to Microsoft.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime  # type: ignore[import-untyped]
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
 def _pooled(tokens: Vectors) -> Vectors:

@@ -11,6 +11,7 @@ from worldview_core.chatbots.endpoints import NAME_PATTERN, Url
 from worldview_core.errors import InvalidInputError, explain
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LOCAL_WORKER = "local"
 
 
@@ -26,6 +27,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     credentials_dir: Path | None = None
     encoder: str = DEFAULT_ENCODER
+    multilingual_encoder: str = DEFAULT_MULTILINGUAL_ENCODER
 
     generation_address: str | None = None
     extractor_address: str | None = None
