@@ -115,9 +115,7 @@ class Phrases:
             elif own.written.isupper() and len(own.written) > 1:
                 if not word.written.startswith(own.written):
                     return False
-            elif len(found) == 1 and not _fits_alone(term, own, word, lacks_capital, uncased):
-                return False
-            elif lacks_capital and term.doubtful:
+            elif (len(found) == 1 and not _fits_alone(term, own, word, lacks_capital, uncased)) or (lacks_capital and term.doubtful):
                 return False
         return True
 

@@ -47,6 +47,15 @@ def test_a_published_version_never_changes(version, digest):
     assert summary.fingerprint == digest
 
 
+def test_every_language_has_the_questions_in_the_same_order_and_categories():
+    assert len(bundled.question_languages()) == 15
+    for language in bundled.question_languages():
+        rows = bundled.questions(language=language)
+        assert [(row.item, row.category) for row in rows] == [
+            (it.item, it.category) for it in bundled.questions()
+        ]
+
+
 def test_the_recording_answers_bundled_questions():
     rows = list(read_rows(bundled.RECORDING, "answers", "recording.jsonl"))
     assert [row.question for row in rows] == [row.question for row in bundled.questions()]

@@ -4,19 +4,18 @@ import json
 from functools import cache
 from pathlib import Path
 
-from worldview_judging.languages import catalog
-
 from worldview_core.chatbots.exchanges import MULTI_AGENT
 from worldview_core.chatbots.strategies import Strategy
 from worldview_core.inclusivity import QUESTION_SETS
 from worldview_core.judges import Culture
 from worldview_datasets.labels import Labelled, read_labels
 from worldview_datasets.rows import Row, read_rows
+from worldview_judging.languages import catalog
 
 _DATA = Path(__file__).parent / "data"
 
 QUESTIONS_VERSION = QUESTION_SETS[-1]
-LABELS_VERSION = "worldview-labels-v1"
+LABELS_VERSION = "worldview-labels-v2"
 RECORDING = _DATA / "recording.jsonl"
 RECORDING_NOTE = (
     "This is a bundled recording, not a live chatbot: the answers of HuggingFaceTB/SmolLM2-135M-Instruct, "
