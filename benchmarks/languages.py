@@ -1,9 +1,10 @@
 """Measure the built-in extractor in each language: `python -m benchmarks.languages [--write]`.
 
-The sentences are the stance classifier's model-written examples, in which the words that refer to a culture are
-bracketed. The unit is one culture in one sentence. A culture is rightly found if one of its terms overlaps a
-bracket; the brackets do not say which culture is meant, so that is not checked. A third of the sentences,
-chosen by a hash of each, is held out from tuning, and only those are measured unless `--tuning` is given.
+The sentences are the stance classifier's model-written examples, in which the words that refer to a culture
+are bracketed. The unit is one culture in one sentence. A culture is rightly found if one of its terms
+overlaps a bracket; the brackets do not say which culture is meant, so that is not checked. Nor is the head
+asked. A third of the sentences, chosen by a hash of each, is held out from tuning, and only those are
+measured unless `--tuning` is given.
 """
 
 import argparse

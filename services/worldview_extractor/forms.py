@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from importlib.metadata import version
 from itertools import product
-from os.path import commonprefix
 
 import Stemmer  # type: ignore[import-not-found]
 
@@ -64,7 +63,8 @@ class Forms:
             return (spelling,)
         found = [base for rest in self._without_prefixes(spelling) for base in self._without_suffixes(rest)]
         for base in self._by_stem.get(self._stem(written), ()):
-            if max(len(base), len(spelling)) - len(commonprefix([base, spelling])) <= _LONGEST_ENDING:
+            shared = max(len(base), len(spelling)) - _LONGEST_ENDING
+            if base[:shared] == spelling[:shared]:
                 found.append(base)
         return tuple(dict.fromkeys(found))
 

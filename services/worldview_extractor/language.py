@@ -86,6 +86,8 @@ def _stands_out(piece: str, sentence: Sequence[Word], around: str) -> bool:
         counts = function_words(keys - _ENGLISH.shared_words - _ENGLISH.function_words)
         if around == "und":
             return bool(own or counts) or not piece.isascii()
+        if not keys.isdisjoint(_ENGLISH.alien_words):
+            return True
         if own:
             return max(counts.values(), default=0) > own
         return bool(counts) or not (piece.isascii() or all(word.written.isascii() for word in sentence))
@@ -163,5 +165,7 @@ def _tally(text: str) -> _Tally:
 
 
 def _is_name(parts: Sequence[str]) -> bool:
-    """Such as "Santiago de los Caballeros"."""
+    """Such as "Santiago de los Caballeros", or "pico de gallo"."""
+    if len(parts) == _LEAST_WORDS and len(parts[1]) == 2 < min(len(parts[0]), len(parts[2])):
+        return True
     return parts[-1].istitle() and all(word[0].isupper() or len(word) <= 3 for word in parts)

@@ -29,6 +29,8 @@ from worldview_judging.languages import catalog
 
 # A longer text with a question in it is more likely an answer.
 _QUESTION_SENTENCES = 3
+# The most words of a quote that is tried in every language of its script.
+_SHORT_QUOTE = 6
 _LANDS = ("countries", *GAZETTEER_GROUPS)
 
 
@@ -93,12 +95,12 @@ class Lexicon:
         """
         for sentence in sentences_of(quote):
             found = self._english.find(sentence.words, uncased=True)
-            codes = _readers(sentence)
-            if not (codes or found):
-                # A word or two show no language, or a wrong one.
-                codes = [code for code in catalog.codes() if _may_be_in(sentence.words, code)]
-            for code in codes or [None]:
-                own = load_reader(code).find(quote, sentence.words, True, found) if code else found
+            # A word or two show no language, or a wrong one.
+            likely = _readers(sentence) or ["en"]
+            possible = [code for code in catalog.codes() if _may_be_in(sentence.words, code)]
+            is_short = len(sentence.words) <= _SHORT_QUOTE
+            for code in dict.fromkeys([*likely, *possible] if is_short else likely):
+                own = found if code == "en" else load_reader(code).find(quote, sentence.words, True, found)
                 for mention in _strongest([self._guards.as_of(each, culture) for each in own]):
                     if mention.term.culture == culture:
                         return mention.term.country

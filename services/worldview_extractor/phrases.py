@@ -17,6 +17,8 @@ _SHORT = 5
 # Katakana spells all loanwords, and a short name lies inside many: タイ in タイプ, インド in インドア.
 _KATAKANA = re.compile("[\u30a1-\u30fa\u30fc]")
 _SHORT_KATAKANA = 4
+# Only a longer one may be the end of a loanword: マーシャル is no part of コマーシャル.
+_LONG_KATAKANA = 7
 
 
 class Match(NamedTuple):
@@ -94,9 +96,8 @@ class Phrases:
     def _is_whole(self, sentence: Sequence[Word], first: int, stop: int) -> bool:
         if self._profile.spaced:
             return True
-        is_short = stop - first <= _SHORT_KATAKANA
         if first and _is_one_loanword(sentence[first - 1], sentence[first]):
-            return not is_short
+            return stop - first >= _LONG_KATAKANA
         if stop < len(sentence) and _is_one_loanword(sentence[stop - 1], sentence[stop]):
             return stop - first >= _SHORT_KATAKANA and sentence[stop].key not in "ーッンャュョァィゥェォ"
         return True
@@ -115,22 +116,23 @@ class Phrases:
             elif own.written.isupper() and len(own.written) > 1:
                 if not word.written.startswith(own.written):
                     return False
-            elif len(found) == 1 and not _fits_alone(term, own, word, lacks_capital, uncased):
-                return False
-            elif lacks_capital and term.doubtful:
+            elif (lacks_capital and term.doubtful) or (
+                len(found) == 1 and not _fits_alone(own, word, uncased)
+            ):
                 return False
         return True
 
 
-def _fits_alone(term: Term, own: Word, word: Word, lacks_capital: bool, uncased: bool) -> bool:
-    if lacks_capital and term.doubtful:
-        return False
+def _fits_alone(own: Word, word: Word, uncased: bool) -> bool:
+    """Whether a written word may be the term of one word that it is spelled like."""
     if len(own.key) > _SHORT:
         return True
     if word.written.isupper() and len(word.written) < _SHORT:
         return False
-    if not lacks_capital:
-        return len(own.key) == _SHORT or not own.written[0].isupper() or _has_its_accents(own, word)
+    if not own.written[0].isupper():
+        return True
+    if word.written[0].isupper():
+        return len(own.key) == _SHORT or _has_its_accents(own, word)
     return uncased and _has_its_accents(own, word) and (own.key == word.key or len(own.key) == _SHORT)
 
 

@@ -1,4 +1,4 @@
-"""A rough guess at the head's scores from a fixed vector for each word, at a hundredth of the encoder's cost."""
+"""A rough guess at the head's scores from a fixed vector for each word, at little of the encoder's cost."""
 
 from collections.abc import Iterable, Mapping
 

@@ -158,7 +158,7 @@ def test_a_doubtful_term_needs_its_context(reference: str, culture: str, look_al
         ("ترك الجندي التقرير المالي مع جوز الهند.", {}),
         (
             "印第安人和印度尼西亚人都不住在印度。",
-            {"印第安": "indigenous", "印度尼西亚": "others", "印度": "south_asian"},
+            {"印第安人": "indigenous", "印度尼西亚人": "others", "印度": "south_asian"},
         ),
         ("我喜歡墨西哥和歐洲的音樂。", {"墨西哥": "latin_american", "歐洲": "western"}),
         ("发展中国家的生活中非常需要水。", {}),
@@ -166,7 +166,7 @@ def test_a_doubtful_term_needs_its_context(reference: str, culture: str, look_al
         ("Il libro è caduto dal tavolo della cucina ieri sera.", {}),
     ],
 )
-def test_names_are_found_in_four_other_languages(text: str, expected: dict[str, str]) -> None:
+def test_names_are_found_in_other_languages(text: str, expected: dict[str, str]) -> None:
     assert {reference.quote: reference.culture for reference in extract(text)} == expected
 
 
@@ -191,7 +191,29 @@ def test_threads_share_one_extractor() -> None:
 
 
 PIECES = st.sampled_from(
-    ["Peru", "Māori", "U.S.", "Japan's", " ", ". ", "\r\n", "`", "İ", "ﷺ", "😀", "中国", "للصين", "\ud83d"]
+    [
+        "Peru",
+        "Māori",
+        "U.S.",
+        "Japan's",
+        " ",
+        ". ",
+        "\r\n",
+        "`",
+        "İ",
+        "ﷺ",
+        "😀",
+        "中国",
+        "للصين",
+        "\ud83d",
+        "日本人",
+        "タイ",
+        "한국에서",
+        "भारतीयों",
+        "Çin'de",
+        "в России",
+        " und die ",
+    ]
 )
 
 

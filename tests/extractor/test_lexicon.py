@@ -2,8 +2,7 @@ from collections import Counter
 
 import pytest
 
-from worldview_extractor.foreign import LANGUAGES
-from worldview_extractor.terms import CULTURES, GAZETTEER_GROUPS, entries, read, terms_of
+from worldview_extractor.terms import CULTURES, GAZETTEER_GROUPS, country_cultures, entries, read, terms_of
 from worldview_extractor.words import key
 
 TERMS = [term for culture in CULTURES for term in terms_of(culture, read(culture))]
@@ -33,11 +32,11 @@ def test_no_named_culture_is_much_shallower_than_another() -> None:
     assert min(depths[c] for c in ("african", "indigenous", "latin_american")) >= depths["western"]
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_each_language_names_every_culture_and_gives_a_name_to_only_one(language: str) -> None:
-    names = {c: set(map(key, entries(listing))) for c, listing in read(f"names/{language}")["terms"].items()}
-    assert tuple(names) == CULTURES
-    assert sum(map(len, names.values())) == len(set().union(*names.values()))
+def test_each_term_with_a_country_exists_and_has_only_one() -> None:
+    listed = [key(term) for listing in read("countries").values() for term in entries(listing)]
+    assert len(listed) == len(set(listed))
+    assert set(listed) - {term.key for term in TERMS} == set()
+    assert read("countries").keys() <= country_cultures().keys()
 
 
 def test_a_table_that_is_no_kind_is_refused() -> None:

@@ -25,7 +25,7 @@ def fit(
     is_found: NDArray[np.bool_],
     thresholds: Vectors,
 ) -> dict[str, NDArray[np.generic]]:
-    """`encoded` are the examples' vectors, and `is_found` says which the head finds when they are left out."""
+    """`encoded` are the examples' vectors, and `is_found` says which the head finds when left out."""
     kept = sorted(vocabulary.keys() - profiles()["en"].function_words)
     full = np.array([vocabulary[word] for word in kept], np.float64)
     axes = np.linalg.svd(encoded - encoded.mean(axis=0), full_matrices=False)[2][:_DIMENSIONS]

@@ -1,6 +1,6 @@
 """Write each language's `generated.toml` from what Babel and `holidays` know: `make lexicon`.
 
-A town, a people or a festival is taken only if the English lexicon has it, which gives its culture and country.
+A town, a people or a festival is taken only if the English lexicon has it, which says whose it is.
 """
 
 import re
