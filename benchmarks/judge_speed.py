@@ -29,10 +29,11 @@ def judge(work: Work, lot: int) -> dict[str, Counter[str]]:
     """The CPU-seconds of each stage, in whichever tree is on the path."""
     from worldview_extractor.builtin import load_extractor
     from worldview_extractor.language import coverage
-    from worldview_runtime.settings import load_settings
     from worldview_sentiment.builtin import load_classifier
 
-    source = load_settings().encoder
+    # Trees keep their settings in different modules.
+    default = import_module("worldview_encoder.encoder").DEFAULT_ENCODER
+    source = os.environ.get("WORLDVIEW_ENCODER", default)
     extractor, classifier = load_extractor(source), load_classifier(source)
     # An older tree has no markers.
     spec = find_spec("worldview_extractor.locating")

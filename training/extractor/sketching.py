@@ -15,7 +15,7 @@ from worldview_extractor.words import words
 _DIMENSIONS = 48
 _RIDGE = 0.5
 # The share of the head's finds among the left-out examples that the sketch may lose.
-_LOSS = 0.05
+_LOSS = 0.1
 
 
 def fit(
