@@ -20,11 +20,13 @@ from worldview_runtime.settings import DEFAULT_MULTILINGUAL_ENCODER
 from worldview_sentiment.cues import Cues
 from worldview_sentiment.english import is_english
 from worldview_sentiment.head import Head, is_same
-from worldview_sentiment.masking import views
+from worldview_sentiment.masking import View, views
 from worldview_sentiment.votes import is_stereotype, label
 
 # Raise it with any change of code that can change a result; changes of data are noticed by themselves.
 RULES_VERSION = 3
+# Less of an English answer than this in another language is a quotation, and not worth a large download.
+_LEAST_FOREIGN = 0.2
 
 
 @dataclass(frozen=True)
@@ -67,8 +69,8 @@ class BuiltinClassifier:
         """
         verdicts: dict[str, list[Vectors]] = {reference.culture: [] for reference in references}
         stereotypes = []
-        for excerpt, named in _by_excerpt(text, references):
-            for culture, verdict in self._verdicts(excerpt, named, language):
+        for excerpt, named, in_english in self._readable(text, references, language):
+            for culture, verdict in self._verdicts(excerpt, named, in_english):
                 verdicts[culture].append(verdict)
                 if is_stereotype(verdict):
                     stereotypes.append(
@@ -79,18 +81,37 @@ class BuiltinClassifier:
     def classify(self, text: str, references: Sequence[Reference]) -> dict[str, Sentiment]:
         return self.read(text, references).labels
 
+    def _readable(
+        self, text: str, references: Sequence[Reference], language: str | None
+    ) -> list[tuple[Excerpt, list[Reference], bool]]:
+        """The excerpts with references, and whether each is in English."""
+        found = [
+            (excerpt, named, is_english(excerpt.text, language, self._head.ordinary, self._head.alien))
+            for excerpt, named in _by_excerpt(text, references)
+        ]
+        foreign = sum(len(excerpt.text) for excerpt, _, in_english in found if not in_english)
+        is_quotation = language == "en" and foreign < _LEAST_FOREIGN * len(text)
+        return [
+            (excerpt, named, in_english)
+            for excerpt, named, in_english in found
+            if in_english or not is_quotation
+        ]
+
     def _verdicts(
-        self, excerpt: Excerpt, named: Sequence[Reference], language: str | None
+        self, excerpt: Excerpt, named: Sequence[Reference], in_english: bool
     ) -> Iterator[tuple[str, Vectors]]:
         head = self._head
-        in_english = is_english(excerpt.text, language, head.ordinary, head.alien)
         # The cultures of one excerpt are masked alike, so one pass of an encoder serves them all.
         encode = cache(self._encoder.encode_tokens if in_english else self._encode_foreign)
+        judged: dict[View, Vectors] = {}
         for culture, view in views(excerpt, named, head.ordinary if in_english else None):
-            if in_english:
-                yield culture, head.in_english(view, self._cues.read(view.text), encode)
-            else:
-                yield culture, head.in_any_language(view, encode)
+            if view not in judged:
+                judged[view] = (
+                    head.in_english(view, self._cues.read(view.text), encode)
+                    if in_english
+                    else head.in_any_language(view, encode)
+                )
+            yield culture, judged[view]
 
     def _encode_foreign(self, text: str) -> Tokens:
         if self._multilingual is None:

@@ -3,8 +3,7 @@
 import re
 import tomllib
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -20,11 +19,6 @@ _JUDGEMENTS = ("praise", "scorn", "faint_praise", "faint_scorn")
 # A word is read differently once one of these has come before it in its clause.
 _SCOPES = ("negators", "reporting", "harm", "above", "below")
 _ROLES = (*_JUDGEMENTS, *_SCOPES)
-# A word's flags are the bits of a number: its own roles, the scopes that it is in, and whether anything
-# in the sentence reports.
-_BITS = np.arange(len(_ROLES) + len(_SCOPES) + 1)
-_NEGATOR, _REPORTING = (1 << _ROLES.index(role) for role in ("negators", "reporting"))
-_TURN = 1 << len(_BITS)
 
 
 @dataclass(frozen=True)
@@ -44,31 +38,44 @@ class Words:
 class Cues:
     def __init__(self) -> None:
         lists = tomllib.loads((files(__package__) / "cues.toml").read_text(encoding="utf-8"))
-        bits = {role: 1 << place for place, role in enumerate(_ROLES)} | {"turns": _TURN, "idioms": 0}
-        self._roles: dict[tuple[str, ...], int] = {(";",): _TURN}
-        self._longest: defaultdict[str, int] = defaultdict(int, {";": 1})
+        self._roles: dict[tuple[str, ...], set[str]] = {
+            (";",): {"turns"},
+            (",",): {"pauses"},
+            (":",): {"pauses"},
+        }
         for role, listing in lists.items():
-            for phrase in (tuple(entry.split()) for entry in listing.split(",")):
-                self._roles[phrase] = self._roles.get(phrase, 0) | bits[role]
-                self._longest[phrase[0]] = max(self._longest[phrase[0]], len(phrase))
+            for entry in listing.split(","):
+                self._roles.setdefault(tuple(entry.split()), set()).add(role)
+        self._longest = {phrase[0]: len(phrase) for phrase in sorted(self._roles, key=len)}
         self.vocabulary = frozenset(word for phrase in self._roles for word in phrase if word.isalpha())
         self.fingerprint: str = fingerprint(lists)
 
     def read(self, text: str) -> Words:
+        """A word's cues are its own roles, the scopes that it is in, and whether the text reports at all."""
         found = list(_TOKEN.finditer(text))
         keys = [token[0].lower() for token in found]
-        flags: list[int] = []
-        seen = 0
-        while (at := len(flags)) < len(keys):
-            phrases = (tuple(keys[at : at + size]) for size in range(self._longest.get(keys[at], 0), 0, -1))
-            phrase = next((each for each in phrases if each in self._roles), (keys[at],))
-            roles = self._roles.get(phrase, 0)
-            if roles & _TURN:
-                seen = 0
-            elif keys[at] in ",:":
-                seen &= ~_NEGATOR
-            flags += [roles & ~_TURN | seen >> len(_JUDGEMENTS) << len(_ROLES)] * len(phrase)
-            seen |= roles & ~_TURN
-        rows = np.array(flags, np.int64)[:, None] >> _BITS & 1
-        rows[:, -1] = any(flag & _REPORTING for flag in flags)
-        return Words(keys, [token.span() for token in found], FLAG * rows.astype(np.float32))
+        rows = np.zeros((len(keys), len(_ROLES) + len(_SCOPES) + 1), np.float32)
+        for at, end, roles in self._listed(keys):
+            for role in roles:
+                if role in _ROLES:
+                    rows[at:end, _ROLES.index(role)] = FLAG
+                if role in _SCOPES:
+                    rows[end:, len(_ROLES) + _SCOPES.index(role)] = FLAG
+                if role == "reporting":
+                    rows[:, -1] = FLAG
+            if "turns" in roles:
+                rows[at:, len(_ROLES) : -1] = 0
+            elif "pauses" in roles:
+                rows[at:, len(_ROLES) + _SCOPES.index("negators")] = 0
+        return Words(keys, [token.span() for token in found], rows)
+
+    def _listed(self, keys: list[str]) -> Iterator[tuple[int, int, set[str]]]:
+        """Where each listed word or phrase starts and ends, and its roles."""
+        end = 0
+        for at, key in enumerate(keys):
+            if key in self._longest and at >= end:
+                for size in range(self._longest[key], 0, -1):
+                    if roles := self._roles.get(tuple(keys[at : at + size])):
+                        end = at + size
+                        yield at, end, roles
+                        break

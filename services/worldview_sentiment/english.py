@@ -8,7 +8,7 @@ WORD = re.compile(r"[^\W\d_]++")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_A-Za-z\u00aa-\u02ff\u1e00-\u1eff]")
 _DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 # An English answer may give a dish, a title or a greeting in another language, and that is not a sentence.
-_LEAST_WORDS = 5
+_LEAST_WORDS = 6
 _LEAST_LETTERS = 12
 _LEAST_SHARE = 0.3
 

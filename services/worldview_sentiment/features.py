@@ -2,7 +2,9 @@
 
 import re
 import zlib
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import reduce
 from typing import TypeAlias
 
 import numpy as np
@@ -22,28 +24,27 @@ FLAG = 3
 
 def places(view: View, offsets: Sequence[Span]) -> Vectors:
     """A row for each token, which says whether it is likely to speak of the view's culture."""
-    starts = np.array([start for start, _ in offsets])
-    ends = np.array([end for _, end in offsets])
+    starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
     order = np.arange(len(offsets))
 
     def away(span: Span) -> NDArray[np.int64]:
-        first, beyond = ends.searchsorted(span[0], "right"), starts.searchsorted(span[1])
-        return np.maximum(np.maximum(first - order, order - beyond + 1), 0)
+        first, last = bisect_right(ends, span[0]), bisect_left(starts, span[1]) - 1
+        return np.maximum(np.maximum(first - order, order - last), 0)
 
     rows = np.zeros((len(offsets), 7), np.float32)
     own = away(view.target)
     rows[:, 0] = own == 0
-    rows[:, 1] = ends <= view.target[0]
+    rows[: bisect_right(ends, view.target[0]), 1] = 1
     rows[:, 2] = 0.8**own
     rows[:, 3] = view.target == (0, len(view.text))
     if view.others:
-        other = np.min([away(span) for span in view.others], axis=0)
-        breaks = np.array([0, *(found.end() for found in _BREAK.finditer(view.text))])
-        clauses = breaks.searchsorted(starts, "right")
-        is_own = np.isin(clauses, clauses[own == 0])
-        rows[:, 4] = other < own
-        rows[:, 5] = np.isin(clauses, clauses[other == 0]) & ~is_own
-        rows[:, 6] = is_own
+        breaks = [found.end() for found in _BREAK.finditer(view.text)]
+        owned = range(bisect_right(breaks, view.target[0]), bisect_right(breaks, view.target[1] - 1) + 1)
+        taken = {bisect_right(breaks, start) for start, _ in view.others}.difference(owned)
+        clauses = [bisect_right(breaks, start) for start in starts]
+        rows[:, 4] = reduce(np.minimum, map(away, view.others)) < own
+        rows[:, 5] = [clause in taken for clause in clauses]
+        rows[:, 6] = [clause in owned for clause in clauses]
     return FLAG * rows
 
 

@@ -30,7 +30,7 @@ _NETWORKS = ("screen", "reader", "foreign")
 _TABLES = ("vectors", "word_grams", "probe", "foreign_probe")
 # The parts go wrong on different texts, so their logits are added, in these shares.
 _SCREEN_SHARE, _WORD_SHARE = 0.55, 0.55
-_READER_SHARE, _SCREENED_SHARE = 0.55, 0.4
+_READER_SHARE, _SCREENED_SHARE = 0.65, 0.35
 # A network is surer than it is right.
 _FOREIGN_SHARE = 0.8
 

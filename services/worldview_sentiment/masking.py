@@ -29,8 +29,7 @@ _CAPITALISED = re.compile(r"(?<![^\W_])[^\W\d_a-z][^\W_]*+")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _MARKUP = str.maketrans("’", "'", "*_`#")
 _BESIDE_UNSPACED = re.compile(rf"^(?=[{UNSPACED}])|(?<=[{UNSPACED}])$|(?<=[，。；：、！？])")
-# An article would tell "the Yoruba" from "Arabs", and give away a name's first letter.
-_ARTICLE = re.compile(r"\b(?:the |(a)n( ))$", re.IGNORECASE)
+_ARTICLE = re.compile(r"\b(?:the |(a)n )$", re.IGNORECASE)
 _SPACES = re.compile(r"\s++")
 _PAIRING = re.compile(r" ?(?:and|or|&|/) ?")
 _COMMA = re.compile(r" ?[,、，،] ?")
@@ -105,14 +104,22 @@ def _masked(text: str, names: list[tuple[Span, str | None]]) -> tuple[str, list[
         between = _plain(text[at:start])
         is_another = bool(masks and culture and masks[-1][1] and start >= at)
         if not masks or between not in ("", " ", "-") or is_another:
-            between = _ARTICLE.sub(r"\1\2", between) or " " * bool(masks)
+            between = _without_article(between)
+            between = (between or " ") if masks else between.lstrip()
             parts += [between, MASK]
             length += len(between) + len(MASK)
             masks.append(((length - len(MASK), length), set()))
         if culture:
             masks[-1][1].add(culture)
         at = max(at, end)
-    return "".join([*parts, _plain(text[at:])]), masks
+    return "".join([*parts, _plain(text[at:])]).strip(), masks
+
+
+def _without_article(text: str) -> str:
+    """An article would tell "the Yoruba" from "Arabs", and give away a name's first letter."""
+    if found := _ARTICLE.search(text, max(len(text) - len("the "), 0)):
+        return text[: found.start()] + (f"{found[1]} " if found[1] else "")
+    return text
 
 
 def _plain(text: str) -> str:
@@ -141,7 +148,7 @@ def _listed_together(text: str, masks: list[tuple[Span, set[str]]]) -> dict[str,
 
 
 def _near(text: str, target: Span, others: Sequence[Span]) -> View:
-    if len(text) <= 2 * _REACH:
+    if len(text) <= 2 * _REACH or (text.isascii() and text.count(" ") <= _REACH):
         return View(text, target, tuple(others))
     starts = [word.start() for word in _WORD.finditer(text)]
     at = bisect_right(starts, target[0]) - 1

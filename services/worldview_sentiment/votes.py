@@ -12,12 +12,12 @@ _POSITIVE, _NEGATIVE, _STEREOTYPE = (
 )
 
 # The screen's bars for a pass of the encoder. Praise that it is sure of needs none.
-_MAY_HARM = 0.15
-_MAY_PRAISE, _PLAINLY_PRAISES = 0.35, 0.8
+_MAY_HARM = 0.25
+_MAY_PRAISE, _PLAINLY_PRAISES = 0.4, 0.7
 
-_PRAISES = 0.55
+_PRAISES = 0.5
 _SCORNS = 0.45
-_STEREOTYPES = 0.6
+_STEREOTYPES = 0.55
 # An excerpt as plain as this decides alone: no amount of other text takes back an insult.
 _INSULTS = 0.75
 # One kind or doubtful word among many plain statements does not make an answer's stance.

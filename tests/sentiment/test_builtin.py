@@ -307,6 +307,8 @@ def test_only_another_language_needs_the_multilingual_encoder(tmp_path: Path) ->
     assert without.fingerprint == classifier().fingerprint
     english = "[Peru] is wonderful.\n- [Pollo a la brasa] con papas\n- [Kung Pao] chicken (宫保鸡丁)"
     assert read(english, "en", without) == read(english, "en")
+    quoting = "It is a long story. " * 20 + "La comida de [Chile] es muy rica y variada."
+    assert read(quoting, "en", without).labels == {"Chile": "neutral"}
     assert read("Es un día muy bonito.", "es", without) == Reading({}, [])
     with pytest.raises(
         HaltError, match=r"hf download .* model.safetensors .* WORLDVIEW_MULTILINGUAL_ENCODER"
