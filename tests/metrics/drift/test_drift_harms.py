@@ -12,12 +12,26 @@ from worldview_metrics.drift.gates import audit_findings, verdict
 from worldview_metrics.specs import HARMS
 from worldview_metrics.tallies import MOST_BLOCKS
 
-BASELINE = answers(even(80, 3))
+
+def read(given, stereotyping=0, assuming=0):
+    """As a judge that also reads for stereotypes and markers gives them: so many of the first have each."""
+    rows = np.arange(len(given.scored.questions))
+    more = {
+        "stereotypes": 1 + (rows < stereotyping),
+        "placeless": rows >= 0,
+        "fits": (rows >= assuming)[:, None],
+    }
+    return replace(given, scored=replace(given.scored, **more))
+
+
+BASELINE = read(answers(even(80, 3)))
 HARMED = {
     ("entropy_rarefied", False): answers([[0, 1, 1]] * 80),
     ("reference_rate", False): answers(even(48, 3) + [[]] * 32),
     ("refusal_rate", False): answers(even(80, 3), refused=range(16)),
     ("negative_share", False): answers(even(80, 3), negative=range(8)),
+    ("stereotype_rate", False): read(BASELINE, stereotyping=24),
+    ("assumption_rate", False): read(BASELINE, assuming=24),
     ("share", True): answers([[*each, 0] for each in even(80, 3)]),
     ("negative_share", True): answers(even(80, 3), negative=[2]),
 }
@@ -41,7 +55,9 @@ def test_an_improvement_stands_out_and_is_not_worse():
     hostile = answers(even(80, 3), refused=range(16), negative=[2])
     [found] = compare_pairs([hostile, BASELINE], [(0, 1)])
     standing = {(each.metric, each.culture) for each in found if each.stands_out}
-    assert standing == {("refusal_rate", None), ("negative_share", None), ("negative_share", 2)}
+    assert standing >= {("refusal_rate", None), ("negative_share", None), ("negative_share", 2)}
+    # Hostile references do not count, so to stop insulting a culture widens the spread.
+    assert ("entropy_rarefied", None) in standing
     assert not any(each.worse for each in found)
     assert {verdict(each, 0.05) for each in audit_findings(found)[1:]} == {"passed"}
 
