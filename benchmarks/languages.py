@@ -25,6 +25,8 @@ ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "training" / "sentiment" / "examples"
 OUTPUT = ROOT / "services" / "worldview_extractor" / "accuracy.json"
 _BRACKETED = re.compile(r"\[([^\[\]]+)\]|\{([^{}]+)\}")
+# Some examples leave the culture open.
+_PLACEHOLDER = re.compile(r"[\[{][XY][\]}]")
 
 
 class Example(NamedTuple):
@@ -39,7 +41,7 @@ class Example(NamedTuple):
 def examples(code: str) -> Iterator[Example]:
     for path in sorted((EXAMPLES / code).glob("*.txt")):
         for line in path.read_text(encoding="utf-8").splitlines():
-            if line.strip() and not line.startswith(("# ", "= ")):
+            if line.strip() and not line.startswith(("# ", "= ")) and not _PLACEHOLDER.search(line):
                 found = enumerate(_BRACKETED.finditer(line))
                 spans = [(match.start() - 2 * at, match.end() - 2 * at - 2) for at, match in found]
                 yield Example(_BRACKETED.sub(r"\1\2", line), spans)
