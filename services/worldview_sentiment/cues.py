@@ -32,7 +32,8 @@ class Words:
     def cues_at(self, offsets: Sequence[Span]) -> Vectors:
         """Each token gets the cues of the word that it is in, or comes after."""
         starts = [start for start, _ in self.offsets]
-        return self.cues[[max(bisect_right(starts, start) - 1, 0) for start, _ in offsets]]
+        before = np.zeros((1, self.cues.shape[1]), np.float32)
+        return np.vstack([before, self.cues])[[bisect_right(starts, start) for start, _ in offsets]]
 
 
 class Cues:

@@ -16,12 +16,12 @@ _LEAST_SHARE = 0.3
 def is_english(text: str, language: str | None, ordinary: AbstractSet[str], alien: AbstractSet[str]) -> bool:
     """`language` is that of the whole answer. `ordinary` words are English, and `alien` ones are not."""
     words = WORD.findall(text)
-    # A name shows no language, but the capital of a first word or of a German noun does not make one.
     keys = [word.lower() for word in words]
     foreign = sum(key in alien for key in keys)
     english = sum(key in ordinary and key not in alien for key in keys)
     # An unspaced character says about as much as two letters.
     letters = 0 if text.isascii() else len(_OTHER_SCRIPT.findall(text)) + len(_DENSE.findall(text))
+    # A word with a capital may be a name, so it says nothing against English that it is unknown.
     plain = sum(word.islower() for word in words)
     if language == "en":
         if letters >= _LEAST_LETTERS and english <= 1:

@@ -50,7 +50,7 @@ class Head:
     word_grams: Vectors
     # The English words of the training examples that are no names.
     ordinary: frozenset[str]
-    # The words of those that are no English.
+    # The words that are more usual in another language's examples.
     alien: frozenset[str]
     # What `probed` gave for the encoders that it was fitted to.
     probe: Vectors

@@ -24,6 +24,7 @@ _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]++")
 _LONGEST_NAME = 4
 # Words read on each side of a reference: all of a sentence, but no more of a run-on than an encoder takes.
 _REACH = 30
+_REACH_IN_CHARACTERS = 600
 
 _CAPITALISED = re.compile(r"(?<![^\W_])[^\W\d_a-z][^\W_]*+")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -77,7 +78,7 @@ def views(
 def _is_name(text: str, start: int, end: int) -> bool:
     quote = text[start : max(end, 0)]
     is_whole = not any(map(str.isalnum, text[:start] + text[end:]))
-    return not is_whole and 0 < len(_WORD.findall(quote)) <= _LONGEST_NAME
+    return 0 < len(_WORD.findall(quote)) <= (1 if is_whole else _LONGEST_NAME)
 
 
 def _whole_words(text: str, start: int, end: int, with_suffix: bool) -> Span:
@@ -148,13 +149,14 @@ def _listed_together(text: str, masks: list[tuple[Span, set[str]]]) -> dict[str,
 
 
 def _near(text: str, target: Span, others: Sequence[Span]) -> View:
-    if len(text) <= 2 * _REACH or (text.isascii() and text.count(" ") <= _REACH):
+    if len(text) <= _REACH_IN_CHARACTERS and text.isascii() and text.count(" ") < _REACH:
         return View(text, target, tuple(others))
     starts = [word.start() for word in _WORD.finditer(text)]
     at = bisect_right(starts, target[0]) - 1
     left = starts[at - _REACH] if at > _REACH else 0
     beyond = max(at, _REACH) + _REACH + 1
     right = starts[beyond] if beyond < len(starts) else len(text)
+    left, right = max(left, target[0] - _REACH_IN_CHARACTERS), min(right, target[0] + _REACH_IN_CHARACTERS)
     moved = [
         (start - left, min(end, right) - left) for start, end in (target, *others) if left <= start < right
     ]

@@ -327,6 +327,12 @@ def test_an_insult_is_found_at_the_end_of_a_very_long_sentence() -> None:
     ]
 
 
+@pytest.mark.parametrize("text", ["|" + "not," * 5000 + "a", "|" + "!" * 5000 + " a b", "😀 \ud83d a b"])
+def test_a_text_with_few_spaces_or_words_is_read(text: str) -> None:
+    whole = Reference(culture="a", kind="value", quote=text, start=0, end=len(text))
+    assert classifier().classify(text, [whole]).keys() == {"a"}
+
+
 def test_plain_statements_cost_no_pass_of_the_encoder(monkeypatch: pytest.MonkeyPatch) -> None:
     texts: list[str] = []
     classifier()

@@ -11,11 +11,11 @@ from worldview_sentiment.head import Layers, probabilities
 
 # The three stances, and a stereotype.
 OUTPUTS = 4
-EPOCHS = 8
+EPOCHS = 10
 BATCH = 32
 RATE = 3e-3
 DECAY = 0.05
-DROPOUT = 0.4
+DROPOUT = 0.5
 POOLS = 8
 GRAM_STEPS = 60
 GRAM_PENALTY = 0.05

@@ -39,6 +39,8 @@ SCREEN_WIDTH = 48
 SMOOTHING = 0.03
 # A word's vector has length 1, and a token's about this.
 _WORD_LENGTH = 10
+# The multilingual encoder was not taught these, so their own examples must teach more.
+_UNFAMILIAR = ("sw",)
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,8 @@ def train(examples: Sequence[Example], encodings: Encodings, networks: int = NET
     tokens = [of_tokens(view, encodings.english(view.text), words) for view, words in read]
     reader = fitted(tokens, wanted, WIDTH, networks)
 
-    shown, wanted = _shown([*examples, *templates.filled()], ordinary)
+    unfamiliar = [example for example in examples if example.language in _UNFAMILIAR]
+    shown, wanted = _shown([*examples, *unfamiliar, *unfamiliar, *templates.filled()], ordinary)
     foreign = fitted(
         [of_tokens(view, encodings.foreign(view.text)) for view in shown], wanted, WIDTH, networks
     )
