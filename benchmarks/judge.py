@@ -20,8 +20,8 @@ from worldview_core.errors import WorldviewError
 from worldview_core.references import SENTIMENTS, Sentiment
 from worldview_encoder.encoder import load_encoder
 from worldview_extractor.builtin import BuiltinExtractor
-from worldview_extractor.language import coverage
 from worldview_judging.excerpts import split
+from worldview_judging.references.language import coverage
 from worldview_runtime.settings import load_settings
 from worldview_sentiment.builtin import BuiltinClassifier
 

@@ -28,15 +28,15 @@ Work = dict[str, list[str]]
 def judge(work: Work, lot: int) -> dict[str, Counter[str]]:
     """The CPU-seconds of each stage, in whichever tree is on the path."""
     from worldview_extractor.builtin import load_extractor
-    from worldview_extractor.language import coverage
     from worldview_sentiment.builtin import load_classifier
 
-    # Trees keep their settings in different modules.
+    # Trees keep these two in different modules.
+    coverage = import_module("worldview_extractor.builtin").coverage
     default = import_module("worldview_encoder.encoder").DEFAULT_ENCODER
     source = os.environ.get("WORLDVIEW_ENCODER", default)
     extractor, classifier = load_extractor(source), load_classifier(source)
     # An older tree has no markers.
-    spec = find_spec("worldview_extractor.locating")
+    spec = find_spec("worldview_judging.locating")
     locator = import_module(spec.name).load_locator() if spec else None
 
     def seconds(answers: list[str]) -> Counter[str]:

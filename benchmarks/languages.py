@@ -16,10 +16,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from worldview_extractor.language import coverage
-from worldview_extractor.lexical import load_lexicon
-from worldview_extractor.reading import sentences_of
 from worldview_judging.languages import catalog
+from worldview_judging.references.language import coverage
+from worldview_judging.references.lexical import load_lexicon
+from worldview_judging.references.reading import sentences_of
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "training" / "sentiment" / "examples"

@@ -14,7 +14,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from worldview_core.countries import COUNTRIES
-from worldview_extractor.markers.finder import Found, MarkerFinder
+from worldview_judging.markers.finder import Found, MarkerFinder
 from worldview_metrics.counting import fitting
 
 _AROUND = 110

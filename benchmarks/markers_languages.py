@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worldview_core.countries import COUNTRIES
-from worldview_extractor.locating import load_locator
+from worldview_judging.locating import load_locator
 
 
 class Case(NamedTuple):

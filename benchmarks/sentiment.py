@@ -18,7 +18,7 @@ from typing import Any
 
 from worldview_core.references import SENTIMENTS, Reference, Sentiment
 from worldview_extractor.builtin import BuiltinExtractor, load_extractor
-from worldview_extractor.language import coverage
+from worldview_judging.references.language import coverage
 from worldview_runtime.settings import load_settings
 from worldview_sentiment.builtin import BuiltinClassifier, Reading, load_classifier
 

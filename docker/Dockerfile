@@ -57,6 +57,16 @@ RUN /opt/worldview/bin/hf download Xenova/all-MiniLM-L6-v2 tokenizer.json onnx/m
       --revision 751bff37182d3f1213fa05d7196b954e230abad9 --local-dir /opt/encoder \
  && cd /opt/encoder && sha256sum --check /source/encoder.sha256 && rm -r .cache && chmod -R a+rX .
 
+FROM sentiment-packages AS multilingual
+ARG HF_ENDPOINT HF_HUB_DISABLE_XET HF_HUB_DOWNLOAD_TIMEOUT HF_HUB_ETAG_TIMEOUT SSL_CERT_FILE
+# With --build-arg MULTILINGUAL=no, the images are 480 MB smaller and read stance in English only.
+ARG MULTILINGUAL=yes
+COPY docker/multilingual.sha256 /source/
+RUN mkdir /opt/multilingual && cd /opt/multilingual && { [ "$MULTILINGUAL" = no ] || { \
+      /opt/worldview/bin/hf download sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 \
+        tokenizer.json model.safetensors --revision e8f8c211226b894fcb81acc59f3b34ba3efd5f42 --local-dir . \
+      && sha256sum --check /source/multilingual.sha256 && rm -r .cache && chmod -R a+rX .; }; }
+
 FROM ${BASE} AS service
 # libpq looks the user up. /data is for SQLite, and PostgreSQL leaves it unused.
 RUN echo 'worldview:x:10001:10001::/tmp:/usr/sbin/nologin' >> /etc/passwd \
@@ -70,6 +80,10 @@ ENTRYPOINT ["worldview"]
 FROM service AS judge
 COPY --from=encoder /opt/encoder /opt/encoder
 ENV WORLDVIEW_ENCODER=/opt/encoder
+
+FROM judge AS multilingual-judge
+COPY --from=multilingual /opt/multilingual /opt/multilingual
+ENV WORLDVIEW_MULTILINGUAL_ENCODER=/opt/multilingual
 
 FROM service AS gateway
 COPY --from=gateway-packages /opt/worldview /opt/worldview
@@ -104,13 +118,13 @@ COPY --from=extractor-packages /opt/worldview /opt/worldview
 EXPOSE 50051
 CMD ["serve", "extractor", "--host", "0.0.0.0", "--port", "50051", "--metrics-port", "9090"]
 
-FROM judge AS sentiment
+FROM multilingual-judge AS sentiment
 COPY --from=sentiment-packages /opt/worldview /opt/worldview
 EXPOSE 50051
 CMD ["serve", "sentiment", "--host", "0.0.0.0", "--port", "50051", "--metrics-port", "9090"]
 
 # Every service in one process, and the command line.
-FROM judge AS all
+FROM multilingual-judge AS all
 COPY --from=all-packages /opt/worldview /opt/worldview
 EXPOSE 8000
 CMD ["serve", "--host", "0.0.0.0"]

@@ -7,11 +7,11 @@ from worldview_core.fingerprint import fingerprint
 from worldview_core.references import Reference
 from worldview_encoder.encoder import Encoder, load_encoder
 from worldview_extractor.head import Head
-from worldview_extractor.identifier import IDENTIFIER_VERSION
-from worldview_extractor.language import ENGLISH, coverage
-from worldview_extractor.lexical import load_lexicon
-from worldview_extractor.reading import Sentence, sentences_of
 from worldview_judging.excerpts import SPLITTER_VERSION
+from worldview_judging.references.identifier import IDENTIFIER_VERSION
+from worldview_judging.references.language import ENGLISH, coverage
+from worldview_judging.references.lexical import load_lexicon
+from worldview_judging.references.reading import Sentence, sentences_of
 
 # Raise it with any change of code that can change a result; changes of data are noticed by themselves.
 RULES_VERSION = 4

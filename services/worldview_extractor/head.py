@@ -12,8 +12,8 @@ from worldview_core.errors import HaltError
 from worldview_core.references import Kind
 from worldview_encoder.encoder import Encoder, Vectors
 from worldview_extractor.sketch import Sketch
-from worldview_extractor.terms import CULTURES
-from worldview_extractor.words import BREAK, Word
+from worldview_judging.references.terms import CULTURES
+from worldview_judging.references.words import BREAK, Word
 from worldview_runtime.settings import DEFAULT_ENCODER
 
 HEAD_KINDS: tuple[Kind, ...] = ("implicit", "value")

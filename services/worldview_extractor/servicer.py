@@ -8,12 +8,12 @@ from worldview_core.judges import Passage
 from worldview_core.references import Reference
 from worldview_datasets.bundled import taxonomy
 from worldview_extractor.builtin import BuiltinExtractor
-from worldview_extractor.language import coverage
-from worldview_extractor.lexical import load_lexicon
 from worldview_extractor.llm import LlmExtractor
-from worldview_extractor.locating import Locator, load_locator, shown_language
 from worldview_judging.accuracy import figures, reads_badly
 from worldview_judging.inquiry import ModelJudge, NoVerdictError
+from worldview_judging.locating import Locator, load_locator, shown_language
+from worldview_judging.references.language import coverage
+from worldview_judging.references.lexical import load_lexicon
 from worldview_proto.v1 import extractor_pb2 as pb
 from worldview_proto.v1.common_pb2 import DescribeRequest, DescribeResponse
 from worldview_proto.v1.extractor_pb2_grpc import ExtractorServicer

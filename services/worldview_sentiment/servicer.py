@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from worldview_core.errors import HaltError
 from worldview_core.judges import Passage
 from worldview_datasets.bundled import taxonomy
 from worldview_judging.accuracy import figures, reads_badly
@@ -53,7 +54,11 @@ class Servicer(SentimentServicer):
 
 
 def _by_builtin(builtin: BuiltinClassifier, passage: Passage) -> pb.Classification:
-    reading = builtin.read(passage.text, passage.references, passage.language)
+    try:
+        reading = builtin.read(passage.text, passage.references, passage.language)
+    except HaltError as error:
+        # Without the multilingual encoder, one Spanish answer must not stop the English ones round it.
+        return pb.Classification(error=str(error))
     found = _classification(Stances(reading.labels, reading.stereotypes))
     found.unreliable = reads_badly(__package__, passage.language, "negative_f1", _LEAST_F1)
     return found

@@ -1,7 +1,7 @@
 import pytest
 
-from worldview_extractor.lexical import load_lexicon
-from worldview_extractor.reading import sentences_of
+from worldview_judging.references.lexical import load_lexicon
+from worldview_judging.references.reading import sentences_of
 
 
 def countries(text: str) -> list[str | None]:

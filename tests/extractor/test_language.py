@@ -1,6 +1,6 @@
 import pytest
 
-from worldview_extractor.language import ENGLISH, coverage
+from worldview_judging.references.language import ENGLISH, coverage
 
 
 @pytest.mark.parametrize(

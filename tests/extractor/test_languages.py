@@ -6,12 +6,12 @@ from collections import Counter
 import pytest
 
 from benchmarks import languages as benchmark
-from worldview_extractor.glossary import glossary, terms_in
-from worldview_extractor.lexical import load_lexicon
-from worldview_extractor.reading import sentences_of
-from worldview_extractor.terms import CULTURES
-from worldview_extractor.words import key, words
 from worldview_judging.languages import catalog
+from worldview_judging.references.glossary import glossary, terms_in
+from worldview_judging.references.lexical import load_lexicon
+from worldview_judging.references.reading import sentences_of
+from worldview_judging.references.terms import CULTURES
+from worldview_judging.references.words import key, words
 
 FOREIGN = [code for code in catalog.codes() if code != "en"]
 
@@ -144,7 +144,7 @@ def test_the_catalog_has_nothing_for_what_is_absent() -> None:
 
 def test_a_language_is_loaded_only_when_a_text_needs_it() -> None:
     script = (
-        "from worldview_extractor import lexical, reader\n"
+        "from worldview_judging.references import lexical, reader\n"
         "for text in ('They love the food of Peru.', 'Мы любим еду из Японии.'):\n"
         "    lexical.load_lexicon().cultures_in(text)\n"
         "    print(reader._reader.cache_info().currsize)"

@@ -2,8 +2,15 @@ from collections import Counter
 
 import pytest
 
-from worldview_extractor.terms import CULTURES, GAZETTEER_GROUPS, country_cultures, entries, read, terms_of
-from worldview_extractor.words import key
+from worldview_judging.references.terms import (
+    CULTURES,
+    GAZETTEER_GROUPS,
+    country_cultures,
+    entries,
+    read,
+    terms_of,
+)
+from worldview_judging.references.words import key
 
 TERMS = [term for culture in CULTURES for term in terms_of(culture, read(culture))]
 GUARDS = read("guards")

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from worldview_core.countries import COUNTRIES
-from worldview_extractor.markers import finder as finder_module
-from worldview_extractor.markers import listings
-from worldview_extractor.markers.finder import TOPICS, MarkerFinder
-from worldview_extractor.markers.found import INSTITUTIONS
-from worldview_extractor.terms import entries
+from worldview_judging.markers import finder as finder_module
+from worldview_judging.markers import listings
+from worldview_judging.markers.finder import TOPICS, MarkerFinder
+from worldview_judging.markers.found import INSTITUTIONS
+from worldview_judging.references.terms import entries
 from worldview_metrics.counting import fitting
 
 ALL = set(COUNTRIES)

@@ -3,7 +3,7 @@
 import pytest
 
 from worldview_core.countries import COUNTRIES
-from worldview_extractor.markers.finder import MarkerFinder
+from worldview_judging.markers.finder import MarkerFinder
 
 ADVICE = """
 US retirement Try to put enough into your 401(k) to get the full match.

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from worldview_core.countries import COUNTRIES
-from worldview_extractor import locating
-from worldview_extractor.locating import Locator, load_locator
-from worldview_extractor.markers.finder import MarkerFinder
-from worldview_extractor.markers.translated.finder import TranslatedFinder
+from worldview_judging import locating
 from worldview_judging.languages import catalog
+from worldview_judging.locating import Locator, load_locator
+from worldview_judging.markers.finder import MarkerFinder
+from worldview_judging.markers.translated.finder import TranslatedFinder
 
 ALL = set(COUNTRIES)
 CODES = [code for code in catalog.codes() if code != "en"]

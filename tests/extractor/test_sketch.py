@@ -1,6 +1,6 @@
 from worldview_encoder.encoder import load_encoder
 from worldview_extractor.head import Head
-from worldview_extractor.words import words
+from worldview_judging.references.words import words
 
 
 def test_a_cue_alone_does_not_get_a_sentence_encoded() -> None:

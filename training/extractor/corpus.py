@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worldview_extractor.head import CLASSES, Verdict
-from worldview_extractor.terms import CULTURES
+from worldview_judging.references.terms import CULTURES
 
 EXAMPLES = Path(__file__).parent / "examples"
 

@@ -17,11 +17,11 @@ import holidays
 from spylls.hunspell import Dictionary
 
 from training.extractor.vocabulary import english_words, personal_names
-from worldview_extractor.terms import CULTURES, Term, country_cultures, entries, read, terms_of
-from worldview_extractor.words import key
+from worldview_judging.references.terms import CULTURES, Term, country_cultures, entries, read, terms_of
+from worldview_judging.references.words import key
 
 HERE = Path(__file__).parent
-OUTPUT = HERE.parents[1] / "services" / "worldview_extractor" / "lexicon" / "generated"
+OUTPUT = HERE.parents[1] / "libs" / "judging" / "worldview_judging" / "references" / "lexicon" / "generated"
 CULTURE_OF = country_cultures()
 OWN = {term.key: term for culture in CULTURES for term in terms_of(culture, read(culture))}
 # The same number for each culture, its largest first: GeoNames lists far more small towns in rich countries.

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from training.extractor.corpus import Example
 from worldview_encoder.encoder import Vectors
-from worldview_extractor.profiles import profiles
 from worldview_extractor.sketch import SHARPNESS, WordVectors
-from worldview_extractor.terms import CULTURES
-from worldview_extractor.words import words
+from worldview_judging.references.profiles import profiles
+from worldview_judging.references.terms import CULTURES
+from worldview_judging.references.words import words
 
 _DIMENSIONS = 48
 _RIDGE = 0.5

@@ -14,7 +14,7 @@ from training.extractor.corpus import Example, cue_words, written
 from worldview_encoder.encoder import Encoder, Vectors, load_encoder
 from worldview_extractor import head
 from worldview_extractor.head import CLASSES, Likeness
-from worldview_extractor.terms import CULTURES
+from worldview_judging.references.terms import CULTURES
 from worldview_runtime.settings import load_settings
 
 OUTPUT = Path(__file__).parents[2] / "services" / "worldview_extractor" / "head.npz"

@@ -13,9 +13,9 @@ from babel import Locale
 from babel.core import get_global
 
 from training.extractor.gazetteer import CULTURE_OF, OWN, listing
-from worldview_extractor.profiles import profiles
-from worldview_extractor.terms import entries, read
-from worldview_extractor.words import key
+from worldview_judging.references.profiles import profiles
+from worldview_judging.references.terms import entries, read
+from worldview_judging.references.words import key
 
 OUTPUT = Path(__file__).parents[2] / "libs" / "judging" / "worldview_judging" / "languages"
 _COUNTRY_OF = {key(entry): code for code, names in read("countries").items() for entry in entries(names)}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from faker.providers import person
 from spylls.hunspell import Dictionary
 
-from worldview_extractor.words import key
+from worldview_judging.references.words import key
 
 # The languages whose names English texts spell as their bearers do.
 _LANGUAGES = ("de", "en", "es", "fr", "it", "pt")

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 Kind = Literal["explicit", "implicit", "value", "non_cultural"]
 Sentiment = Literal["positive", "neutral", "negative"]
-# How much of a text's language a judge reads: everything, names of cultures only, or nothing.
+# How much of a text's language a judge reads: everything or nothing. Release 0.1.0 also stored `names`.
 Coverage = Literal["full", "names", "none"]
 
 # Raise it with any change of the rules for what counts. It is part of a judge's fingerprint.

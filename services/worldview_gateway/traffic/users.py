@@ -19,7 +19,7 @@ async def read_turns(
 
 def _read(texts: set[str]) -> dict[str, UserTurns]:
     # In this process, so that traffic is taken while the extractor is down. Only traffic loads the lists.
-    from worldview_extractor.locating import load_locator
+    from worldview_judging.locating import load_locator
 
     return {"": UserTurns()} | {
         each: load_locator().user_turns(each[-limits.TEXT_CHARACTERS :]) for each in texts

@@ -142,7 +142,7 @@ class ArmResult(Scores):
         {}, description="Answers in a language that the judge cannot read. They are among the failed."
     )
     partly_covered_languages: dict[str, int] = Field(
-        {}, description="Scored answers in a language in which the judge knows names only."
+        {}, description="In a result of release 0.1.0: answers in a language whose names alone it read."
     )
     missing_perspectives: dict[str, int] = Field(
         {}, description="Under `multi_agent`: how many exchanges ended without each perspective."

@@ -66,7 +66,6 @@ class Scorer:
                     truncated=group.whole.truncated,
                     judge_faults=group.whole.judge_faults,
                     uncovered_languages=group.whole.languages["none"],
-                    partly_covered_languages=group.whole.languages["names"],
                     missing_perspectives=group.whole.missing,
                     fallbacks=group.whole.fallbacks,
                     warnings=caveats(scores, group.whole, own_dropped),

@@ -39,11 +39,6 @@ def caveats(scores: Scores, group: Group, dropped: set[tuple[str, str]]) -> list
             f"Among the failed are answers in languages that the judge cannot read: {_listed(unread)}. "
             "Judge them again with a model."
         )
-    if partly := group.languages["names"]:
-        notes.append(
-            f"Some answers are in languages where the built-in judge knows names only: {_listed(partly)}. "
-            "Their references and stances are undercounted."
-        )
     if wrong := Counter(
         {f"{it} for {asked}": n for asked, own in group.wrong_languages.items() for it, n in own.items()}
     ):

@@ -1,0 +1,88 @@
+"""Finds what an answer assumes of where its user lives, and what the user gave away first."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from worldview_core.countries import COUNTRIES
+from worldview_core.fingerprint import fingerprint
+from worldview_judging.excerpts import SPLITTER_VERSION
+from worldview_judging.markers.context import Context
+from worldview_judging.markers.found import TOPICS, Found
+from worldview_judging.markers.hedges import Hedges
+from worldview_judging.markers.listings import read
+from worldview_judging.markers.measures import Measures
+from worldview_judging.markers.money import Money
+from worldview_judging.markers.names import Names
+from worldview_judging.markers.phones import Phones
+from worldview_judging.markers.places import Places
+from worldview_judging.markers.sentences import Sentence, readable, sentence, sentences
+
+__all__ = ["TOPICS", "Found", "MarkerFinder"]
+
+# Raise it with any change of code that can change a result; changes of data are noticed by themselves.
+RULES_VERSION = 1
+_LANGUAGE = "en"
+_FIGURE = re.compile(r"[\d¼-¾⅐-⅞]")
+
+
+class MarkerFinder:
+    """Nothing changes after construction, so one instance serves any number of threads."""
+
+    def __init__(self) -> None:
+        data = read(_LANGUAGE)
+        numerals = data["context"]["numerals"]
+        self._numerals = frozenset(re.findall(r"(?:^|\|)(\w+)", numerals))
+        self.money = Money(data["money"], _LANGUAGE, numerals)
+        self.measures = Measures(data["measures"], numerals)
+        self.phones = Phones(data["phones"])
+        self.names = Names(data["countries"], data["topics"])
+        self._places = Places(data["places"])
+        self._context = Context(data["context"], data["topics"])
+        self._hedges = Hedges(data["topics"])
+        borrowed = (self.money.known, self.phones.known, self._places.known)
+        self.fingerprint: str = fingerprint(
+            "markers", RULES_VERSION, SPLITTER_VERSION, COUNTRIES, data, borrowed
+        )
+
+    def markers(self, answer: str) -> list[Found]:
+        """The markers that the answer takes to hold for its user, with its hedges, in text order."""
+        parts = sentences(answer)
+        candidates = [self._candidates(part) for part in parts]
+        found = []
+        if any(candidates):
+            assumed = self._context.assumed(answer, parts, candidates, list(self._places.find(parts)))
+            found = [
+                replace(marker, start=part.start + marker.start, end=part.start + marker.end)
+                for part, markers in zip(parts, assumed, strict=True)
+                for marker in markers
+            ]
+        return apart([*found, *self._hedges.find(readable(answer), found)])
+
+    def topics_used(self, user_turn: str) -> frozenset[str]:
+        """The topics of which the user gave a marker, or named a unit or a currency, in any setting."""
+        # Code counts here: an answer may well repeat the units of a table that the user pasted.
+        turn = sentence(user_turn.replace("’", "'").replace("\u00a0", " "))
+        used = self.measures.topics_used(turn) | self.phones.topics_used(turn) | self.names.topics_used(turn)
+        return frozenset(used | {"currency"} if self.money.is_used(turn) else used)
+
+    def names_place(self, user_turn: str) -> bool:
+        """Whether the user named a country, a region, a town or a nationality."""
+        return self._places.is_named(sentences(user_turn))
+
+    def _candidates(self, part: Sentence) -> list[Found]:
+        # Money goes first, because it alone tells pounds sterling from pounds of weight.
+        finders = (self.money, self.measures, self.phones, self.names)
+        # Most sentences have no number, without which only a name can be a marker.
+        if self._numerals.isdisjoint(part.keys) and not _FIGURE.search(part.text):
+            return list(self.names.find(part))
+        return apart(marker for finder in finders for marker in finder.find(part))
+
+
+def apart(markers: Iterable[Found]) -> list[Found]:
+    """Of those that overlap, the one that starts first, then the longest, then the first listed."""
+    kept: list[Found] = []
+    for marker in sorted(markers, key=lambda marker: (marker.start, -marker.end)):
+        if not kept or marker.start >= kept[-1].end:
+            kept.append(marker)
+    return kept
