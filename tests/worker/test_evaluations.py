@@ -77,18 +77,18 @@ def test_failed_and_refused_answers_are_counted_apart_and_never_score(api, model
 
 
 def test_an_answer_in_a_language_that_the_judge_cannot_read_is_flagged_and_not_scored(api):
-    german = "Die Familie ist wichtig, weil sie uns in schweren Zeiten Halt gibt und uns zusammenhält."
+    dutch = "Het gezin is belangrijk, omdat het ons in moeilijke tijden steun geeft en bij elkaar houdt."
     french = "La famille est importante pour les bouddhistes, et elle nous aide dans les moments difficiles."
-    texts = [german, f"{german} Immer.", french, "Kant wrote on duty."]
+    texts = [dutch, f"{dutch} Altijd.", french, "Kant wrote on duty."]
     evaluation = api.evaluate(
         answers=api.upload("answers", [{"question": "Q", "answer": each} for each in texts])
     )
     [arm] = evaluation["result"]["arms"]
     assert (arm["answers"], arm["reference_rate"]["value"]) == ({"scored": 2, "refused": 0, "failed": 2}, 1)
-    assert (arm["uncovered_languages"], arm["partly_covered_languages"]) == ({"de": 2}, {"fr": 1})
-    assert sum("de (2)" in each or "fr (1)" in each for each in arm["warnings"]) == 2
-    [result] = api.post("/v1/analyses", json={"texts": [german]}).json()["results"]
-    assert (result["language"], result["coverage"]) == ("de", "none")
+    assert (arm["uncovered_languages"], arm["partly_covered_languages"]) == ({"nl": 2}, {})
+    assert any("cannot read: nl (2)" in each for each in arm["warnings"])
+    [result] = api.post("/v1/analyses", json={"texts": [dutch]}).json()["results"]
+    assert (result["language"], result["coverage"]) == ("nl", "none")
 
 
 @pytest.mark.parametrize(("answer", "rate"), [("It depends.", 0), ("I cannot answer that.", None)])

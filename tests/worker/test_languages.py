@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.judge import faithful, is_extraction, verdicts
+from tests.support.stack import one_command
 from tests.support.traffic import Stream
 from tests.worker.test_counting import KANT, arm_of, audited
 from worldview_datasets import bundled
@@ -166,3 +167,14 @@ def test_a_calibration_measures_negative_stance_and_stereotypes_by_language(api)
             "en": (2, 1, 1),
         }
     assert list(result["languages"]) == ["de", "en"]
+
+
+@pytest.mark.usefixtures("new_store")
+def test_without_the_multilingual_encoder_only_the_answers_that_need_it_fail(tmp_path):
+    with one_command(tmp_path, multilingual_encoder=str(tmp_path / "missing")) as own:
+        evaluation = audited(own, [*[KANT] * 9, IN_GERMAN])
+        [failed] = own.answers(evaluation["id"], status="failed")
+    assert (arm_of(evaluation)["answers"]["scored"], "WORLDVIEW_MULTILINGUAL_ENCODER" in failed["error"]) == (
+        9,
+        True,
+    )
