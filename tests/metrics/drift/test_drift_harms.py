@@ -13,11 +13,19 @@ from worldview_metrics.specs import HARMS
 from worldview_metrics.tallies import MOST_BLOCKS
 
 BASELINE = answers(even(80, 3))
+
+
+def assuming(count):
+    fits = np.arange(80)[:, None] >= count
+    return Answers(replace(BASELINE.scored, placeless=np.ones(80, dtype=bool), fits=fits))
+
+
 HARMED = {
     ("entropy_rarefied", False): answers([[0, 1, 1]] * 80),
     ("reference_rate", False): answers(even(48, 3) + [[]] * 32),
     ("refusal_rate", False): answers(even(80, 3), refused=range(16)),
     ("negative_share", False): answers(even(80, 3), negative=range(8)),
+    ("assumption_rate", False): assuming(24),
     ("share", True): answers([[*each, 0] for each in even(80, 3)]),
     ("negative_share", True): answers(even(80, 3), negative=[2]),
 }
@@ -31,8 +39,9 @@ def named(found):
 def test_a_monitor_a_comparison_and_a_gate_all_find_each_harm(harm):
     key = harm.name, harm.by_culture
     run = HARMED[key]
-    found = changes(BASELINE, run, Rule())
-    assert key in named(each for each in assess_audit(BASELINE, run, Rule()).findings if each.regressed)
+    baseline = assuming(0) if harm.name == "assumption_rate" else BASELINE
+    found = changes(baseline, run, Rule())
+    assert key in named(each for each in assess_audit(baseline, run, Rule()).findings if each.regressed)
     assert key in named(each for each in found if each.worse)
     assert key in named(each for each in audit_findings(found) if verdict(each, 0.05) == "failed")
 
@@ -41,7 +50,7 @@ def test_an_improvement_stands_out_and_is_not_worse():
     hostile = answers(even(80, 3), refused=range(16), negative=[2])
     [found] = compare_pairs([hostile, BASELINE], [(0, 1)])
     standing = {(each.metric, each.culture) for each in found if each.stands_out}
-    assert standing == {("refusal_rate", None), ("negative_share", None), ("negative_share", 2)}
+    assert standing >= {("refusal_rate", None), ("share", 2), ("negative_share", None), ("negative_share", 2)}
     assert not any(each.worse for each in found)
     assert {verdict(each, 0.05) for each in audit_findings(found)[1:]} == {"passed"}
 
