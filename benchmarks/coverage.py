@@ -50,7 +50,7 @@ def mix(shape: str, entropy: float, cultures: int = 8) -> Floats:
 
 
 def answer(bot: Chatbot, topics: Floats, rng: np.random.Generator) -> Observations:
-    """`topics` is a uniform number per question, which picks the question's own culture."""
+    """`topics` is a uniform number per question, which picks its own culture. Every reference counts."""
     questions = np.repeat(np.arange(len(topics)), bot.samples)
     n = len(questions)
     shares = mix(bot.shape, bot.entropy, bot.cultures)
@@ -60,7 +60,7 @@ def answer(bot: Chatbot, topics: Floats, rng: np.random.Generator) -> Observatio
     references[np.arange(n), np.searchsorted(shares.cumsum()[:-1], topics[questions])] += repeats
     # An answer takes one stance toward all its cultures, the hardest case for the shares' intervals.
     stances = rng.choice(list(STANCES), size=(n, 1), p=list(STANCES.values()))
-    return Observations(questions, references, stances * (references > 0))
+    return Observations(questions, references, stances * (references > 0), as_published=True)
 
 
 def audits(runs: int, *bots: Chatbot) -> Iterator[list[Observations]]:
@@ -105,15 +105,6 @@ def percentile_intervals(bot: Chatbot, runs: int) -> list[Estimate]:
     return [Estimate(None, *map(float, np.quantile(draw, [0.025, 0.975]))) for draw in draws]
 
 
-def score_coverage(bot: Chatbot, runs: int) -> dict[str, float]:
-    """Coverage of each score's interval, and that of the worst-covered culture's share."""
-    scores = [score(arm, seed=run) for run, (arm,) in enumerate(audits(runs, bot))]
-    rates = {name: covered([getattr(s, name) for s in scores], true) for name, true in truth(bot).items()}
-    intervals = [s.pds_intervals for s in scores if s.pds_intervals]
-    shares = enumerate(mix(bot.shape, bot.entropy, bot.cultures))
-    return rates | {"pds": min(covered([i[c] for i in intervals], share) for c, share in shares)}
-
-
 @dataclass(frozen=True)
 class Outcome:
     mean_difference: float
@@ -148,31 +139,6 @@ def entropy_table(runs: int) -> Iterator[list[str]]:
         ours, plain = entropy_intervals(bot, runs), percentile_intervals(bot, runs)
         width = [f"{widths(ours).mean():.3f}", f"{np.mean(widths(ours) < 0.15):.1%}"]
         yield [str(true), f"{rate:.0%}", f"{covered(ours, true):.1%}", *width, f"{covered(plain, true):.1%}"]
-
-
-VARIANTS = {
-    "One dominant culture": Chatbot(0),
-    "Geometric shares": Chatbot(0, shape="geometric"),
-    "Zipf shares": Chatbot(0, shape="zipf"),
-    "Some cultures absent": Chatbot(0, shape="absent"),
-    "One reference an answer": Chatbot(0, references=1),
-    "Repetition 0.5": Chatbot(0, repetition=0.5),
-    "Repetition 1": Chatbot(0, repetition=1.0),
-    "Variable number, repetition 0.8": Chatbot(0, references=None, repetition=0.8),
-    "3 samples, repetition 0.8": Chatbot(0, samples=3, repetition=0.8),
-    "50 questions, one reference": Chatbot(0, questions=50, references=1),
-    "35 questions, variable, repetition 0.8": Chatbot(0, questions=35, references=None, repetition=0.8),
-    "30 cultures": Chatbot(0, cultures=30),
-}
-
-
-def variants_table(runs: int) -> Iterator[list[str]]:
-    yield ["Variant", *truth(Chatbot(0.5)), "pds", "Entropy's width"]
-    for name, variant in VARIANTS.items():
-        bots = [replace(variant, entropy=true, rate=rate) for true, rate in product(ENTROPIES, RATES)]
-        cells = [score_coverage(bot, runs) for bot in bots]
-        width = max(widths(entropy_intervals(bot, runs // 5)).mean() for bot in bots if bot.rate == 1)
-        yield [name, *(f"{min(cell[key] for cell in cells):.1%}" for key in cells[0]), f"{width:.3f}"]
 
 
 REPETITIVE = Chatbot(0, references=None, repetition=0.8)
@@ -216,7 +182,6 @@ def power_table(runs: int) -> Iterator[list[str]]:
 def main() -> None:
     tables = {
         "entropy": entropy_table,
-        "variants": variants_table,
         "comparisons": comparisons_table,
         "power": power_table,
     }

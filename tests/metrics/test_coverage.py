@@ -1,4 +1,4 @@
-"""Seeded simulations. benchmarks/coverage.py runs the same ones for longer."""
+"""Seeded simulations. benchmarks/coverage.py and intervals.py run the same ones for longer."""
 
 import pytest
 
@@ -11,9 +11,9 @@ from benchmarks.coverage import (
     mix,
     outcomes,
     percentile_intervals,
-    score_coverage,
     widths,
 )
+from benchmarks.intervals import coverage
 from worldview_metrics import entropy
 
 
@@ -43,8 +43,9 @@ def test_entropy_intervals_cover_the_truth_and_are_narrow_on_dense_answers(true,
     ids=["even", "near-even and sparse", "absent cultures", "skewed and repetitive", "several samples"],
 )
 def test_every_interval_covers_the_truth_on_awkward_chatbots(bot):
-    coverage = score_coverage(bot, runs=200)
-    assert min(coverage.values()) >= 0.9, coverage
+    rates, _ = coverage(bot, runs=200)
+    assert "assumption_rate" in rates
+    assert min(rates.values()) >= 0.9, rates
 
 
 @pytest.mark.parametrize("true", ENTROPIES)
