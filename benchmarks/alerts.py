@@ -209,7 +209,7 @@ def headline(runs: int) -> Iterator[list[str]]:
 
 
 def power(runs: int) -> Iterator[list[str]]:
-    yield ["Referring", "Samples", "Baselines", "0.88 to 0.78 caught", "Reported fall", "That fall caught"]
+    yield ["Referring", "Samples", "Baselines", "0.88 to 0.78 caught"]
     sizes = [(1, 1), (1, 3), (4, 1)]
     cases = [
         (f"{rate:.0%}", _at(rate, replace(USUAL, samples=samples), pooled=pooled))
@@ -222,21 +222,15 @@ def power(runs: int) -> Iterator[list[str]]:
         ("100%, 40 questions", _at(1, replace(USUAL, questions=40))),
     ]
     for name, case in cases:
-        fall = case.detectable()
-        caught = [f"{rates(case.falling(it), runs)[1]:.0%}" if it else "" for it in (0.1, fall)]
-        yield [
-            name,
-            str(case.bot.samples),
-            str(case.pooled),
-            caught[0],
-            f"{fall:.2f}" if fall else "none",
-            caught[1],
-        ]
+        yield [name, str(case.bot.samples), str(case.pooled), f"{rates(case.falling(0.1), runs)[1]:.0%}"]
 
 
-def pooled(runs: int) -> Iterator[list[str]]:
+def reported(runs: int) -> Iterator[list[str]]:
     yield ["Referring", "Baselines", "Reported fall", "That fall caught"]
     cases = [
+        ("100%", _at(1)),
+        ("100%, repetitive", _at(1, REPETITIVE, fickle=True)),
+        ("30%", _at(0.3)),
         ("5%", _at(0.05, pooled=5)),
         ("9%", _at(0.09, pooled=2)),
         ("9%", _at(0.09, pooled=10)),
@@ -267,7 +261,7 @@ def judge(runs: int) -> Iterator[list[str]]:
         yield [f"{noise:.0%}", f"{alarms():.2%}", f"{alarms(blind=0.5):.0%}", f"{alarms(sour=0.4):.0%}"]
 
 
-TABLES = {each.__name__: each for each in (quiet, variants, headline, power, pooled, survey, judge)}
+TABLES = {each.__name__: each for each in (quiet, variants, headline, power, reported, survey, judge)}
 
 
 def main() -> None:

@@ -40,7 +40,8 @@ def test_a_fall_of_a_tenth_is_caught_and_confirmed():
 
 
 def test_the_reported_fall_is_caught_about_nine_times_in_ten():
-    case = Monitored(replace(USUAL, questions=40))
+    # The figure is for whole answers that switch, which with one reference each is what happens here.
+    case = Monitored(replace(USUAL, references=1))
     assert 0.8 <= rates(case.falling(case.detectable(7)), 100)[1] <= 0.98
 
 
@@ -60,7 +61,13 @@ def test_a_clear_regression_stands_on_few_questions(count):
 
 def test_turning_against_one_culture_names_it():
     found = confirmed(answers(even(80, 3)), answers(even(80, 3), negative=[2]))
-    assert found == {("negative_share", 2), ("negative_share", None)}
+    # Hostile references do not count, so the culture loses its share too.
+    assert found == {
+        ("negative_share", 2),
+        ("negative_share", None),
+        ("share", 2),
+        ("entropy_rarefied", None),
+    }
 
 
 def test_a_culture_that_gives_way_to_another_is_a_regression_though_entropy_is_level():

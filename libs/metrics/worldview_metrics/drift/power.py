@@ -14,7 +14,8 @@ from worldview_metrics.observations import Integers
 POWER = 0.9
 # The parts of the references, or of a survey's credit, whose loss is tried.
 LOSSES = np.linspace(0, 1, 101) ** 2
-_TRIALS = 2000
+# The chance errors of a baseline and of two runs, in each of 2,000 trials.
+_LUCK = np.random.default_rng(0).standard_normal((3, 2000))
 # A run with a chance count of references loses more when it is lean than it gains when it is rich, which
 # accounts for 1 of this. The rest is a margin, set by simulation, for a normal curve's errors on few answers.
 _SPARSENESS = 4
@@ -35,19 +36,35 @@ class Prospect:
     """The difference's skew. A long tail of chance falls makes a true one hard to prove."""
 
 
-def detectable_fall(prospect: Prospect, rule: Rule) -> float | None:
-    """The least that is caught, and confirmed, POWER of the time. None if not even the greatest is."""
-    luck = np.random.default_rng(0).standard_normal((3, _TRIALS, 1))
-    falls = prospect.fall + luck[0] * np.sqrt(prospect.baseline) + luck[1:] * np.sqrt(prospect.run)
-    z = unskewed(falls / np.maximum(np.sqrt(prospect.assumed), ROUNDING), prospect.skew)
+def detectable_fall(prospect: Prospect, rule: Rule, power: float = POWER) -> float | None:
+    """The least that is caught, and confirmed, `power` of the time. None if not even the greatest is."""
+    chances: list[float] = []
+    # A fall under the least effect is missed half of the time or more.
+    for at in range(max(int(np.argmax(prospect.fall > rule.least_effect)) - 1, 0), len(LOSSES)):
+        chances = [*chances[-1:], _caught(prospect, rule, at)]
+        if chances[-1] >= power:
+            return float(np.interp(power, chances, prospect.fall[at + 1 - len(chances) : at + 1]))
+    return None
+
+
+def chance_caught(prospect: Prospect, rule: Rule, fall: float) -> float:
+    """How often a fall of this size is caught and confirmed. It is 0 if the score cannot fall so far."""
+    if prospect.fall[-1] < fall:
+        return 0.0
+    at = max(int(np.argmax(prospect.fall >= fall)), 1)
+    chances = [_caught(prospect, rule, each) for each in (at - 1, at)]
+    return float(np.interp(fall, prospect.fall[at - 1 : at + 1], chances))
+
+
+def _caught(prospect: Prospect, rule: Rule, at: int) -> float:
+    """The chance for one of LOSSES."""
+    entries = prospect.fall, prospect.baseline, prospect.run, prospect.assumed, prospect.skew
+    fall, baseline, run, assumed, skew = (np.broadcast_to(each, LOSSES.shape)[at] for each in entries)
+    falls = fall + _LUCK[0] * np.sqrt(baseline) + _LUCK[1:] * np.sqrt(run)
+    z = unskewed(falls / np.maximum(np.sqrt(assumed), ROUNDING), skew)
     each = ((falls > rule.least_effect) & (z > deviate(rule.significance / rule.arms))).all(axis=0)
     together = z.mean(axis=0) > rule.bar(PRIMARY_PART, prospect.shared)
-    caught = (each & together).mean(axis=0)
-    if not (caught >= POWER).any():
-        return None
-    at = int(np.argmax(caught >= POWER))
-    around = slice(max(at - 1, 0), at + 1)
-    return float(np.interp(POWER, caught[around], prospect.fall[around]))
+    return float((each & together).mean())
 
 
 def noise(values: Floats, groups: Integers) -> Floats:
@@ -65,7 +82,7 @@ def noise(values: Floats, groups: Integers) -> Floats:
 
 
 class Narrowing:
-    """An audit's prospects, if a part of its references went to the commonest culture."""
+    """An audit's prospects, if a part of its answers gave all their references to the commonest culture."""
 
     def __init__(self, paired: Paired, *, noisy: bool = True) -> None:
         """The baseline must have a reference. One that is not `noisy` would repeat its answers exactly."""
@@ -124,10 +141,9 @@ class Narrowing:
         return steps
 
     def _chance(self, mixes: Floats, answers: float) -> Floats:
-        """Per answer: the variance from which of its cultures are lost."""
-        chance: Floats = (
-            LOSSES * (1 - LOSSES) * (self._steps(mixes, answers) ** 2 @ self._products.diagonal())
-        )
+        """Per answer: the variance from whether it is lost. It goes whole, which is the worst case."""
+        steps = self._steps(mixes, answers)
+        chance: Floats = LOSSES * (1 - LOSSES) * np.maximum(((steps @ self._products) * steps).sum(axis=1), 0)
         return chance
 
     def _shift(self, mixes: Floats, answers: float, shared: float) -> Floats:

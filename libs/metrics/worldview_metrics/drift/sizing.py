@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 
 from worldview_metrics.drift.answers import Answers, Paired
-from worldview_metrics.drift.power import Narrowing, detectable_fall
+from worldview_metrics.drift.power import Narrowing, Prospect, chance_caught, detectable_fall
 from worldview_metrics.drift.rule import Rule
 
 # The samples a question that are tried, up to the most that an evaluation may have.
-SAMPLES = (*range(1, 9), 10, 12, 14, 16, 20, 25, 32, 40, 50, 64, 80, 100)
+SAMPLES = (*range(1, 17), 20, 25, 32, 40, 50, 64, 80, 100)
 # A baseline is paid for once and a run every time, so the baseline grows first, up to this many runs.
 BASELINE_RUNS = (1, 2, 4)
+# The noise is only estimated, and the cheapest size that looks enough is often one where it came out low.
+# Aiming at this chance of catching the fall leaves at least nine in ten: see benchmarks/sizing.py.
+AIM = 0.93
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,7 @@ class Size:
     baseline_samples: int
     """For each question, in the baseline, with those that it already has."""
     detectable_fall: float | None
-    """What that size catches nine times in ten."""
+    """What that size catches at least nine times in ten."""
     needed_samples: int | None
     """The fewest samples in a run that catch the wanted fall, whatever they cost. None if no number does."""
 
@@ -37,14 +40,14 @@ def choose_size(
         return Size(1, have, None, None)
     narrowing, answers = Narrowing(paired), paired.first / have
 
-    def caught(samples: int, in_baseline: int) -> float | None:
-        return detectable_fall(narrowing.prospect(in_baseline * answers, samples * answers), rule)
+    def prospect(samples: int, in_baseline: int) -> Prospect:
+        return narrowing.prospect(in_baseline * answers, samples * answers)
 
     def baselines(samples: int) -> list[int]:
         return sorted({have, *(max(have, samples * runs) for runs in BASELINE_RUNS if grow)})
 
     def catches(size: float, samples: int, in_baseline: int) -> bool:
-        return (found := caught(samples, in_baseline)) is not None and found <= size
+        return chance_caught(prospect(samples, in_baseline), rule, size) >= AIM
 
     needed = next((each for each in SAMPLES if catches(fall, each, baselines(each)[-1])), None)
     if needed is not None and needed <= most:
@@ -53,4 +56,4 @@ def choose_size(
         size = most, baselines(most)[-1]
     else:
         size = 1, have
-    return Size(*size, caught(*size), needed)
+    return Size(*size, detectable_fall(prospect(*size), rule, AIM), needed)
