@@ -11,7 +11,7 @@ from tests.support.processes import ROOT
 from worldview_core.errors import HaltError
 from worldview_core.fingerprint import fingerprint
 from worldview_encoder.encoder import MAX_TOKENS, Encoder, load_encoder
-from worldview_encoder.files import CHECKSUMS, MODEL, REVISION, TOKENIZER, locate
+from worldview_encoder.files import CHECKSUMS, MODEL, MULTILINGUAL, REVISION, TOKENIZER, locate
 from worldview_encoder.graph import up_to
 from worldview_runtime.settings import DEFAULT_ENCODER
 
@@ -118,7 +118,10 @@ def test_the_images_and_a_download_by_name_get_the_same_files(uncached):
     assert uncached.fingerprint == fingerprint(CHECKSUMS[TOKENIZER], CHECKSUMS[MODEL])
     sums = (ROOT / "docker" / "encoder.sha256").read_text().splitlines()
     assert sums == [f"{checksum}  {name}" for name, checksum in CHECKSUMS.items()]
-    assert f"--revision {REVISION}" in (ROOT / "docker" / "Dockerfile").read_text()
+    sums = (ROOT / "docker" / "multilingual.sha256").read_text().splitlines()
+    assert sums == [f"{checksum}  {name}" for name, checksum in MULTILINGUAL.checksums.items()]
+    for revision in (REVISION, MULTILINGUAL.revision):
+        assert f"--revision {revision}" in (ROOT / "docker" / "Dockerfile").read_text()
 
 
 def test_the_runtime_keeps_no_telemetry(files, tmp_path):

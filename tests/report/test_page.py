@@ -4,7 +4,6 @@ from itertools import combinations
 
 from playwright.sync_api import sync_playwright
 
-from tests.support.processes import ROOT
 from tests.support.reports import HOSTILE, Page, arm, audit, render
 from tests.support.tools import needed
 from worldview_core import limits
@@ -59,12 +58,10 @@ def test_the_largest_audit_gives_a_report_under_5_mb():
     assert "The 10 largest of 100 categories." in page["entropy"]
 
 
-def test_the_built_in_judges_accuracy_is_the_manuals():
-    said = Page(render(audit(arm([[]]))))["limits"]
-    assert "On 383 model-labelled sentences" in said
-    assert "extraction F1 of 0.91 and a sentiment macro-F1 of 0.79" in said
-    assert "F1 0.907" in (ROOT / "docs/judges.md").read_text(encoding="utf-8")
-    assert "| 342 | 0.78" in (ROOT / "docs/reference/sentiment.md").read_text(encoding="utf-8")
+def test_the_built_in_judges_figures_are_quoted_for_the_languages_that_it_met():
+    material = audit(arm([[]]))
+    material.evaluation.result.judge.accuracy = {"de": {"recall": 0.968, "negative_f1": 0.7}}
+    assert "in de, recall of references 0.97, F1 of negative stance 0.70." in Page(render(material))["limits"]
 
 
 def test_no_escape_or_override_character_reaches_the_page():

@@ -202,7 +202,7 @@ class JudgeIdentity(BaseModel):
             + ", ".join(f"{words} {each[name]:.2f}" for name, words in names.items() if name in each)
             for language, each in self.accuracy.items()
         ]
-        return f"On model-labelled sentences that it was not trained on, it has: {'; '.join(told)}." * bool(
+        return f"On held-out, model-written sentences, which flatter it, it has {'; '.join(told)}." * bool(
             told
         )
 

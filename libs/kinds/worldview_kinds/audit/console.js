@@ -182,7 +182,7 @@ export const arm = (arm, { cultures, behind }) => [
 export function footnote({ judge: { calibration, accuracy } }) {
   const figures = Object.entries(accuracy).map(
     ([code, { recall, negative_f1, stereotype_f1 }]) =>
-      ` In ${languageOf(code)}, on model-labelled sentences, its recall of references is ${decimal(recall)}, and its F1 is ` +
+      ` In ${languageOf(code)}, on held-out, model-written sentences, its recall of references is ${decimal(recall)}, and its F1 is ` +
       `${decimal(negative_f1)} for negative stance and ${decimal(stereotype_f1)} for stereotypes.`,
   );
   const measured = calibration && [

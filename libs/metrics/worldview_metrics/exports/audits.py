@@ -91,7 +91,7 @@ class Audit:
 
     def _by_language(self, arm: int) -> dict[str, Any]:
         if len(self.languages) == 1:
-            return {}
+            return {"slices": {}, "language_differences": []}
         parts = {it: [each for each in self.answers[arm] if each.language == it] for it in self.languages}
         accuracy = [self.about["judge"]["accuracy"].get(each, {}) for each in parts]
         answered = [self.answered(arm, each) for each in parts.values()]
