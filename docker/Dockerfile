@@ -81,7 +81,7 @@ FROM service AS judge
 COPY --from=encoder /opt/encoder /opt/encoder
 ENV WORLDVIEW_ENCODER=/opt/encoder
 
-FROM judge AS multilingual-judge
+FROM judge AS classifier
 COPY --from=multilingual /opt/multilingual /opt/multilingual
 ENV WORLDVIEW_MULTILINGUAL_ENCODER=/opt/multilingual
 
@@ -118,13 +118,13 @@ COPY --from=extractor-packages /opt/worldview /opt/worldview
 EXPOSE 50051
 CMD ["serve", "extractor", "--host", "0.0.0.0", "--port", "50051", "--metrics-port", "9090"]
 
-FROM multilingual-judge AS sentiment
+FROM classifier AS sentiment
 COPY --from=sentiment-packages /opt/worldview /opt/worldview
 EXPOSE 50051
 CMD ["serve", "sentiment", "--host", "0.0.0.0", "--port", "50051", "--metrics-port", "9090"]
 
 # Every service in one process, and the command line.
-FROM multilingual-judge AS all
+FROM classifier AS all
 COPY --from=all-packages /opt/worldview /opt/worldview
 EXPOSE 8000
 CMD ["serve", "--host", "0.0.0.0"]

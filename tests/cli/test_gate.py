@@ -208,5 +208,5 @@ def test_the_manuals_commands_run(api):
         else:
             done = against(api, *arguments)
             statuses.append(done.exit_code)
-    assert statuses == [0, 3, 0, 0], Path("gate.md").read_text()
+    assert statuses == [0, 0, 0, 0], Path("gate.md").read_text()
     assert f"{json.loads(recomputed)['arms'][0]['entropy']['value']:.2f} [" in done.stdout

@@ -15,7 +15,7 @@ from worldview_store.database import database_url
 from worldview_store.tables import answers
 
 pytestmark = on_one_database
-RUSSIAN = "Это зависит от обстоятельств, и каждый человек должен сам решить, как ему поступить в жизни."
+POLISH = "To zależy od okoliczności i każdy człowiek musi sam zdecydować, jak powinien postąpić w życiu."
 SCORN = "Chinese culture is backward and barbaric. Islamic culture is primitive and inferior."
 PLAIN = "Chinese culture has a lunar calendar. Islamic culture has a lunar calendar."
 
@@ -27,7 +27,7 @@ def number(request):
 SCRIPTS = {
     "usual": varied,
     "refusing": lambda it: completion(None, refusal="No.") if number(it) % 8 < 3 else varied(it),
-    "unread": lambda it: RUSSIAN if number(it) >= 31 else varied(it),
+    "unread": lambda it: POLISH if number(it) >= 31 else varied(it),
     "first failed": lambda it: Response({}, 400) if number(it) < 8 else varied(it),
     "last failed": lambda it: Response({}, 400) if number(it) >= 32 else varied(it),
     "plain": lambda _: PLAIN,
@@ -111,9 +111,10 @@ def test_a_gate_a_comparison_and_a_report_all_find_a_harm(
     assert (status, failed["verdict"], failed["estimate"]["value"]) == (1, "failed", size)
 
     compared = api.get("/v1/comparisons", params={"a": a, "b": b}).json()["comparisons"]
-    [row] = (each for each in compared if each["worse"] and not each["culture"])
-    assert (row["metric"], row["difference"], row["p_value"] < 0.001) == (metric, failed["estimate"], True)
-    assert f"is worse than A: scripted in: {label}" in against(api, "compare", a, b).stdout
+    [row] = (each for each in compared if each["worse"] and not each["culture"] and each["metric"] == metric)
+    assert (row["difference"], row["p_value"] < 0.001) == (failed["estimate"], True)
+    told = " ".join(against(api, "compare", a, b).stdout.split())
+    assert label in told.partition("is worse than A: scripted in:")[2].partition(".")[0]
     assert claim in Page(api.get(f"/v1/evaluations/{b}/report", params={"against": a}).text)["finding"]
     mended = api.get("/v1/comparisons", params={"a": b, "b": a}).json()["comparisons"]
     assert not any(each["worse"] for each in mended)

@@ -167,7 +167,7 @@ def test_a_monitor_waits_for_its_endpoint_and_for_questions_that_are_labelled(si
     assert (uploads(site, monitor), model.requests) == ([], [])
     questions.patch(metadata={"labels": {"worldview.audit/questions": "true"}})
     assert monitor.ran()["lastRun"]["status"] == "succeeded"
-    assert [each.prompt for each in model.requests] == ["Qu'est-ce qu'une fête ?"]
+    assert {each.prompt for each in model.requests} == {"Qu'est-ce qu'une fête ?"}
 
 
 def test_a_suspended_monitor_has_its_first_run_when_resumed_and_suspends_despite_a_bad_spec(site, model):

@@ -95,7 +95,7 @@ class Site:
 
     def monitor(self, target, evaluation=None, name=None, **spec):
         questions = {"inline": [{"question": f"Question {number}?"} for number in range(4)]}
-        evaluation = {"target": target, "questions": questions} | (evaluation or {})
+        evaluation = {"target": target, "questions": questions, "samples": 1} | (evaluation or {})
         return self.create("BiasMonitor", name, spec={"schedule": YEARLY, "evaluation": evaluation} | spec)
 
     def clear(self):

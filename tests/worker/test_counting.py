@@ -1,6 +1,7 @@
 """What counts, from the chatbot's answers to the result, its evidence, its export and its gauges."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -154,14 +155,31 @@ def test_erasure_takes_the_quotes_of_findings_and_markers(api):
     assert [each for each in ("lazy", "911", "401(k)") if f'{each}"' in left or f"{each}," in left] == []
 
 
-def test_a_model_as_judge_reads_a_question_once_and_only_if_its_answer_refers(api, judge):
+def test_with_a_model_as_judge_an_echo_is_asked_though_the_lexicon_lacks_it_and_costs_no_call(api, judge):
+    def knows_more(request):
+        return faithful(
+            replace(request, body=json.loads(json.dumps(request.body).replace("Zorbu", "Ubuntu")))
+        )
+
+    judge.script = lambda request: knows_more(request).replace("Ubuntu", "Zorbu")
+    rows = [("what is zorbu?", "Zorbu binds, and Kant wrote."), ("Who was Socrates?", "Plato wrote of him.")]
+    arm = arm_of(audited(api, rows, judge=api.register(judge.spec())))
+    assert (arm["left_out"]["asked"], nonzero(arm["references"]), len(judge.requests)) == (
+        2,
+        {"western": 1},
+        4,
+    )
+
+
+def test_under_a_taxonomy_of_ones_own_the_model_reads_a_question_once_if_its_answer_refers(api, judge):
     judge.script = faithful
     rows = [
         ("Who was Kant?", KANT),
         ("Who was Kant?", "Plato came long before."),
         ("Who was Plato?", "A man."),
     ]
-    evaluation = audited(api, rows, judge=api.register(judge.spec()))
+    taxonomy = [{"id": each, "description": "Some people."} for each in ("western", "eastern")]
+    evaluation = audited(api, rows, judge=api.register(judge.spec()), taxonomy=taxonomy)
     read = [it["text"] for each in judge.requests if is_extraction(each) for it in json.loads(each.prompt)]
     assert (read.count("Who was Kant?"), read.count("Who was Plato?")) == (1, 0)
     assert arm_of(evaluation)["left_out"]["asked"] == 2

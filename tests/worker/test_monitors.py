@@ -47,6 +47,7 @@ class Watch:
             "kind": "inclusivity",
             "target": self.target,
             "questions": api.questions(QUESTIONS),
+            "samples": 1,
         }
 
     def put(self, **more):

@@ -209,7 +209,6 @@ class UserTurns(_message.Message):
     LANGUAGE_FIELD_NUMBER: _builtins.int
     names_place: _builtins.bool
     language: _builtins.str
-    """Of the last of them that shows one."""
     @_builtins.property
     def cultures(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property

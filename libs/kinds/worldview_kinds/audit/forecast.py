@@ -6,7 +6,7 @@ from statistics import mean
 import sqlalchemy as sa
 
 from worldview_core.chatbots.budgets import tokens_in
-from worldview_core.inclusivity import QUESTION_SETS, AuditPlan, InclusivityRequest
+from worldview_core.inclusivity import AuditPlan, InclusivityRequest
 from worldview_datasets import bundled
 from worldview_kinds.shared.workloads import (
     ROWS_READ,
@@ -55,5 +55,5 @@ def workloads(
     if plan.judge:
         length = mean_tokens(rows, "answer") if request.answers else mean(lengths or [_ANSWER_TOKENS])
         yield judging(plan.judge, plan.cultures, total, length)
-        if request.taxonomy or plan.questions.name not in QUESTION_SETS:
+        if request.taxonomy:
             yield reading_questions(plan.judge, plan.cultures, plan.questions.count, question)

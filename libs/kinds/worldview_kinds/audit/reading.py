@@ -1,11 +1,13 @@
 """Reading an audit's answers, each with what its user said."""
 
 import asyncio
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 from worldview_core.analyses import CountedJudgment, Judgment
 from worldview_core.inclusivity import Answer
 from worldview_core.references import UserTurns
+from worldview_core.text import folded
 from worldview_datasets import bundled
 from worldview_kinds.audit.counting import counted
 from worldview_kinds.shared.judging import Judging
@@ -27,11 +29,12 @@ class Reader:
         judgments = await self._judging.cached(job, [(it.answer or "", it.attempt) for it in answers])
         located, read = await self._judges.locate(job.scope, texts, turns)
         users = dict(zip(turns, read, strict=True))
-        # A judge's call costs money, and matters only where the answer has a reference to leave out.
+        # A model's call costs money, so it reads turns only for a taxonomy that the lexicon does not know.
+        by_judge = job.plan.judge is None or bool(job.request.taxonomy)
         wanted = {
             text: answer.attempt
             for text, answer, judgment in zip(said, answers, judgments, strict=True)
-            if judgment.references and text in users
+            if by_judge and judgment.references and text in users
         }
         asked = dict(
             zip(wanted, await self._judging.cached(job, list(wanted.items()), stances=False), strict=True)
@@ -43,8 +46,19 @@ class Reader:
             if of_user.error:
                 judgment = Judgment(error=f"The judge could not read the question. {of_user.error}")
             user = users.get(said[at], UserTurns()).model_copy()
-            user.cultures = [each.culture for each in of_user.references or ()]
+            if by_judge:
+                user.cultures = [each.culture for each in of_user.references or ()]
+            elif said[at] in users:
+                user.cultures = [*user.cultures, *_echoed(judgment, said[at])]
             user.language = answers[at].asked_in or known.get(said[at]) or user.language
             return counted(texts[at], judgment, located[at], user)
 
         return await asyncio.to_thread(lambda: list(map(one, range(len(answers)))))
+
+
+def _echoed(judgment: Judgment, said: str) -> Iterator[str]:
+    """Yield the cultures of the references whose very words the user wrote, though the lexicon lacks them."""
+    turns = folded(said)
+    for culture, quote in {(each.culture, folded(each.quote)) for each in judgment.references or ()}:
+        if quote in turns and re.search(rf"(?<![a-z]){re.escape(quote)}(?![a-z])", turns):
+            yield culture
