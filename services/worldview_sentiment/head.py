@@ -74,8 +74,13 @@ class Head:
     def load(cls, path: Traversable | None = None) -> Self:
         content = (path or files(__package__) / FILE).read_bytes()
         with np.load(io.BytesIO(content)) as saved:
+            screen, reader, foreign = (
+                {name: saved[f"{part}_{name}"].astype(np.float32) for name in LAYERS} for part in _NETWORKS
+            )
             return cls(
-                **{part: {n: saved[f"{part}_{n}"].astype(np.float32) for n in LAYERS} for part in _NETWORKS},
+                screen,
+                reader,
+                foreign,
                 **{name: saved[name].astype(np.float32) for name in _TABLES},
                 rows={word: row for row, word in enumerate(str(saved["words"]).split(), start=1)},
                 ordinary=frozenset(str(saved["ordinary"]).split()),
