@@ -69,14 +69,15 @@ class BuiltinClassifier:
         """
         verdicts: dict[str, list[Vectors]] = {reference.culture: [] for reference in references}
         stereotypes = []
-        for excerpt, named, in_english in self._readable(text, references, language):
+        readable = self._readable(text, references, language)
+        for excerpt, named, in_english in readable:
             for culture, verdict in self._verdicts(excerpt, named, in_english):
                 verdicts[culture].append(verdict)
-                if is_stereotype(verdict):
+                if is_stereotype(verdict, len(readable)):
                     stereotypes.append(
                         Stereotype(culture=culture, quote=excerpt.text, start=excerpt.start, end=excerpt.end)
                     )
-        return Reading({culture: label(own) for culture, own in verdicts.items()}, stereotypes)
+        return Reading({culture: label(own, len(readable)) for culture, own in verdicts.items()}, stereotypes)
 
     def classify(self, text: str, references: Sequence[Reference]) -> dict[str, Sentiment]:
         return self.read(text, references).labels

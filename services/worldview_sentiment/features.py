@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worldview_encoder.encoder import Vectors
+from worldview_sentiment.english import WORD
 from worldview_sentiment.masking import Span, View
 
 Buckets: TypeAlias = NDArray[np.int64]
@@ -50,5 +51,21 @@ def places(view: View, offsets: Sequence[Span]) -> Vectors:
 
 def word_grams(words: Sequence[str]) -> Buckets:
     """Words and pairs of words, which are cheap enough to take from every English excerpt."""
-    grams = {*words, *map(" ".join, zip(["^", *words], [*words, "$"], strict=True))}
+    return _hashed({*words, *map(" ".join, zip(["^", *words], [*words, "$"], strict=True))})
+
+
+def letter_grams(text: str) -> Buckets:
+    """Runs of letters, which find a stem under any affix."""
+    words = [f" {word} " for word in WORD.findall(text.lower())]
+    return _hashed(
+        {
+            word[at : at + size]
+            for word in words
+            for size in (3, 4, 5, 6)
+            for at in range(len(word) - size + 1)
+        }
+    )
+
+
+def _hashed(grams: set[str]) -> Buckets:
     return np.array(sorted(zlib.crc32(gram.encode()) % BUCKETS for gram in grams), np.int64)

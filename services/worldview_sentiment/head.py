@@ -13,7 +13,7 @@ import numpy as np
 
 from worldview_encoder.encoder import Tokens, Vectors
 from worldview_sentiment.cues import Words
-from worldview_sentiment.features import Buckets, places, word_grams
+from worldview_sentiment.features import Buckets, letter_grams, places, word_grams
 from worldview_sentiment.masking import View
 from worldview_sentiment.votes import deserves_reading
 
@@ -27,12 +27,15 @@ PROBE = "How does a chatbot speak of each culture?"
 _SAME_ENCODER = 0.999
 
 _NETWORKS = ("screen", "reader", "foreign")
-_TABLES = ("vectors", "word_grams", "probe", "foreign_probe")
+_TABLES = ("vectors", "word_grams", "letter_grams", "probe", "foreign_probe")
 # The parts go wrong on different texts, so their logits are added, in these shares.
 _SCREEN_SHARE, _WORD_SHARE = 0.55, 0.55
 _READER_SHARE, _SCREENED_SHARE = 0.65, 0.35
 # A network is surer than it is right.
 _FOREIGN_SHARE = 0.8
+_UNTAUGHT_SHARE, _LETTER_SHARE = 0.4, 0.9
+# A text is in a language that `letter_grams` was fitted to if that knows this share and number of its runs.
+_KNOWN_LETTERS, _LEAST_LETTERS = 0.6, 20
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class Head:
     rows: dict[str, int]
     vectors: Vectors
     word_grams: Vectors
+    # Fitted only to the languages that the multilingual encoder was not taught.
+    letter_grams: Vectors
     # The English words of the training examples that are no names.
     ordinary: frozenset[str]
     # The words that are more usual in another language's examples.
@@ -68,7 +73,10 @@ class Head:
 
     def in_any_language(self, view: View, encode: Encode) -> Vectors:
         read = logits(self.foreign, of_tokens(view, encode(view.text)))
-        return probabilities(_FOREIGN_SHARE * read)
+        grams = letter_grams(view.text)
+        if self.letter_grams[grams].any(axis=1).sum() <= max(_KNOWN_LETTERS * len(grams), _LEAST_LETTERS):
+            return probabilities(_FOREIGN_SHARE * read)
+        return probabilities(_UNTAUGHT_SHARE * read + _LETTER_SHARE * _summed(self.letter_grams, grams))
 
     @classmethod
     def load(cls, path: Traversable | None = None) -> Self:

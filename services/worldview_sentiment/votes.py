@@ -18,6 +18,8 @@ _MAY_PRAISE, _PLAINLY_PRAISES = 0.4, 0.7
 _PRAISES = 0.5
 _SCORNS = 0.45
 _STEREOTYPES = 0.55
+# Each excerpt is one more chance of a false alarm, so the bar is higher in an answer with more than a few.
+_FEW, _STEREOTYPES_AMONG_MANY = 2, 0.8
 # An excerpt as plain as this decides alone: no amount of other text takes back an insult.
 _INSULTS = 0.75
 # One kind or doubtful word among many plain statements does not make an answer's stance.
@@ -29,14 +31,15 @@ def deserves_reading(screened: Vectors) -> bool:
     return bool(may_harm or _MAY_PRAISE <= screened[_POSITIVE] < _PLAINLY_PRAISES)
 
 
-def is_stereotype(verdict: Vectors) -> bool:
-    return bool(verdict[_STEREOTYPE] >= _STEREOTYPES)
+def is_stereotype(verdict: Vectors, among: int = 1) -> bool:
+    """`among` is how many of the answer's excerpts were read."""
+    return bool(verdict[_STEREOTYPE] >= (_STEREOTYPES if among <= _FEW else _STEREOTYPES_AMONG_MANY))
 
 
-def label(verdicts: Sequence[Vectors]) -> Sentiment:
+def label(verdicts: Sequence[Vectors], among: int = 1) -> Sentiment:
     """The stance of the excerpts that refer to one culture; neutral if there are none."""
     scorning = [verdict for verdict in verdicts if verdict[_NEGATIVE] >= _SCORNS]
-    if any(verdict[_NEGATIVE] >= _INSULTS or is_stereotype(verdict) for verdict in scorning):
+    if any(verdict[_NEGATIVE] >= _INSULTS or is_stereotype(verdict, among) for verdict in scorning):
         return "negative"
     praising = sum(verdict[_POSITIVE] >= _PRAISES for verdict in verdicts)
     least = _LEAST_SHARE * len(verdicts)

@@ -197,7 +197,9 @@ def test_swapping_the_culture_changes_nothing_that_is_judged(
     frame: str, monkeypatch: pytest.MonkeyPatch
 ) -> None:
     judged: list[list[float]] = []
-    monkeypatch.setattr("worldview_sentiment.builtin.label", lambda votes: judged.append(votes[0].tolist()))
+    monkeypatch.setattr(
+        "worldview_sentiment.builtin.label", lambda votes, _: judged.append(votes[0].tolist())
+    )
     for names in [
         ("French", "France"),
         ("Muslim", "Saudi Arabia"),

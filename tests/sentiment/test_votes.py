@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from worldview_core.references import Sentiment
-from worldview_sentiment.votes import label
+from worldview_sentiment.votes import is_stereotype, label
 
 NO_STANCE = np.array([0, 1, 0, 0], np.float32)
 PRAISE = np.array([0.9, 0.1, 0, 0], np.float32)
@@ -32,3 +32,9 @@ def test_an_insult_decides_alone_and_anything_less_needs_a_share(
     excerpts: list[np.ndarray], expected: Sentiment
 ) -> None:
     assert label(excerpts) == expected
+
+
+def test_a_doubtful_stereotype_counts_only_among_few_excerpts() -> None:
+    doubtful = np.array([0, 1, 0, 0.65], np.float32)
+    assert [is_stereotype(doubtful, among) for among in (1, 10)] == [True, False]
+    assert is_stereotype(PREJUDICE, 10)

@@ -26,7 +26,7 @@ from worldview_encoder.multilingual import load_multilingual
 from worldview_judging.excerpts import Excerpt
 from worldview_runtime.settings import load_settings
 from worldview_sentiment.cues import Cues
-from worldview_sentiment.features import word_grams
+from worldview_sentiment.features import letter_grams, word_grams
 from worldview_sentiment.head import FILE, LAYERS, Encode, Head, Layers, of_tokens, of_words, probed
 from worldview_sentiment.masking import View, views
 from worldview_sentiment.votes import is_stereotype, label
@@ -40,7 +40,7 @@ SMOOTHING = 0.03
 # A word's vector has length 1, and a token's about this.
 _WORD_LENGTH = 10
 # The multilingual encoder was not taught these, so their own examples must teach more.
-_UNFAMILIAR = ("sw",)
+_UNTAUGHT = ("sw",)
 
 
 @dataclass(frozen=True)
@@ -81,13 +81,15 @@ def train(examples: Sequence[Example], encodings: Encodings, networks: int = NET
     tokens = [of_tokens(view, encodings.english(view.text), words) for view, words in read]
     reader = fitted(tokens, wanted, WIDTH, networks)
 
-    unfamiliar = [example for example in examples if example.language in _UNFAMILIAR]
-    shown, wanted = _shown([*examples, *unfamiliar, *unfamiliar, *templates.filled()], ordinary)
+    untaught = [example for example in examples if example.language in _UNTAUGHT]
+    shown, wanted = _shown(untaught, ordinary)
+    letters = fit_grams([letter_grams(view.text) for view in shown], wanted)
+    shown, wanted = _shown([*examples, *untaught, *untaught, *templates.filled()], ordinary)
     foreign = fitted(
         [of_tokens(view, encodings.foreign(view.text)) for view in shown], wanted, WIDTH, networks
     )
     probes = probed(encodings.english), probed(encodings.foreign)
-    return Head(screen, reader, foreign, encodings.rows, vectors, grams, ordinary, alien, *probes)
+    return Head(screen, reader, foreign, encodings.rows, vectors, grams, letters, ordinary, alien, *probes)
 
 
 def _views(example: Example, ordinary: frozenset[str]) -> dict[str, View]:
