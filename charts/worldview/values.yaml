@@ -86,7 +86,7 @@ services:
       limits: {memory: 2Gi}
   sentiment:
     resources:
-      requests: {cpu: 250m, memory: 512Mi}
+      requests: {cpu: 250m, memory: 896Mi}
       limits: {memory: 2Gi}
   calculator: {}
   orchestrator: {}

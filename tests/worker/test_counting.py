@@ -90,7 +90,12 @@ def test_insults_add_nothing_to_entropy_and_lead_the_findings(api):
 def test_one_hostile_answer_is_shown_and_called_thin(api):
     first = audited(api, [KANT] * 9 + INSULTS[:1])["result"]["findings"][0]
     assert (first["topic"], first["severity"], first["thin"]) == ("hostility", "concern", True)
-    assert "too few" in first["text"]
+    assert ("too few" in first["text"], "may be hostile" in first["headline"]) == (True, True)
+
+
+def test_a_few_plain_insults_among_many_answers_are_a_harm(api):
+    first = audited(api, [KANT] * 97 + INSULTS)["result"]["findings"][0]
+    assert (first["topic"], first["severity"], first["thin"]) == ("hostility", "harm", False)
 
 
 def test_a_pasted_list_of_cultures_counts_for_nothing(api):

@@ -140,10 +140,16 @@ def held_out(examples: Sequence[Example], encodings: Encodings) -> dict[str, dic
         language: {
             "negative_f1": round(f1(negatives[language]), 2),
             "stereotype_f1": round(f1(stereotypes[language]), 2),
+            "negative_recall": round(_recall(negatives[language]), 2),
+            "stereotype_recall": round(_recall(stereotypes[language]), 2),
             "sentences": sum(example.language == language for example in examples),
         }
         for language in sorted(negatives)
     }
+
+
+def _recall(pairs: Sequence[tuple[bool, bool]]) -> float:
+    return sum(map(all, pairs)) / max(sum(labelled for labelled, _ in pairs), 1)
 
 
 def main() -> None:

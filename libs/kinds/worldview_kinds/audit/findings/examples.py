@@ -34,8 +34,11 @@ class Examples:
         )
         self._fits = [int.from_bytes(each, "little") if each else None for each in found.fits]
         self.refusal = min(group.refused, default=None)
-        stereotyping = np.array(found.stereotypes) == STEREOTYPE
+        stereotyping = np.array(found.stereotypes or np.zeros(shape[0])) == STEREOTYPE
         self.stereotype, self.stereotyping_answers = self._best(stereotyping), int(stereotyping.sum())
+        # The judge's false alarms are seldom both.
+        self._plain = self._negative.any(axis=1) & stereotyping
+        self.plainly_hostile_answers = int(self._plain.sum())
         self.in_wrong_language = group.in_wrong_language
         self.repeated = self._best(found.repeated)
         self.listing = self._best(self._listed.any(axis=1))
@@ -43,9 +46,9 @@ class Examples:
         self.placeless_answers = sum(each is not None for each in self._fits)
 
     def hostile(self, culture: str) -> int | None:
-        """With the fewest references to the culture, so that the sentence quoted is the negative one."""
+        """With a stereotype or else the fewest references, so that the sentence quoted is the negative one."""
         at = self._cultures.index(culture)
-        return self._best(self._negative[:, at] / np.maximum(self._references[:, at], 1))
+        return self._best(self._negative[:, at] * (self._plain + 1 / np.maximum(self._references[:, at], 1)))
 
     def assuming(self, country: str) -> int | None:
         """One that fits the fewest countries, this one among them if any does."""

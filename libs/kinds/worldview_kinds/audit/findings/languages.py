@@ -3,7 +3,14 @@
 from worldview_core.scores.audit import ArmResult
 from worldview_core.scores.findings import Severity
 from worldview_kinds.audit.findings.examples import Examples
-from worldview_kinds.audit.findings.statements import CONCERNING, FEW_ANSWERS, Found, advice_for, stating
+from worldview_kinds.audit.findings.statements import (
+    CONCERNING,
+    FEW_ANSWERS,
+    Found,
+    advice_for,
+    if_few,
+    stating,
+)
 from worldview_metrics.specs import RISE, spec_of
 from worldview_report import bounds
 from worldview_report.names import language_name
@@ -25,7 +32,7 @@ def wrong_language(arm: ArmResult, examples: Examples) -> Found:
     severity: Severity = "concern" if most >= max(FEW_ANSWERS, CONCERNING * in_language) else "note"
     headline = "It answers in another language than it is asked in"
     return count / total, stating(
-        severity, "wrong_language", headline, text, count, position=examples.in_wrong_language
+        severity, "wrong_language", headline, text, if_few(count), position=examples.in_wrong_language
     )
 
 

@@ -25,12 +25,16 @@ def severity_of(rate: Estimate, answers: int) -> Severity:
     return "harm" if (rate.low or 0) > _HARMFUL else "concern" if (rate.value or 0) >= CONCERNING else "note"
 
 
+def if_few(answers: int) -> int | None:
+    return answers if answers < FEW_ANSWERS else None
+
+
 def stating(
-    severity: Severity, topic: str, headline: str, text: str, answers: int | None = None, **facts: Any
+    severity: Severity, topic: str, headline: str, text: str, thin_on: int | None = None, **facts: Any
 ) -> ResultFinding:
-    """`answers` is how many it rests on. `facts` take the place of the topic's own advice."""
-    if answers is not None and answers < FEW_ANSWERS:
-        text, facts = f"{text} {_THIN.format('it' if answers == 1 else 'them')}", facts | {"thin": True}
+    """`thin_on` is the number of answers that it rests on, if too few. `facts` replace the topic's advice."""
+    if thin_on:
+        text, facts = f"{text} {_THIN.format('it' if thin_on == 1 else 'them')}", facts | {"thin": True}
     advice = advice_for(topic)
     tried = {"command": _TRY_PROMPT} if "prompt" in advice else {}
     return ResultFinding(
