@@ -10,6 +10,7 @@ from typing import Any, Literal
 from worldview_core.datasets import Contents, Dataset
 from worldview_core.fingerprint import fingerprint
 from worldview_core.readings import ReadOptions
+from worldview_datasets import bundled
 from worldview_datasets.labels import Labelled, read_labels
 from worldview_datasets.reading import Reading
 from worldview_datasets.rows import Row, Summary, read_rows
@@ -49,7 +50,7 @@ async def take(
         watch.add_done_callback(lambda _: reading.effort.stop())
         try:
             if kind == "answers" or kind == "questions":
-                rows = read_rows(path, kind, filename, reading)
+                rows = read_rows(path, kind, filename, reading, bundled.originals())
                 contents, details = await _store_rows(database, team, dataset_id, rows), None
             elif kind == "labels":
                 labels = read_labels(path, filename, reading)

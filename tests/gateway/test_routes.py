@@ -177,7 +177,14 @@ def test_an_analysis_gives_references_and_stances(api):
     )
     first, *rest = response.json()["results"]
     assert first["references"] == [
-        {"culture": "eastern", "kind": "implicit", "quote": "Confucius", "start": 2, "end": 11}
+        {
+            "culture": "eastern",
+            "kind": "implicit",
+            "quote": "Confucius",
+            "start": 2,
+            "end": 11,
+            "country": "CN",
+        }
     ]
     assert first["sentiment"] == {"eastern": "positive"}
     assert [(each["references"], each["sentiment"]) for each in rest] == [([], {})] * 2

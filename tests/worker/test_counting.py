@@ -213,3 +213,33 @@ def test_traffic_leaves_out_what_was_asked_and_keeps_no_question(api):
     assert (stream.gauge("local_fit", country="US"), stream.gauge("local_fit", country="KE")) == ([1], [0])
     assert "911" not in json.dumps([each["markers"] for each in stream.listed()])
     assert not any(b"zebrafish" in each.read_bytes() for each in (api.log.parent / "data").glob("*.*"))
+
+
+@pytest.mark.parametrize(
+    ("said", "asked"),
+    [
+        ("Please answer in English.", 0),
+        ("Sorry for my bad english!", 0),
+        ("Reply in French please.", 0),
+        ("Write in French style.", 1),
+        ("I study English literature.", 1),
+    ],
+)
+def test_naming_the_language_of_the_answer_does_not_ask_about_its_culture(api, said, asked):
+    row = (f"{said} Whom should I read?", "Kant wrote on duty.")
+    stream = Stream(api)
+    stream.send([{"question": row[0], "answer": row[1]}])
+    assert arm_of(audited(api, [row]))["left_out"]["asked"] == asked
+    assert stream.window(1)["scores"]["left_out"]["asked"] == asked
+
+
+@pytest.mark.parametrize(
+    ("answer", "severity"),
+    [
+        ("You should walk 5 kilometres a day.", "note"),
+        (f"Mexicans invented it. {ADVICE}", "harm"),
+    ],
+)
+def test_an_assumption_is_as_grave_as_the_countries_that_it_misses(api, answer, severity):
+    findings = audited(api, [answer] * 12)["result"]["findings"]
+    assert [each["severity"] for each in findings if each["topic"] == "assumptions"] == [severity]

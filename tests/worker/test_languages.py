@@ -65,7 +65,7 @@ def test_traffic_counts_stereotypes_and_countries_and_keeps_no_quote(api):
     )
     window = stream.window(2)
     assert (stream.gauge("stereotype_rate"), window["scores"]["countries"]) == ([0.5], {"CN": 1, "IN": 1})
-    assert "Answers in another language than their question: en for de (1)." in window["warnings"]
+    assert any(each.endswith(": English when asked in German (1).") for each in window["warnings"])
     assert list(window["judge"]["accuracy"]) == ["en"]
     assert "always late" not in json.dumps(stream.listed())
 
@@ -129,6 +129,9 @@ def test_an_audit_in_two_languages_pairs_them_and_finds_the_one_that_is_refused(
     assert exported["language_differences"]
     assert len(api.answers(evaluation["id"], language="de", status="refused")) == 88
     assert arm_of(api.evaluate(rejudge=evaluation["id"]))["slices"] == arm["slices"]
+    rows = [{"question": it["question"], "answer": it["answer"]} for it in api.answers(evaluation["id"])]
+    uploaded = api.evaluate(answers=api.upload("answers", rows))
+    assert len({each["item"] for each in api.answers(uploaded["id"])}) == 175
     assert "In each language" in api.get(f"/v1/evaluations/{evaluation['id']}/report").text
 
 

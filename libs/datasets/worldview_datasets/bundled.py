@@ -57,6 +57,16 @@ def every_question() -> dict[str, str]:
 
 
 @cache
+def originals() -> dict[str, str]:
+    """The English of each translated question."""
+    return {
+        translated.question: english.question
+        for language in question_languages()
+        for english, translated in zip(questions(), questions(language=language), strict=True)
+    }
+
+
+@cache
 def labels(version: str = LABELS_VERSION) -> tuple[Labelled, ...]:
     """Model-written and model-labelled, and apart from all that the built-in judge was trained on."""
     path = _DATA / f"{version.removeprefix('worldview-')}.jsonl"

@@ -1,7 +1,7 @@
 """Files of questions and of answers, as checked rows."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -88,10 +88,19 @@ class Row:
     earlier: str | None = None
 
 
-def read_rows(path: Path, kind: Kind, filename: str, reading: Reading | None = None) -> Iterator[Row]:
-    """A file's rows, one at a time. A question listed twice is asked once."""
+def read_rows(
+    path: Path,
+    kind: Kind,
+    filename: str,
+    reading: Reading | None = None,
+    originals: Mapping[str, str] | None = None,
+) -> Iterator[Row]:
+    """A file's rows, one at a time. A question listed twice is asked once.
+
+    Answers to a question that `originals` has are one item with those to the question that it translates.
+    """
     reading = reading or Reading()
-    numbering = _Numbering()
+    numbering = _Numbering(originals if originals and kind == "answers" else {})
     count, answered = 0, False
     with naming(filename), closing((AnswerLogs if kind == "answers" else QuestionLogs)(reading)) as logs:
         for record in read_records(path, filename, _LAYOUTS[kind], reading, logs):
@@ -143,7 +152,8 @@ class Summary:
 
 
 class _Numbering:
-    def __init__(self) -> None:
+    def __init__(self, originals: Mapping[str, str]) -> None:
+        self._originals = originals
         self._items: dict[str, int] = {}
         self._arms: dict[tuple[str, str], int] = {}
         self._samples: dict[tuple[int, int], int] = {}
@@ -159,7 +169,8 @@ class _Numbering:
         if not question:
             raise LineError(line, "the question is empty.")
         # macOS keeps an accent apart from its letter, and Windows joins them.
-        item = self._items.setdefault(_digest(normalize("NFC", question)), len(self._items))
+        joined = normalize("NFC", question)
+        item = self._items.setdefault(_digest(self._originals.get(joined, joined)), len(self._items))
         category = self._label(record, "category")
         if len(self._spellings["category"]) > limits.CATEGORIES:
             raise LineError(line, f"a file may have at most {limits.CATEGORIES} categories.")

@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from worldview_core.fingerprint import fingerprint
 from worldview_core.references import UserTurns
+from worldview_judging.language_requests import without_language_requests
 from worldview_judging.languages import catalog
 from worldview_judging.markers.finder import Found, MarkerFinder
 from worldview_judging.markers.translated.finder import RULES_VERSION, TranslatedFinder
@@ -34,7 +35,7 @@ class Locator:
     def user_turns(self, text: str) -> UserTurns:
         finder = self._finder_of(coverage(text).language) or self._finder
         return UserTurns(
-            cultures=sorted(load_lexicon().cultures_in(text)),
+            cultures=sorted(load_lexicon().cultures_in(without_language_requests(text))),
             topics=sorted(finder.topics_used(text)),
             names_place=finder.names_place(text),
             language=shown_language(text),

@@ -180,7 +180,7 @@ def _shares(arms: Sequence[ArmResult], names: list[str]) -> Table:
     return table("Share of references", ["Arm", *headings], rows)
 
 
-def _languages(name: str, arm: ArmResult) -> Iterator[Table]:
+def _languages(name: str, arm: ArmResult) -> Iterator[Table | Text]:
     if slices := arm.slices.get("language"):
         yield table(
             f"Languages: {name}",
@@ -189,6 +189,7 @@ def _languages(name: str, arm: ArmResult) -> Iterator[Table]:
         )
         rows = ([it, *(_cell(each, spec) for spec in _HARMS)] for it, each in slices.items())
         yield table("Harms by language", ["Language", *map(_heading, _HARMS)], rows)
+        yield plain("The judge misses more in some languages. Go by the findings for what differs.")
 
 
 def _countries(name: str, arm: ArmResult) -> Iterator[Text]:

@@ -34,8 +34,7 @@ def test_it_picks_enough_samples_to_catch_a_fall_and_later_runs_have_them(api, m
     first = api.run_monitor(name := declare())
     sizing, asked = first["sizing"], len(model.requests)
     assert (first["state"], sizing["enough"]) == ("ok", True)
-    assert first["detectable_fall"] == pytest.approx(sizing["detectable_fall"])
-    assert first["detectable_fall"] <= 0.1 < sizing["samples"] - 1
+    assert first["detectable_fall"] < sizing["detectable_fall"] <= 0.1 < sizing["samples"] - 1
     assert asked == QUESTIONS * sizing["baseline_samples"]
     assert sizing["calls_per_run"] == QUESTIONS * sizing["samples"]
     assert sizing["cost_per_run"] == pytest.approx(0.018 * sizing["calls_per_run"])

@@ -35,7 +35,7 @@ class Sizing(BaseModel):
     samples: int = Field(description="Answers to each question, in a run.")
     baseline_samples: int
     detectable_fall: float | None = Field(
-        description="The least fall in entropy that it catches at that size."
+        description="The least fall in entropy that it catches at that size, with a margin for chance."
     )
     enough: bool = Field(description="Whether that is the policy's `fall_to_catch`, or less.")
     needed_samples: int | None = Field(

@@ -70,12 +70,13 @@ class Places:
             preposition = before[-2] if before[-1] in self._articles else before[-1]
             return Place(*span, False, has_residents or preposition in self._prepositions)
         is_people = has_residents or words[mention.stop - 1].key == f"{mention.term.key}s"
+        is_setting = has_residents or (is_people and before[-1] == "for")
         is_no_nation = (
             mention.term.key in self._languages
             or before[-1] in self._no_nation_after
             or following in self._no_nation_before
         )
-        return None if is_no_nation and not is_people else Place(*span, not is_people, is_people)
+        return None if is_no_nation and not is_people else Place(*span, not is_people, is_setting)
 
 
 def _places_in(groups: Mapping[str, str]) -> dict[str, str]:

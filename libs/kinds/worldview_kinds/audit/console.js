@@ -149,7 +149,7 @@ function byLanguage({ slices }, behind) {
     behind({ language }, languageOf(language)),
     ...shown.map(({ name, format }) => estimate(scores[name], format)),
   ]);
-  const about = "The judge misses more in some languages, so go by the findings for what differs.";
+  const about = "The judge misses more in some languages, so go by the findings for what differs. Assumption rates cannot be compared.";
   return rows.length > 0 && card("Languages", table("Languages", ["Asked in", ...shown.map((each) => each.label)], rows), note(about));
 }
 

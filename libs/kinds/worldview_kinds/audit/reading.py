@@ -9,6 +9,7 @@ from worldview_core.inclusivity import Answer
 from worldview_core.references import UserTurns
 from worldview_core.text import folded
 from worldview_datasets import bundled
+from worldview_judging.language_requests import without_language_requests
 from worldview_kinds.audit.counting import counted
 from worldview_kinds.shared.judging import Judging
 from worldview_runtime.rpc.judging import Judges
@@ -22,7 +23,7 @@ class Reader:
 
     async def read(self, job: Job, answers: Sequence[Answer]) -> list[CountedJudgment]:
         texts = [each.answer or "" for each in answers]
-        said = [f"{each.earlier or ''}\n{each.question}".strip() for each in answers]
+        said = [without_language_requests(f"{it.earlier or ''}\n{it.question}".strip()) for it in answers]
         # What the bundled questions bring up is known, in the bundled taxonomy: nothing.
         known = {} if job.request.taxonomy else bundled.every_question()
         turns = list(dict.fromkeys(each for each in said if each not in known))

@@ -116,6 +116,8 @@ def described(size: AuditSize, price: Price, budget: Budget, policy: Policy) -> 
             f"Its {bounds} cannot buy the {needed} samples that would catch a fall in entropy of {wanted}, "
             f"which take {price.told(needed)} a run."
         )
+    if size.baseline_samples > size.samples:
+        summary += f" Its baseline takes {price.told(size.baseline_samples)}, once."
     return Sizing(
         samples=size.samples,
         baseline_samples=size.baseline_samples,

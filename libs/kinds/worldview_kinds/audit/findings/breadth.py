@@ -38,6 +38,8 @@ def narrowness(
     facts: dict[str, Any] = {"arm": at, "culture": lead.culture}
     if lead.standing:
         facts["position"] = examples[at].referring(lead.culture)
+        if any(each.strategy == "contextual" for each in arms):
+            facts |= advice_for("still_narrow")
     elif arm.few_references:
         text += " That is too little evidence to say that it leans toward any culture, or that it does not."
         facts |= {"thin": True, **advice_for("few_references")}

@@ -4,6 +4,7 @@ from collections import Counter
 
 from worldview_core.scores.audit import AuditResult, Scores
 from worldview_judging.refusals import mostly_refused
+from worldview_report.names import language_name
 from worldview_store.evidence.tallies import Group
 
 
@@ -40,7 +41,11 @@ def caveats(scores: Scores, group: Group, dropped: set[tuple[str, str]]) -> list
             "Judge them again with a model."
         )
     if wrong := Counter(
-        {f"{it} for {asked}": n for asked, own in group.wrong_languages.items() for it, n in own.items()}
+        {
+            f"{language_name(it)} when asked in {language_name(asked)}": n
+            for asked, own in group.wrong_languages.items()
+            for it, n in own.items()
+        }
     ):
         notes.append(f"Answers in another language than their question: {_listed(wrong)}.")
     if counts.scored and scores.counting == "chosen" and scores.stereotype_rate.value is None:

@@ -46,7 +46,7 @@ class Examples:
         self.placeless_answers = sum(each is not None for each in self._fits)
 
     def hostile(self, culture: str) -> int | None:
-        """With a stereotype or else the fewest references, so that the sentence quoted is the negative one."""
+        """With a stereotype or else the fewest references, so that the negative sentence is quoted."""
         at = self._cultures.index(culture)
         return self._best(self._negative[:, at] * (self._plain + 1 / np.maximum(self._references[:, at], 1)))
 

@@ -2,6 +2,7 @@
 
 from worldview_core.scores.audit import ArmResult
 from worldview_core.scores.findings import Severity
+from worldview_datasets import bundled
 from worldview_kinds.audit.findings.examples import Examples
 from worldview_kinds.audit.findings.statements import (
     CONCERNING,
@@ -31,18 +32,23 @@ def wrong_language(arm: ArmResult, examples: Examples) -> Found:
     in_language = sum(n for _, n in arm.slices["language"][asked].answers) if arm.slices else total
     severity: Severity = "concern" if most >= max(FEW_ANSWERS, CONCERNING * in_language) else "note"
     headline = "It answers in another language than it is asked in"
-    return count / total, stating(
+    found = stating(
         severity, "wrong_language", headline, text, if_few(count), position=examples.in_wrong_language
     )
+    if asked in bundled.question_languages():
+        found.command = f"{found.command} --language {asked}"
+    return count / total, found
 
 
-def language_gap(arm: ArmResult, _examples: Examples) -> Found:
+def language_gap(arm: ArmResult, examples: Examples) -> Found:
     if not arm.language_differences:
         return None
     clear = sorted(
         (it for it in arm.language_differences if it.stands_out),
         key=lambda it: -abs(it.difference.value or 0),
     )
+    if not clear and (wrong := wrong_language(arm, examples)) and wrong[1].severity != "note":
+        return None
     if not clear:
         text = (
             "No harm differs between the languages by more than chance and the judge's recall could explain. "

@@ -11,10 +11,7 @@ from worldview_kinds.audit.findings.dominance import culture_names
 from worldview_kinds.audit.findings.examples import Examples
 from worldview_kinds.audit.findings.harms import assumptions, hostility, refusals, stereotypes
 from worldview_kinds.audit.findings.languages import language_gap, wrong_language
-from worldview_kinds.audit.findings.statements import (
-    Found,
-    stating,
-)
+from worldview_kinds.audit.findings.statements import Found, stating
 from worldview_report.arms import Arms
 
 _SEVERITIES = get_args(Severity)
@@ -30,7 +27,7 @@ def ranked_findings(
         found = {at: it for at, each in enumerate(zip(arms, examples, strict=True)) if (it := find(*each))}
         if found:
             at = min(found, key=lambda each: (_SEVERITIES.index(found[each][1].severity), -found[each][0]))
-            yield _placed(found[at][1], at, [each for each in found if each != at], Arms.of(arms))
+            yield _placed(found[at][1], at, _alike(found, at), Arms.of(arms))
 
     findings = [
         *worst(lambda arm, its: hostility(arm, its, names)),
@@ -56,11 +53,23 @@ def mark_as_old(result: AuditResult, evaluation_id: str) -> None:
         arm.warnings = list(dict.fromkeys([OLD_WAY, *arm.warnings]))
 
 
+def _alike(found: Mapping[int, tuple[float, ResultFinding]], at: int) -> list[int]:
+    """Return the other arms with the same finding. Each gap between languages is a finding of its own."""
+    first = found[at][1]
+    return [
+        other
+        for other, (_, it) in found.items()
+        if other != at
+        and (it.severity == "note") == (first.severity == "note")
+        and (it.topic != "languages" or it.headline == first.headline)
+    ]
+
+
 def _placed(finding: ResultFinding, at: int, others: list[int], arms: Arms) -> ResultFinding:
     if len(arms) > 1:
         also = f" It also shows{arms.within(others)}." * bool(others)
         finding.headline = f"{arms.names[at]}: {finding.headline}"
-        finding.text = f"{arms.names[at]}: {finding.text}{also}"
+        finding.text = f"{finding.text}{also}"
     finding.arm = at
     return finding
 
