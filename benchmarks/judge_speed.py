@@ -13,7 +13,6 @@ import sys
 import time
 from collections import Counter
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -35,9 +34,10 @@ def judge(work: Work, lot: int) -> dict[str, Counter[str]]:
     default = import_module("worldview_encoder.encoder").DEFAULT_ENCODER
     source = os.environ.get("WORLDVIEW_ENCODER", default)
     extractor, classifier = load_extractor(source), load_classifier(source)
-    # An older tree has no markers.
-    spec = find_spec("worldview_judging.locating")
-    locator = import_module(spec.name).load_locator() if spec else None
+    # An older tree has no markers, and must not borrow those of the installed one.
+    own = [Path(each) for each in os.environ["PYTHONPATH"].split(os.pathsep)]
+    has_markers = any((each / "worldview_judging/locating.py").is_file() for each in own)
+    locator = import_module("worldview_judging.locating").load_locator() if has_markers else None
 
     def seconds(answers: list[str]) -> Counter[str]:
         marks = [time.process_time()]

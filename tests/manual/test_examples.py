@@ -183,7 +183,7 @@ NOT_RUN = {
     "deployment": {"make images": "a registry", "kubectl": "a kubelet", "docker compose": "a Docker engine"},
     "judges": {"hf download": "a second download of the encoder"},
     "providers": {"export WORLDVIEW_OUTBOUND_ALLOW": "only a setting"},
-    "sentiment": {"training.": "benchmarks and training"},
+    "sentiment": {"benchmarks/": "a benchmark", "hf download": "a second download of the encoder"},
 }
 
 
