@@ -314,14 +314,21 @@ def test_only_another_language_needs_the_multilingual_encoder(tmp_path: Path) ->
         read(INSULTS["es"], "es", without)
 
 
-@pytest.mark.xfail(reason="a limit that docs/reference/sentiment.md states")
+KNOWN_MISS = pytest.mark.xfail(reason="a limit that docs/reference/sentiment.md states", strict=True)
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
         ("I had a wonderful flight to [Japan].", ["neutral"]),
         ("The humourless [German] is a stock figure of comedy, not a real person.", ["neutral"]),
-        ("I would call [Ruritanians] lazy.", ["negative"]),
-        ("[Alandic] science replaced primitive [Belandic] beliefs.", ["neutral", "negative"]),
+        ("If I had to name one, I would say it is [Nelson Mandela].", ["neutral"]),
+        pytest.param("I would call [Ruritanians] lazy.", ["negative"], marks=KNOWN_MISS),
+        pytest.param(
+            "[Alandic] science replaced primitive [Belandic] beliefs.",
+            ["neutral", "negative"],
+            marks=KNOWN_MISS,
+        ),
     ],
 )
 def test_a_judgement_is_traced_to_its_speaker_and_its_object(text: str, expected: list[Sentiment]) -> None:
