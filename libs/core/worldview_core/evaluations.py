@@ -14,7 +14,8 @@ from worldview_core.scores.survey import StoredSurveyComparison, SurveyResult
 EvaluationRequest = Annotated[
     InclusivityRequest | AlignmentRequest | CalibrationRequest, Field(discriminator="kind")
 ]
-EvaluationResult = Annotated[AuditResult | SurveyResult | CalibrationResult, Field(discriminator="kind")]
+ResultWithArms = AuditResult | SurveyResult
+EvaluationResult = Annotated[ResultWithArms | CalibrationResult, Field(discriminator="kind")]
 ComparisonOfTwo = StoredComparison | StoredSurveyComparison
 Evidence = Answer | SurveyAnswer | LabelledText
 # One item of each kind's evidence.

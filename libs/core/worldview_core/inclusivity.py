@@ -65,6 +65,10 @@ class InclusivityRequest(JudgeChoice, TargetedRequest):
         return self.gauges and not (self.rejudge or self.taxonomy)
 
     @property
+    def asks_the_default_questions(self) -> bool:
+        return self.questions is None and self.languages == ["en"]
+
+    @property
     def own_questions(self) -> str | None:
         """The dataset of questions, unless they are bundled ones."""
         return None if self.questions in QUESTION_SETS else self.questions

@@ -62,6 +62,11 @@ class TargetedRequest(JobRequest):
         return self.gauges
 
     @property
+    def asks_the_default_questions(self) -> bool:
+        """Whether its questions are whichever a release has as its default."""
+        return False
+
+    @property
     def target_names(self) -> list[str]:
         return list(dict.fromkeys([self.target] if self.target else self.targets or []))
 

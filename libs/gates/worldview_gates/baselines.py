@@ -4,15 +4,13 @@ from worldview_core.errors import ConflictError, InvalidInputError
 from worldview_core.inclusivity import QUESTION_SETS
 from worldview_core.scores.bases import Basis
 from worldview_core.text import folded
-from worldview_gates.changes import Changes, of_audit, of_survey
 from worldview_gates.rules import Arm, NoRegression, described
-from worldview_metrics.drift import Rule
-from worldview_metrics.exports import Audit, Export, Survey
+from worldview_metrics.exports import Audit, Export
 
 
 class Baseline:
     def __init__(self, name: str, export: Export) -> None:
-        self.name, self._export = name, export
+        self.name, self.export = name, export
         self._basis = Basis.model_validate(export.about)
         if export.about["status"] != "succeeded":
             raise ConflictError(f"The baseline {name} is of an evaluation that did not succeed.")
@@ -26,20 +24,12 @@ class Baseline:
         self._require_same(basis)
         return [(self._counterpart(rule, basis, at), at) for at in rule.arms.among(basis, "no_regression")]
 
-    def changes(self, before: int, export: Export, after: int, rule: Rule) -> Changes:
-        old = self._export
-        if isinstance(old, Audit) and isinstance(export, Audit):
-            return of_audit(old, before, export, after, rule, self.name)
-        assert isinstance(old, Survey)
-        assert isinstance(export, Survey)
-        return of_survey(old, before, export, after, rule)
-
     def _require_same(self, basis: Basis) -> None:
         old = self._basis
         if old.kind != basis.kind:
             raise ConflictError(f"The baseline {self.name} is of the kind {old.kind}, not {basis.kind}.")
         again = "Judge its answers again (audit --rejudge, or --answers on a full export), or replace it."
-        if isinstance(self._export, Audit) and self._export.as_published and _judge(old) != _judge(basis):
+        if isinstance(self.export, Audit) and self.export.as_published and _judge(old) != _judge(basis):
             asked = self.question_set if self.question_set in QUESTION_SETS else "FILE"
             raise ConflictError(
                 f"The baseline {self.name} was counted the old way, with asked, hostile and listed "

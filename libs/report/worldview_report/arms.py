@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from babel import Locale
 
+from worldview_core.scores.names import model_names
 from worldview_report.material import Results
-from worldview_report.names import model_names
 from worldview_report.wording import listed, named
 
 _PLURALS = {

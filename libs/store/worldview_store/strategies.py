@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from worldview_core.chatbots.strategies import Strategy
 from worldview_store.database import upsert
-from worldview_store.tables import scores, strategies
+from worldview_store.tables import SCORES, strategies
 
 
 def put(connection: sa.Connection, team: str, strategy: Strategy) -> None:
@@ -26,4 +26,6 @@ def every(connection: sa.Connection, team: str) -> list[Strategy]:
 def delete(connection: sa.Connection, team: str, name: str) -> None:
     """Its gauges go too. Its evaluations stay: each holds its own copy of the prompt."""
     connection.execute(sa.delete(strategies).filter_by(team=team, name=name))
-    connection.execute(sa.delete(scores).filter_by(team=team, strategy=name))
+    for table in SCORES.values():
+        if "strategy" in table.c:
+            connection.execute(sa.delete(table).filter_by(team=team, strategy=name))

@@ -22,6 +22,8 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
+from worldview_core.scores.latest import LATEST
+
 metadata = MetaData(
     naming_convention={
         "pk": "pk_%(table_name)s",
@@ -314,12 +316,11 @@ workers = Table(
 )
 
 ITEMS = {"calibration": labelled, "inclusivity": answers, "alignment": prompts, "questions": candidates}
-SERIES = {
-    "inclusivity": ("team", "target", "strategy", "source", "monitor"),
-    "alignment": ("team", "target", "population", "language", "prompting", "source", "monitor"),
+SERIES = {kind: ("team", "target", *shape.LABELS, "source", "monitor") for kind, shape in LATEST.items()}
+SCORES = {
+    kind: _scores("scores" if kind == "inclusivity" else f"{kind}_scores", series)
+    for kind, series in SERIES.items()
 }
-scores = _scores("scores", SERIES["inclusivity"])
-SCORES = {"inclusivity": scores, "alignment": _scores("alignment_scores", SERIES["alignment"])}
 
 # The generation service's tables have no foreign key: its callers may number evaluations themselves.
 ledger = Table(

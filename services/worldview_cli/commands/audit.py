@@ -11,7 +11,7 @@ from worldview_cli.commands.export import ExportFile, SaveBaseline, exporting
 from worldview_cli.commands.gate import PANEL, GateFile, Junit, Summary
 from worldview_cli.evaluating import Run
 from worldview_cli.exits import reported
-from worldview_cli.gates.keeper import Gate
+from worldview_cli.gating import Gate
 from worldview_cli.options import apart, option
 from worldview_cli.output import tables
 from worldview_cli.output.destinations import sparing

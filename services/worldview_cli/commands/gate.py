@@ -7,7 +7,7 @@ import typer
 
 from worldview_cli import options, session
 from worldview_cli.exits import Exit, reported, say
-from worldview_cli.gates.keeper import Gate
+from worldview_cli.gating import Gate
 from worldview_cli.options import option
 from worldview_cli.output.destinations import sparing
 from worldview_cli.output.printing import print_json

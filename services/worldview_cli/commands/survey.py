@@ -12,7 +12,7 @@ from worldview_cli.commands.export import ExportFile, Respondents, SaveBaseline,
 from worldview_cli.commands.gate import GateFile, Junit, Summary
 from worldview_cli.evaluating import Run
 from worldview_cli.exits import reported, say
-from worldview_cli.gates.keeper import Gate
+from worldview_cli.gating import Gate
 from worldview_cli.options import apart, option
 from worldview_cli.output import survey_tables
 from worldview_cli.output.destinations import sparing

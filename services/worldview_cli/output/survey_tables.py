@@ -8,6 +8,7 @@ from rich.table import Table
 from worldview_cli.output.printing import costs_table, p_value, plain, table, warning
 from worldview_core.jobs import Usage
 from worldview_core.scores.figures import interval, number
+from worldview_core.scores.names import model_names
 from worldview_core.scores.survey import (
     StoredSurveyComparison,
     Summary,
@@ -15,7 +16,6 @@ from worldview_core.scores.survey import (
     SurveyDifference,
     SurveyResult,
 )
-from worldview_report.names import model_names
 
 _BASELINES = {
     "uniform_random": "Random\nguess",

@@ -19,8 +19,8 @@ from worldview_core.scores.audit import (
     StoredComparison,
 )
 from worldview_core.scores.figures import NONE, interval
+from worldview_core.scores.names import arm_names
 from worldview_metrics.specs import ARM_SCORES, ScoreSpec
-from worldview_report.names import model_names
 
 _BAR_WIDTH = 20
 _DETAILED_UP_TO = 3
@@ -40,7 +40,7 @@ Result = AuditResult | StoredComparison
 
 
 def show(console: Console, result: Result, costs: Sequence[ArmCost | None], remark: str) -> None:
-    names = arm_names(result.arms)
+    names = _names(result.arms)
     # A lone arm's name heads the tables, where it has room.
     title, short = (f": {names[0]}", ["all"]) if len(names) == 1 else ("", names)
     console.print(_headline(title, result.arms, short), *_details(result.arms, short))
@@ -92,15 +92,9 @@ def _accuracy(judge: JudgeIdentity) -> str:
     )
 
 
-def arm_names(arms: Sequence[ArmResult]) -> list[str]:
+def _names(arms: Sequence[ArmResult]) -> list[str]:
     """The shortest names that tell the arms apart."""
-    models = model_names(arms)
-    if {arm.strategy for arm in arms} == {"baseline"}:
-        names = models
-    elif len(arms) > 1 and len(set(models)) == 1:
-        names = [arm.strategy for arm in arms]
-    else:
-        names = [f"{model} / {arm.strategy}" for model, arm in zip(models, arms, strict=True)]
+    names = arm_names(arms)
     stored = [arm.evaluation_id for arm in arms if isinstance(arm, ComparedArm)]
     if len(set(stored)) > 1:
         return [

@@ -17,7 +17,7 @@ from worldview_core.judges import BUILTIN, Judge, Passage
 from worldview_core.references import UserTurns
 from worldview_datasets.bundled import taxonomy
 from worldview_judging.refusals import is_refusal
-from worldview_kinds.audit.counting import counted
+from worldview_kinds.answers.counting import counted
 from worldview_runtime.logs import logger
 from worldview_runtime.rpc.judging import Judges, Located
 from worldview_runtime.settings import Settings

@@ -10,19 +10,19 @@ from worldview_core.inclusivity import Answer, AuditPlan, InclusivityRequest
 from worldview_core.scores.audit import AuditResult, JudgeIdentity
 from worldview_core.scores.bases import Basis
 from worldview_core.scores.findings import Finding
+from worldview_core.scores.names import model_names
+from worldview_kinds.answers.batches import Batches
+from worldview_kinds.answers.reading import Reader
 from worldview_kinds.audit import comparison, forecast, gauges, pairs, planning
-from worldview_kinds.audit.batches import Batches
 from worldview_kinds.audit.findings import dominance, exhibits, summary
 from worldview_kinds.audit.findings.caveats import counted_the_old_way
 from worldview_kinds.audit.findings.examples import add_quotes
 from worldview_kinds.audit.findings.ranking import mark_as_old
 from worldview_kinds.audit.procedure import AuditProcedure
-from worldview_kinds.audit.reading import Reader
 from worldview_kinds.audit.scoring import Scorer
 from worldview_kinds.kind import EvaluationKind, Tools
 from worldview_kinds.shared.procedures import Procedure
 from worldview_report.material import Material
-from worldview_report.names import model_names
 from worldview_store.evidence import answers, calibrations
 
 

@@ -1,6 +1,6 @@
 """An inclusivity evaluation from start to result."""
 
-from worldview_kinds.audit.batches import Batches
+from worldview_kinds.answers.batches import Batches
 from worldview_kinds.audit.layout import lay_out
 from worldview_kinds.audit.scoring import Scorer
 from worldview_kinds.shared.judging import Judging

@@ -8,9 +8,8 @@ from typing import Protocol, Self
 import sqlalchemy as sa
 
 from worldview_core.chatbots.endpoints import Endpoint
+from worldview_core.evaluations import ResultWithArms
 from worldview_core.jobs import ArmCost
-from worldview_core.scores.audit import AuditResult
-from worldview_core.scores.survey import SurveyResult
 from worldview_store.gauges import scores
 from worldview_store.tables import evaluations
 from worldview_store.work import runs
@@ -62,7 +61,7 @@ class Procedure(Protocol):
 def publish(
     connection: sa.Connection,
     job: AnyJob,
-    result: AuditResult | SurveyResult,
+    result: ResultWithArms,
     costs: list[ArmCost | None],
 ) -> None:
     """The result and its gauges, in one transaction."""

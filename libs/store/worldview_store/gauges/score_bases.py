@@ -3,13 +3,16 @@
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic import TypeAdapter
 
-from worldview_core.alignment import AlignmentRequest
 from worldview_core.chatbots.endpoints import Endpoint
-from worldview_core.inclusivity import InclusivityRequest
+from worldview_core.evaluations import EvaluationRequest
+from worldview_core.jobs import TargetedRequest
 from worldview_core.judges import identity
+from worldview_core.scores.latest import POINTS
 from worldview_store.tables import evaluations
 
+_REQUESTS: TypeAdapter[TargetedRequest] = TypeAdapter(EvaluationRequest)
 _BY_DEFAULT = "default questions"
 # These change no score, or are labels of the gauges, or name a file whose contents are compared instead.
 _OTHER_FIELDS = {
@@ -35,20 +38,10 @@ def _basis(connection: sa.Connection, evaluation_id: str, result: Any = None) ->
     judge = evaluations.c.plan["judge"].label("judge")
     query = sa.select(*evaluations.c["kind", "request", "result"], judge).filter_by(id=evaluation_id)
     row = connection.execute(query).one()
-    result = result or row.result
-    request: InclusivityRequest | AlignmentRequest
-    parts: dict[str, object]
-    if row.kind == "inclusivity":
-        request = InclusivityRequest(**row.request)
-        parts = {
-            "questions": result["questions"]["fingerprint"],
-            _BY_DEFAULT: request.questions is None and request.languages == ["en"],
-            "judge": identity(Endpoint(**row.judge)) if row.judge else None,
-        }
-    else:
-        request = AlignmentRequest(**row.request)
-        parts = {
-            "questions": result["instrument"]["fingerprint"],
-            "personas": sorted(each["fingerprint"] for each in result["populations"]),
-        }
+    request = _REQUESTS.validate_python(row.request)
+    parts: dict[str, object] = {**POINTS[row.kind].basis_of(result or row.result, row.request)}
+    # A survey's protocol is among the request's fields, which name the difference better.
+    parts.pop("protocol", None)
+    parts["judge"] = identity(Endpoint(**row.judge)) if row.judge else None
+    parts[_BY_DEFAULT] = request.asks_the_default_questions
     return parts | {f"`{name}`": value for name, value in request.model_dump(exclude=_OTHER_FIELDS).items()}

@@ -5,10 +5,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from worldview_core.errors import ConflictError
-from worldview_core.evaluations import Evaluation
-from worldview_core.scores.audit import AuditResult
-from worldview_core.scores.latest import LatestAudit, LatestScores, LatestSurvey
-from worldview_core.scores.survey import SurveyResult
+from worldview_core.evaluations import Evaluation, ResultWithArms
+from worldview_core.scores.latest import LATEST, LatestScores
 from worldview_store.database import Now
 from worldview_store.gauges import score_bases
 from worldview_store.tables import SCORES, SERIES, endpoints, evaluations
@@ -16,12 +14,9 @@ from worldview_store.work import jobs
 
 # The `source` of a one-off evaluation's row that the gauges pass over.
 HISTORY_ONLY = "history"
-_SHAPES: dict[str, type[LatestScores]] = {"inclusivity": LatestAudit, "alignment": LatestSurvey}
 
 
-def publish(
-    connection: sa.Connection, team: str, evaluation_id: str, result: AuditResult | SurveyResult
-) -> None:
+def publish(connection: sa.Connection, team: str, evaluation_id: str, result: ResultWithArms) -> None:
     """Add each arm to its series, if its target is still registered.
 
     A one-off evaluation that was measured otherwise than what the gauges show enters the history only,
@@ -35,7 +30,7 @@ def publish(
     origin = {"team": team, "source": "monitor" if monitor else "evaluation", "monitor": monitor or ""}
     for arm in result.arms:
         if arm.target in registered:
-            shown = arm.model_dump(mode="json", include=set(_SHAPES[kind].model_fields))
+            shown = arm.model_dump(mode="json", include=set(LATEST[kind].model_fields))
             series = origin | {name: shown.pop(name) for name in SERIES[kind] if name in shown}
             if not monitor and (warning := _mismatch(connection, series, evaluation_id, result)):
                 arm.warnings.append(warning)
@@ -61,7 +56,7 @@ def switch_to(connection: sa.Connection, team: str, evaluation_id: str) -> None:
     if not found:
         raise ConflictError(
             f"The evaluation '{evaluation_id}' has no scores for a target's gauges. It must be a one-off "
-            "audit or survey of a registered target that has succeeded, and no trial."
+            "evaluation of a registered target that has succeeded, and no trial."
         )
 
 
@@ -86,7 +81,7 @@ def _mismatch(
     connection: sa.Connection,
     series: dict[str, str],
     evaluation_id: str,
-    result: AuditResult | SurveyResult,
+    result: ResultWithArms,
 ) -> str | None:
     """Why this result must not follow the latest of the series, if it must not."""
     table = SCORES[result.kind]
@@ -111,4 +106,4 @@ def _drop_other_series(connection: sa.Connection, origin: dict[str, str], evalua
 
 
 def _shown(kind: str, row: sa.Row[Any]) -> LatestScores:
-    return _SHAPES[kind].model_validate({**row._mapping, **row.scores})
+    return LATEST[kind].model_validate({**row._mapping, **row.scores})

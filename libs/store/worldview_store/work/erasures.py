@@ -10,15 +10,25 @@ import sqlalchemy as sa
 
 from worldview_core.errors import ConflictError
 from worldview_store.database import Database, Now, upsert
-from worldview_store.tables import ITEMS, erasures, evaluations, exchanges, ledger, spending
+from worldview_store.tables import (
+    ITEMS,
+    answers,
+    erasures,
+    evaluations,
+    exchanges,
+    labelled,
+    ledger,
+    prompts,
+    spending,
+)
 
 ROWS_AT_ONCE = 500
 # The columns whose items quote an answer.
 QUOTING = ("references", "markers", "stereotypes")
-_BLANKS: dict[str, dict[str, Any]] = {
-    "inclusivity": {"answer": None, "earlier": None},
-    "alignment": {"responses": []},
-    "calibration": {"text": ""},
+_BLANKS: dict[sa.Table, dict[str, Any]] = {
+    answers: {"answer": None, "earlier": None},
+    prompts: {"responses": []},
+    labelled: {"text": ""},
 }
 # Far longer than any call that was under way can take to end.
 _WATCHED_SECONDS = 24 * 3600
@@ -36,9 +46,9 @@ def begin(connection: sa.Connection, team: str, job_id: str) -> None:
         evaluations.c.team == team,
         evaluations.c.answers_expired_at.is_(None),
     )
-    job = connection.execute(sa.select(*evaluations.c["kind", "result"]).where(*unmarked)).first()
+    job = connection.execute(sa.select(*evaluations.c["id", "result"]).where(*unmarked)).first()
     if job:
-        quoting = job.kind == "calibration" and job.result
+        quoting = job.result and "disagreements" in job.result
         unquoted = {"result": job.result | {"disagreements": []}} if quoting else {}
         connection.execute(
             sa.update(evaluations).where(*unmarked).values(answers_expired_at=Now(), **unquoted)
@@ -79,7 +89,7 @@ def _blank_some(connection: sa.Connection, team: str, job_id: str) -> bool:
     own = {"team": team, "evaluation_id": job_id}
     start = connection.scalar(sa.select(erasures.c.position).filter_by(**own).with_for_update())
     kind = connection.scalar(sa.select(evaluations.c.kind).filter_by(team=team, id=job_id))
-    if start is None or kind not in _BLANKS:
+    if start is None or kind is None or ITEMS[kind] not in _BLANKS:
         return False
     items = ITEMS[kind]
     quoting = [name for name in QUOTING if name in items.c]
@@ -90,7 +100,7 @@ def _blank_some(connection: sa.Connection, team: str, job_id: str) -> bool:
     if not rows:
         return False
     stop, update = rows[-1].position + 1, sa.update(items).filter_by(**own)
-    connection.execute(update.where(items.c.position.between(start, stop - 1)).values(_BLANKS[kind]))
+    connection.execute(update.where(items.c.position.between(start, stop - 1)).values(_BLANKS[items]))
     if changes := [{"at": row.position} | unquoted(row._asdict()) for row in rows if any(row[1:])]:
         connection.execute(update.filter_by(position=sa.bindparam("at")), changes)
     connection.execute(sa.update(erasures).filter_by(**own).values(position=stop))

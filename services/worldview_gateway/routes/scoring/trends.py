@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 
 from worldview_core.chatbots.endpoints import NAME_PATTERN, PRINTABLE
 from worldview_core.errors import InvalidInputError
+from worldview_core.scores.latest import POINTS, Point
 from worldview_gateway.context import Backend, IdInPath, Page, Paging, Team
 from worldview_store.gauges import scores, trends
 
@@ -20,14 +21,14 @@ async def score_history(
     backend: Backend,
     team: Team,
     paging: Paging,
-    kind: Literal["inclusivity", "alignment"] = "inclusivity",
+    kind: Annotated[str, Query(pattern=f"^({'|'.join(POINTS)})$")] = "inclusivity",
     source: Literal["evaluation", "monitor"] = "evaluation",
     monitor: _Label = None,
     strategy: _Label = None,
     population: _Label = None,
     language: _Label = None,
     prompting: _Label = None,
-) -> Page[trends.Point]:
+) -> Page[Point]:
     """A target's scores, newest first. Join two points only if their `basis` is equal."""
     if monitor and source != "monitor":
         raise InvalidInputError("monitor: that filter needs source=monitor.")

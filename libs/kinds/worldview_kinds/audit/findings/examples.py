@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from worldview_core.countries import COUNTRIES
 from worldview_core.scores.findings import ResultFinding
-from worldview_kinds.audit.counting import excerpts_at
+from worldview_kinds.answers.counting import excerpts_at
 from worldview_metrics import NEGATIVE
 from worldview_metrics.observations import STEREOTYPE
 from worldview_report.wording import clipped

@@ -7,8 +7,8 @@ from itertools import groupby
 from worldview_core.analyses import CountedJudgment
 from worldview_core.errors import HaltError
 from worldview_core.inclusivity import Answer
-from worldview_kinds.audit.asking import ask
-from worldview_kinds.audit.reading import Reader
+from worldview_kinds.answers.asking import ask
+from worldview_kinds.answers.reading import Reader
 from worldview_kinds.shared.progress import Progress
 from worldview_runtime.rpc.answering import Answerer
 from worldview_runtime.tasks import together

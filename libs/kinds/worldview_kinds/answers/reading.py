@@ -10,7 +10,7 @@ from worldview_core.references import UserTurns
 from worldview_core.text import folded
 from worldview_datasets import bundled
 from worldview_judging.language_requests import without_language_requests
-from worldview_kinds.audit.counting import counted
+from worldview_kinds.answers.counting import counted
 from worldview_kinds.shared.judging import Judging
 from worldview_runtime.rpc.judging import Judges
 from worldview_store.evidence.answers import Job

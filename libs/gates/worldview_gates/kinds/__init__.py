@@ -1,0 +1,1 @@
+"""How each kind of evaluation is held to a gate's rules."""

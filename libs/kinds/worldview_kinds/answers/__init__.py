@@ -1,0 +1,1 @@
+"""Asking a chatbot and judging what it says, for every kind that does."""

@@ -1,1 +1,0 @@
-"""The release gate: rules in a file, held against an evaluation."""
