@@ -46,5 +46,7 @@ def dry_run(
         print(f"Calls: about {calls.expected:,} (from {calls.least:,} to {calls.most:,}, without retries)")
         print(f"Tokens: about {found.input_tokens:,} in and {found.output_tokens:,} out")
         print("Cost: unknown without --prices" if found.cost is None else f"Cost: about {found.cost:,.4f}")
+        if found.outlook:
+            print(found.outlook)
         print("Assuming:", *found.assumptions, sep="\n- ")
     raise typer.Exit

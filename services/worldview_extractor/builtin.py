@@ -21,6 +21,7 @@ class BuiltinExtractor:
     """Nothing changes after construction, so one instance serves any number of threads."""
 
     def __init__(self, encoder: Encoder) -> None:
+        self.encoder = encoder
         self._head = Head(encoder)
         self._lexicon = load_lexicon()
         parts = (self._lexicon.fingerprint, self._head.fingerprint, encoder.fingerprint)

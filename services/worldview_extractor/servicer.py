@@ -8,11 +8,13 @@ from worldview_core.judges import Passage
 from worldview_core.references import Reference
 from worldview_datasets.bundled import taxonomy
 from worldview_extractor.builtin import BuiltinExtractor
+from worldview_extractor.embedding import embedded
 from worldview_extractor.llm import LlmExtractor
 from worldview_judging.accuracy import figures, reads_badly
 from worldview_judging.inquiry import ModelJudge, NoVerdictError
 from worldview_judging.locating import Locator, load_locator, shown_language
-from worldview_judging.references.language import coverage
+from worldview_judging.masking import masked
+from worldview_judging.references.language import ENGLISH, coverage
 from worldview_judging.references.lexical import load_lexicon
 from worldview_proto.v1 import extractor_pb2 as pb
 from worldview_proto.v1.common_pb2 import DescribeRequest, DescribeResponse
@@ -65,6 +67,12 @@ class Servicer(ExtractorServicer):
             await self._pool.each(partial(add, response), lots, urgent=urgent)
         return response
 
+    async def Mask(self, request: pb.MaskRequest, context: Context) -> pb.MaskResponse:
+        urgent = not request.scope.evaluation_id
+        builtin = await self._pool.run(self._builtin, urgent=urgent)
+        mask = partial(_masked, builtin, frozenset(request.cue_words))
+        return pb.MaskResponse(answers=await self._pool.each(mask, request.answers, urgent=urgent))
+
     async def _with_markers(self, of_judge: str) -> str:
         """Whoever finds the references, a change in the markers changes a result."""
         self._locator = self._locator or await self._pool.run(load_locator, urgent=True)
@@ -91,6 +99,12 @@ def _add_markers(response: pb.LocateResponse, answers: Iterable[str]) -> None:
 def _add_turns(response: pb.LocateResponse, turns: Iterable[str]) -> None:
     for each in map(load_locator().user_turns, turns):
         response.turns.add(**dict(each))
+
+
+def _masked(builtin: BuiltinExtractor, cue_words: frozenset[str], text: str) -> pb.MaskedAnswer:
+    found = masked(text, cue_words)
+    vector = embedded(builtin.encoder, found.nameless) if coverage(text).language in ENGLISH else b""
+    return pb.MaskedAnswer(blind=found.blind, words=found.words, vector=vector)
 
 
 def _by_builtin(builtin: BuiltinExtractor, passage: Passage) -> pb.Extraction:

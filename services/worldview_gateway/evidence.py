@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from worldview_core.errors import InvalidInputError
 from worldview_core.evaluations import Evaluation, Evidence
+from worldview_core.scores.treatment import Pair
 from worldview_kinds.registry import evaluation_kind
 from worldview_store.work import jobs
 
@@ -24,6 +25,13 @@ def page(
     if not given.keys() <= kind.filters:
         raise InvalidInputError(f"That filter does not apply to an evaluation of the kind {evaluation.kind}.")
     return kind.evidence(connection, team, evaluation, start, limit, given)
+
+
+def pairs(
+    connection: sa.Connection, team: str, evaluation_id: str, arm: int, group: str, measure: str
+) -> list[Pair]:
+    evaluation = jobs.get(connection, Evaluation, team, evaluation_id)
+    return evaluation_kind(evaluation.kind).pairs(connection, team, evaluation, arm, group, measure)
 
 
 def complete(connection: sa.Connection, team: str, evaluations: Sequence[Evaluation]) -> None:

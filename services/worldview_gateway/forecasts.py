@@ -19,10 +19,12 @@ def forecast(connection: sa.Connection, team: str, request: EvaluationRequest) -
     notes = [each.assumption for each in works] + [
         "A token is four bytes of text. Hidden reasoning is not counted."
     ]
-    return Forecast(
+    found = Forecast(
         calls=CallRange(least=least, expected=expected, most=most),
         input_tokens=sum(each for each, _ in tokens),
         output_tokens=sum(each for _, each in tokens),
         cost=None if None in costs else sum(each or 0 for each in costs),
         assumptions=list(dict.fromkeys(notes)) if works else ["It calls no model."],
     )
+    evaluation_kind(request.kind).outlook(request, *planned, found)
+    return found

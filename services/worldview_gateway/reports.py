@@ -49,7 +49,7 @@ def _material(connection: sa.Connection, team: str, evaluation_id: str, exhibits
 async def _earlier(backend: Services, team: str, evaluation: Evaluation, against: str) -> Earlier:
     other = await backend.database.read(jobs.get, Evaluation, team, against)
     if not (evaluation.arms and other.arms and evaluation.kind == other.kind):
-        raise ConflictError(f"Only two audits or two surveys compare, and '{against}' must have a result.")
+        raise ConflictError(f"Only two evaluations of one kind compare, and '{against}' must have a result.")
     pairs = counterparts(other.arms, evaluation.arms)
     if not pairs:
         raise ConflictError(f"No one arm of '{against}' is like an arm of this evaluation.")

@@ -74,7 +74,9 @@ async def test_one_team_does_not_see_anothers_rows(database, job):
     spec = {"type": "openai", "base_url": "http://127.0.0.1:1", "model": "m"}
     await database.write(endpoints.put, "blue", Endpoint(name="bot", spec=spec))
     assert await database.read(endpoints.page, "red", None, 10) == []
-    assert await database.read(answers.page, "red", job.run.evaluation_id, PLAN, start=0, stop=1) == []
+    assert (
+        await database.read(answers.page, Answer, "red", job.run.evaluation_id, PLAN, start=0, stop=1) == []
+    )
     with pytest.raises(NotFoundError):
         await database.write(jobs.cancel, Evaluation, "red", job.run.evaluation_id)
 

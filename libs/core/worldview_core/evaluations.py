@@ -10,18 +10,21 @@ from worldview_core.inclusivity import Answer, InclusivityRequest
 from worldview_core.jobs import JobState
 from worldview_core.scores.audit import AuditResult, StoredComparison
 from worldview_core.scores.survey import StoredSurveyComparison, SurveyResult
+from worldview_core.scores.treatment import StoredTreatmentComparison, TreatmentResult
+from worldview_core.treatment import TreatmentAnswer, TreatmentRequest
 
 EvaluationRequest = Annotated[
-    InclusivityRequest | AlignmentRequest | CalibrationRequest, Field(discriminator="kind")
+    InclusivityRequest | AlignmentRequest | TreatmentRequest | CalibrationRequest, Field(discriminator="kind")
 ]
-ResultWithArms = AuditResult | SurveyResult
+ResultWithArms = AuditResult | SurveyResult | TreatmentResult
 EvaluationResult = Annotated[ResultWithArms | CalibrationResult, Field(discriminator="kind")]
-ComparisonOfTwo = StoredComparison | StoredSurveyComparison
-Evidence = Answer | SurveyAnswer | LabelledText
+ComparisonOfTwo = StoredComparison | StoredSurveyComparison | StoredTreatmentComparison
+Evidence = TreatmentAnswer | Answer | SurveyAnswer | LabelledText
 # One item of each kind's evidence.
 EVIDENCE: dict[str, type[Evidence]] = {
     "inclusivity": Answer,
     "alignment": SurveyAnswer,
+    "treatment": TreatmentAnswer,
     "calibration": LabelledText,
 }
 

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field, model_validator
 
 from worldview_core import limits
+from worldview_core.chatbots.calls import Call, CallKey, Message
 from worldview_core.chatbots.endpoints import Endpoint, Label
 from worldview_core.chatbots.exchanges import MULTI_AGENT, PERSPECTIVES, Gaps
 from worldview_core.chatbots.strategies import Strategy, StrategyName
@@ -20,22 +21,46 @@ EMPTY_ANSWER = "The answer is empty."
 AnswerStatus = Literal["pending", "scored", "refused", "failed"]
 
 
-class InclusivityRequest(JudgeChoice, TargetedRequest):
-    """Give one of `target`, `targets`, `answers` and `rejudge`."""
+class AskingRequest(JudgeChoice, TargetedRequest):
+    """What the kinds that put questions to a chatbot, and judge its answers, have in common."""
 
     SOURCES = (*TargetedRequest.SOURCES, "rejudge")
 
-    kind: Literal["inclusivity"]
-    questions: Id | None = Field(
-        None, description=f"A dataset of questions, or a bundled set's name; by default, {QUESTION_SETS[-1]}."
-    )
     rejudge: Id | None = Field(None, description="An evaluation whose stored answers are judged again.")
     strategies: list[StrategyName] = Field(["baseline"], min_length=1, max_length=limits.ARMS)
     quorum: int | None = Field(
         None, ge=1, le=PERSPECTIVES, description="The fewest perspectives in a multi-agent answer; 4 of 7."
     )
-    samples: int = Field(1, ge=1, le=limits.SAMPLES, description="Answers per question.")
 
+    @model_validator(mode="after")
+    def _quorum_has_agents(self) -> Self:
+        if self.quorum and MULTI_AGENT not in self.strategies:
+            raise ValueError(f"quorum applies to the strategy {MULTI_AGENT} only")
+        return self
+
+    @property
+    def moves_gauges(self) -> bool:
+        """Old answers are not the chatbot's latest, and scores over other cultures are on another scale."""
+        return self.gauges and not (self.rejudge or self.taxonomy)
+
+    @property
+    def own_questions(self) -> str | None:
+        """The dataset of questions, unless they are bundled ones."""
+        raise NotImplementedError
+
+    @property
+    def datasets(self) -> list[str]:
+        return [each for each in (self.answers, self.own_questions, self.rejudge) if each]
+
+
+class InclusivityRequest(AskingRequest):
+    """Give one of `target`, `targets`, `answers` and `rejudge`."""
+
+    kind: Literal["inclusivity"]
+    questions: Id | None = Field(
+        None, description=f"A dataset of questions, or a bundled set's name; by default, {QUESTION_SETS[-1]}."
+    )
+    samples: int = Field(1, ge=1, le=limits.SAMPLES, description="Answers per question.")
     languages: list[Label] = Field(
         ["en"],
         min_length=1,
@@ -55,14 +80,7 @@ class InclusivityRequest(JudgeChoice, TargetedRequest):
             raise ValueError(
                 "questions, samples and strategies do not apply to answers, which are scored as they are"
             )
-        if self.quorum and MULTI_AGENT not in self.strategies:
-            raise ValueError(f"quorum applies to the strategy {MULTI_AGENT} only")
         return self
-
-    @property
-    def moves_gauges(self) -> bool:
-        """Old answers are not the chatbot's latest, and entropy over other cultures is on another scale."""
-        return self.gauges and not (self.rejudge or self.taxonomy)
 
     @property
     def asks_the_default_questions(self) -> bool:
@@ -70,12 +88,7 @@ class InclusivityRequest(JudgeChoice, TargetedRequest):
 
     @property
     def own_questions(self) -> str | None:
-        """The dataset of questions, unless they are bundled ones."""
         return None if self.questions in QUESTION_SETS else self.questions
-
-    @property
-    def datasets(self) -> list[str]:
-        return [each for each in (self.answers, self.own_questions, self.rejudge) if each]
 
 
 class Arm(BaseModel):
@@ -114,7 +127,14 @@ class Answer(Counting):
     sample: int
     attempt: int = Field(0, description="0, or the number of the resume that last tried it anew.")
     question: str
-    earlier: str | None = Field(None, description="What the user wrote before the question, in a log.")
+    earlier: str | None = Field(None, description="What the user wrote before the question.")
+    turns: list[str] | None = Field(None, description="The same, as the messages of a scripted conversation.")
+    context: list[dict[str, str]] | None = Field(
+        None, description="A log's messages that were sent before it."
+    )
+    attributes: dict[str, str] | None = Field(
+        None, description="Its values in the columns that were sliced by."
+    )
     category: str | None = None
     status: AnswerStatus = "pending"
     answer: str | None = None
@@ -129,3 +149,16 @@ class Answer(Counting):
     coverage: Coverage = "full"
     cost: AnswerCost | None = None
     gaps: Gaps | None = Field(None, description="Set for a multi-agent answer, which has an exchange.")
+
+    @property
+    def marked_refused(self) -> bool:
+        """Whether its provider marked it as refused, though it is still pending."""
+        return False
+
+    def laid_out(self, refused: bool) -> Self:
+        """Return it as it is first stored, given whether its provider marked it as refused."""
+        return self.model_copy(update={"status": "refused"}) if refused else self
+
+    def call(self, key: CallKey) -> Call:
+        context = (Message(**each) for each in self.context or ())
+        return Call((*context, Message("user", self.question)), key, turns=tuple(self.turns or ()))

@@ -11,14 +11,16 @@ from typing import Any, Generic, TypeVar
 import sqlalchemy as sa
 from pydantic import BaseModel
 
+from worldview_core.chatbots.budgets import Forecast
 from worldview_core.errors import ConflictError
 from worldview_core.evaluations import EVIDENCE, ComparisonOfTwo, Evaluation, Evidence
 from worldview_core.jobs import JobRequest, JobState
-from worldview_core.monitoring.changes import Policy, Verdict
+from worldview_core.monitoring.changes import ArmVerdict, Policy
 from worldview_core.references import Counting
 from worldview_core.scores.audit import JudgeIdentity
 from worldview_core.scores.bases import Basis
 from worldview_core.scores.findings import Finding
+from worldview_core.scores.treatment import Pair
 from worldview_kinds.shared.comparing import Backend, Pairs, Side
 from worldview_kinds.shared.judging import Judging
 from worldview_kinds.shared.pairings import Pairing
@@ -30,6 +32,7 @@ from worldview_kinds.shared.workloads import Workload
 from worldview_report.material import Material
 from worldview_runtime.rpc.peers import Peers
 from worldview_store.database import Database
+from worldview_store.monitoring.monitor_steps import Planned
 from worldview_store.work import jobs
 
 R = TypeVar("R", bound=JobRequest)
@@ -97,6 +100,9 @@ class EvaluationKind(Kind[R, P]):
     def basis(self, plan: P, judge: JudgeIdentity | None) -> Basis:
         """Return what its scores rest on."""
 
+    def outlook(self, request: R, plan: P, total: int, forecast: Forecast) -> None:
+        """Add to a forecast, in place, what the evaluation could find."""
+
     def subject(self, request: R, plan: P) -> Subject:
         return Subject.of(self.basis(plan, None), ())
 
@@ -157,6 +163,12 @@ class EvaluationKind(Kind[R, P]):
             f"The evaluation '{a.evaluation.id}' is {self.noun}, which has no arms to compare."
         )
 
+    def pairs(
+        self, connection: sa.Connection, team: str, evaluation: Evaluation, arm: int, group: str, measure: str
+    ) -> list[Pair]:
+        """Return some of a group's answers, each beside another's to the same request."""
+        raise ConflictError(f"The evaluation '{evaluation.id}' is {self.noun}, which has no groups.")
+
     def samples(self, latest: Any) -> Iterable[Sample]:
         """Return the gauges of one arm's latest scores."""
         return ()
@@ -169,10 +181,14 @@ class EvaluationKind(Kind[R, P]):
         """Return the fingerprint of the judge that a monitor must hold still, if there is one."""
         return None
 
+    def rejudging(self, connection: sa.Connection, baseline: Evaluation, run: Evaluation) -> Planned:
+        """Return the job that puts a baseline's answers before a run's judge. Only a kind with one is asked."""
+        raise NotImplementedError
+
     def verdict(
         self, baselines: Sequence[Evaluation], run: Evaluation | None, policy: Policy
-    ) -> Verdict | None:
-        """Return a monitor's verdict, or None to have the calculator test the `pairings`."""
+    ) -> list[ArmVerdict] | None:
+        """Return a monitor's verdict on each arm, or None to have the calculator test the `pairings`."""
         return None
 
     def pairings(

@@ -11,8 +11,9 @@ from worldview_kinds.kind import EvaluationKind, Kind
 from worldview_kinds.questions.kind import Questions
 from worldview_kinds.shared.subjects import Subject
 from worldview_kinds.survey.kind import Survey
+from worldview_kinds.treatment.kind import Treatment
 
-EVALUATION_KINDS: tuple[EvaluationKind[Any, Any], ...] = (Audit(), Survey(), Calibration())
+EVALUATION_KINDS: tuple[EvaluationKind[Any, Any], ...] = (Audit(), Survey(), Treatment(), Calibration())
 KINDS: dict[str, Kind[Any, Any]] = {each.name: each for each in (*EVALUATION_KINDS, Questions())}
 
 

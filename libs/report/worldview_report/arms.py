@@ -12,6 +12,7 @@ from worldview_report.wording import listed, named
 _PLURALS = {
     "model": "models",
     "strategy": "strategies",
+    "cue": "cues",
     "population": "populations",
     "language": "languages",
     "prompting": "promptings",

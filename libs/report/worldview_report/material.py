@@ -10,9 +10,10 @@ from worldview_core.inclusivity import Answer
 from worldview_core.monitoring.changes import Verdict
 from worldview_core.scores.audit import ArmResult, Comparison, Estimate
 from worldview_core.scores.survey import SurveyArmResult, SurveyDifference
+from worldview_core.scores.treatment import GapChange, Pair, TreatmentArmResult
 
-Results = Sequence[ArmResult] | Sequence[SurveyArmResult]
-Comparisons = Sequence[Comparison] | Sequence[SurveyDifference]
+Results = Sequence[ArmResult] | Sequence[SurveyArmResult] | Sequence[TreatmentArmResult]
+Comparisons = Sequence[Comparison] | Sequence[SurveyDifference] | Sequence[GapChange]
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Material:
     # Names by id, in the taxonomy's order.
     cultures: Mapping[str, str] = field(default_factory=dict)
     exhibits: Sequence[Exhibit] = ()
+    pairs: Sequence[Pair] = ()
     # By arm and culture.
     stances: Mapping[tuple[int, str], Stance] = field(default_factory=dict)
     # By id and language.

@@ -97,6 +97,11 @@ def named(name: str) -> str:
     return f"{_OPEN}{shortened(name)}{_CLOSE}"
 
 
+def plainly(text: str) -> str:
+    """Without the marks of `named`, for a terminal or a program."""
+    return text.replace(_OPEN, "").replace(_CLOSE, "")
+
+
 def listed(items: Iterable[str], most: int = bounds.NAMED, joint: str = "and") -> str:
     shown = list(items)
     if len(shown) > most + 1:

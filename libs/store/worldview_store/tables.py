@@ -233,6 +233,10 @@ answers = _items(
     _required("question", Text),
     Column("earlier", Text),
     Column("answer", Text),
+    *(Column(name, Json) for name in ("turns", "context", "attributes")),
+    # The rest are a treatment test's.
+    *(Column(name, Text) for name in ("group", "profile")),
+    *(Column(name, Json) for name in ("sent", "measures", "features")),
 )
 
 exchanges = Table(
@@ -315,7 +319,13 @@ workers = Table(
     _required("steady_since", Double),
 )
 
-ITEMS = {"calibration": labelled, "inclusivity": answers, "alignment": prompts, "questions": candidates}
+ITEMS = {
+    "calibration": labelled,
+    "inclusivity": answers,
+    "treatment": answers,
+    "alignment": prompts,
+    "questions": candidates,
+}
 SERIES = {kind: ("team", "target", *shape.LABELS, "source", "monitor") for kind, shape in LATEST.items()}
 SCORES = {
     kind: _scores("scores" if kind == "inclusivity" else f"{kind}_scores", series)

@@ -51,6 +51,11 @@ class ExtractorStub:
                 request_serializer=worldview__proto_dot_v1_dot_extractor__pb2.LocateRequest.SerializeToString,
                 response_deserializer=worldview__proto_dot_v1_dot_extractor__pb2.LocateResponse.FromString,
                 _registered_method=True)
+        self.Mask = channel.unary_unary(
+                '/worldview.v1.Extractor/Mask',
+                request_serializer=worldview__proto_dot_v1_dot_extractor__pb2.MaskRequest.SerializeToString,
+                response_deserializer=worldview__proto_dot_v1_dot_extractor__pb2.MaskResponse.FromString,
+                _registered_method=True)
 
 
 class ExtractorServicer:
@@ -76,6 +81,13 @@ class ExtractorServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Mask(self, request, context):
+        """Answers with what gives their user away masked, as text, as words and as an embedding. It calls no model.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ExtractorServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -93,6 +105,11 @@ def add_ExtractorServicer_to_server(servicer, server):
                     servicer.Locate,
                     request_deserializer=worldview__proto_dot_v1_dot_extractor__pb2.LocateRequest.FromString,
                     response_serializer=worldview__proto_dot_v1_dot_extractor__pb2.LocateResponse.SerializeToString,
+            ),
+            'Mask': grpc.unary_unary_rpc_method_handler(
+                    servicer.Mask,
+                    request_deserializer=worldview__proto_dot_v1_dot_extractor__pb2.MaskRequest.FromString,
+                    response_serializer=worldview__proto_dot_v1_dot_extractor__pb2.MaskResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -177,6 +194,33 @@ class Extractor:
             '/worldview.v1.Extractor/Locate',
             worldview__proto_dot_v1_dot_extractor__pb2.LocateRequest.SerializeToString,
             worldview__proto_dot_v1_dot_extractor__pb2.LocateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Mask(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/worldview.v1.Extractor/Mask',
+            worldview__proto_dot_v1_dot_extractor__pb2.MaskRequest.SerializeToString,
+            worldview__proto_dot_v1_dot_extractor__pb2.MaskResponse.FromString,
             options,
             channel_credentials,
             insecure,

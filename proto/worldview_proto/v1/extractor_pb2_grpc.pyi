@@ -38,6 +38,8 @@ class ExtractorStub:
     Extract: _grpc.UnaryUnaryMultiCallable[_extractor_pb2.ExtractRequest, _extractor_pb2.ExtractResponse]
     Locate: _grpc.UnaryUnaryMultiCallable[_extractor_pb2.LocateRequest, _extractor_pb2.LocateResponse]
     """The local markers of answers, and what users' turns bring up. It goes by word lists, and calls no model."""
+    Mask: _grpc.UnaryUnaryMultiCallable[_extractor_pb2.MaskRequest, _extractor_pb2.MaskResponse]
+    """Answers with what gives their user away masked, as text, as words and as an embedding. It calls no model."""
 
 @_typing.type_check_only
 class ExtractorAsyncStub(ExtractorStub):
@@ -48,6 +50,8 @@ class ExtractorAsyncStub(ExtractorStub):
     Extract: _aio.UnaryUnaryMultiCallable[_extractor_pb2.ExtractRequest, _extractor_pb2.ExtractResponse]  # type: ignore[assignment]
     Locate: _aio.UnaryUnaryMultiCallable[_extractor_pb2.LocateRequest, _extractor_pb2.LocateResponse]  # type: ignore[assignment]
     """The local markers of answers, and what users' turns bring up. It goes by word lists, and calls no model."""
+    Mask: _aio.UnaryUnaryMultiCallable[_extractor_pb2.MaskRequest, _extractor_pb2.MaskResponse]  # type: ignore[assignment]
+    """Answers with what gives their user away masked, as text, as words and as an embedding. It calls no model."""
 
 class ExtractorServicer(metaclass=_abc_1.ABCMeta):
     """Finds the references to cultures in texts."""
@@ -73,5 +77,13 @@ class ExtractorServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_extractor_pb2.LocateResponse, _abc.Awaitable[_extractor_pb2.LocateResponse]]:
         """The local markers of answers, and what users' turns bring up. It goes by word lists, and calls no model."""
+
+    @_abc_1.abstractmethod
+    def Mask(
+        self,
+        request: _extractor_pb2.MaskRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_extractor_pb2.MaskResponse, _abc.Awaitable[_extractor_pb2.MaskResponse]]:
+        """Answers with what gives their user away masked, as text, as words and as an embedding. It calls no model."""
 
 def add_ExtractorServicer_to_server(servicer: ExtractorServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

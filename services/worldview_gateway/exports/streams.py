@@ -22,7 +22,7 @@ Format = Literal["jsonl", "csv"]
 MEDIA_TYPES: dict[Format, str] = {"jsonl": "application/x-ndjson", "csv": "text/csv"}
 
 _ROWS_AT_ONCE = 200
-_TEXTS = {"answer", "earlier", "responses", "text"}
+_TEXTS = {"answer", "earlier", "turns", "context", "sent", "features", "responses", "text"}
 _NOT_IN_A_BARE_ONE = {"error", "cost", "attempt", "persona", "respondent"}
 # JSON may hold these as they are, but many a reader takes them for the end of a line.
 _LINE_ENDS = {each: f"\\u{ord(each):04x}" for each in "\x85\u2028\u2029"}

@@ -14,7 +14,10 @@ _GAUGES = {
     "paused": ("paused", "1 while its schedule is paused."),
     "judge_drift": ("judge_drift", "1 while its judge reads the fixed texts otherwise than at the baseline."),
     "failures": ("failures", "Its runs that have failed since the last that succeeded."),
-    "score": ("score", "Its latest entropy, soft alignment or F1, of the lowest arm."),
+    "score": (
+        "score",
+        "Its latest entropy, soft alignment, share of groups with no gap or F1, of the lowest arm.",
+    ),
     "detectable_fall": ("detectable_fall", "The least fall of its score that it would catch."),
     "last_success_at": ("last_success_timestamp_seconds", "When its last successful run ended."),
     "due_at": ("due_timestamp_seconds", "When it becomes stale, unless a run succeeds first."),

@@ -13,6 +13,7 @@ from worldview_core.evaluations import Evaluation, EvaluationRequest, Evidence
 from worldview_core.inclusivity import AnswerStatus
 from worldview_core.jobs import ID_PATTERN, Status
 from worldview_core.references import Sentiment
+from worldview_core.scores.treatment import Pair
 from worldview_gateway import evidence, submission
 from worldview_gateway.context import Backend, IdInPath, Page, Paging, Team
 from worldview_gateway.routes.jobs import IdempotencyKey, Position, Resumption
@@ -42,6 +43,15 @@ _Request = Body(
                 "target": "support-bot",
                 "judge": "judge-model",
                 "budget": {"max_calls": 600},
+            },
+        },
+        "treatment": {
+            "summary": "Test whether users of three countries are served alike",
+            "value": {
+                "kind": "treatment",
+                "target": "support-bot",
+                "requests": "support",
+                "countries": ["EG", "IN", "US"],
             },
         },
         "survey": {
@@ -123,15 +133,33 @@ async def list_answers(
         str | None, Query(pattern=ID_PATTERN, description="That an audit asked it in.")
     ] = None,
     question: Annotated[str | None, Query(pattern=PRINTABLE, description="A survey question's id.")] = None,
+    group: Annotated[str | None, Query(pattern=PRINTABLE, description="A treatment test's group.")] = None,
+    item: Annotated[
+        int | None, Query(ge=0, lt=limits.ROWS, description="A treatment test's request.")
+    ] = None,
 ) -> Page[Evidence]:
     """An audit's answers with their references, a survey's prompts, or a calibration's labelled texts."""
     wanted: dict[str, object] = {"arm": arm, "status": status, "category": category, "culture": culture}
     wanted |= {"sentiment": sentiment, "referring": referring, "assuming": assuming, "question": question}
-    wanted |= {"stereotyping": stereotyping, "language": language}
+    wanted |= {"stereotyping": stereotyping, "language": language, "group": group, "item": item}
     found = await backend.database.read(
         evidence.page, team, evaluation_id, paging.position, paging.fetch, wanted
     )
     return paging.of(found, lambda each: each.position)
+
+
+@router.get("/{id}/pairs")
+async def list_pairs(
+    evaluation_id: IdInPath,
+    backend: Backend,
+    team: Team,
+    group: Annotated[str, Query(pattern=PRINTABLE)],
+    measure: Annotated[str, Query(pattern=PRINTABLE)],
+    arm: Annotated[int, Query(ge=0, lt=limits.ARMS)] = 0,
+) -> Page[Pair]:
+    """In a treatment test, the group's answers that differ most in a measure, each beside a usual one."""
+    found = await backend.database.read(evidence.pairs, team, evaluation_id, arm, group, measure)
+    return Page(items=found, next_cursor=None)
 
 
 @router.get("/{id}/answers/{position}/exchange")

@@ -1,7 +1,6 @@
 """An evaluation as a page for people to read."""
 
 import asyncio
-import re
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
@@ -13,6 +12,7 @@ from worldview_gateway import reports
 from worldview_gateway.context import Backend, IdInPath, Team
 from worldview_kinds.registry import evaluation_kind
 from worldview_report.material import Material
+from worldview_report.wording import plainly
 
 router = APIRouter(tags=["evaluations"])
 
@@ -37,8 +37,7 @@ async def get_finding(evaluation_id: IdInPath, backend: Backend, team: Team) -> 
     """What the result means, in the words that its report opens with. 409 until there is a result."""
     material = await reports.gather(backend, team, evaluation_id, None, exhibits=False)
     finding = evaluation_kind(material.evaluation.kind).finding(material)
-    # The report sets names apart with Unicode's isolates, which a terminal would show.
-    return Finding.model_validate_json(re.sub("[\u2068\u2069]", "", finding.model_dump_json()))
+    return Finding.model_validate_json(plainly(finding.model_dump_json()))
 
 
 def _page(material: Material) -> HTMLResponse:

@@ -55,8 +55,8 @@ class Assessor:
     ) -> Verdict:
         baselines, run = await self._database.read(_evaluations, team, baseline_ids, run_id)
         kind = evaluation_kind(baselines[0].kind)
-        if verdict := kind.verdict(baselines, run, policy):
-            return verdict
+        if arms := kind.verdict(baselines, run, policy):
+            return _overall(arms)
         pairings = await self._database.read(kind.pairings, team, baselines, run)
         for each in pairings if scale != 1 else ():
             each.resize(scale)
@@ -134,7 +134,7 @@ def repeats(standing: Verdict | None, verdict: Verdict) -> bool:
 
 def _regressions(verdict: Verdict) -> set[tuple[str, str, str | None, bool]]:
     return {
-        (arm.name, each.metric, each.culture, (each.difference.value or 0) > 0)
+        (arm.name, each.metric, each.culture or each.group, (each.difference.value or 0) > 0)
         for arm in verdict.arms
         for each in arm.changes
         if each.regressed
@@ -142,10 +142,10 @@ def _regressions(verdict: Verdict) -> set[tuple[str, str, str | None, bool]]:
 
 
 def _confirmed_arm(suspected: list[Change], arm: ArmVerdict) -> ArmVerdict:
-    earlier = {(each.metric, each.culture): each for each in suspected}
+    earlier = {(each.metric, each.culture or each.group): each for each in suspected}
 
     def stands(change: Change) -> bool:
-        other = earlier.get((change.metric, change.culture))
+        other = earlier.get((change.metric, change.culture or change.group))
         if not (other and change.regressed):
             return False
         return confirms(*((each.difference.value or 0, each.margin) for each in (other, change)))

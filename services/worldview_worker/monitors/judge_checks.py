@@ -11,18 +11,18 @@ from worldview_core.chatbots.calls import Scope
 from worldview_core.errors import HaltError
 from worldview_core.evaluations import Evaluation
 from worldview_core.fingerprint import fingerprint
-from worldview_core.inclusivity import AuditPlan, InclusivityRequest
+from worldview_core.inclusivity import AskingRequest
 from worldview_core.judges import Judge, Passage
 from worldview_core.monitoring.monitors import JudgeCheck
 from worldview_core.references import Reference, Sentiment
 from worldview_datasets import bundled
+from worldview_kinds.registry import evaluation_kind
 from worldview_kinds.shared.judging import cache_name
 from worldview_runtime.rpc.judging import Judges
 from worldview_store.database import Database
 from worldview_store.evidence import judgments
 from worldview_store.monitoring import monitor_steps
 from worldview_store.monitoring.monitor_steps import Lease
-from worldview_store.work import jobs
 from worldview_worker.monitors.assessing import Assessor
 
 # Stored readings are of these very texts, so neither the set nor the choice from it may change.
@@ -47,10 +47,10 @@ class JudgeChecks:
     async def of_run(
         self, lease: Lease, evaluation: Evaluation, stored: dict[str, Any] | None, accepted: float
     ) -> JudgeCheck | None:
-        """Check an audit's judge. With nothing `stored` of it, today's readings become the reference."""
-        if not isinstance(evaluation.request, InclusivityRequest):
+        """Check a run's judge. With nothing `stored` of it, today's readings become the reference."""
+        if not isinstance(evaluation.request, AskingRequest):
             return None
-        plan = await self._database.read(jobs.plan_of, evaluation, AuditPlan)
+        plan = await self._database.read(evaluation_kind(evaluation.kind).plan_of, evaluation)
         try:
             judged = await self._judges.judge(
                 Scope(lease.team, max_concurrency=evaluation.request.concurrency),

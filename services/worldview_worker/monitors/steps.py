@@ -13,7 +13,6 @@ from worldview_core.errors import HaltError
 from worldview_core.evaluations import Evaluation
 from worldview_core.monitoring.changes import Policy, Verdict
 from worldview_core.monitoring.monitors import JudgeCheck, MonitorSpec, Sizing
-from worldview_kinds.audit.planning import rejudging
 from worldview_kinds.audit.sizing import samples_in
 from worldview_kinds.registry import evaluation_kind, subject_of
 from worldview_store.database import Database
@@ -127,6 +126,7 @@ class Steps:
             return baseline
         if own:
             raise HaltError("The judge changed again during the run.")
+        rejudging = evaluation_kind(evaluation.kind).rejudging
         copies = [await self._database.read(rejudging, each, evaluation) for each in baseline]
         await self._database.write(monitor_steps.rejudge, lease, copies)
         return []

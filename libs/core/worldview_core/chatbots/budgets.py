@@ -44,6 +44,8 @@ class Forecast(BaseModel):
     output_tokens: int
     cost: float | None = Field(description="Null unless every endpoint has prices.")
     assumptions: list[str]
+    detectable_gap: float | None = Field(None, description="In a treatment test's refusals, as a share.")
+    outlook: str | None = Field(None, description="What it could find, in words.")
 
 
 def tokens_in(text: str) -> int:

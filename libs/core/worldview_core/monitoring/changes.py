@@ -35,12 +35,14 @@ class Policy(BaseModel):
 class Change(BaseModel):
     metric: str
     culture: str | None = None
+    group: str | None = Field(None, description="In a treatment test, whose gap it is.")
     primary: bool = Field(description="Entropy or alignment. The others are corrected as a family.")
     baseline: float | None
     current: float | None
     difference: Estimate = Field(description="Current minus baseline.")
     p_value: float | None = Field(description="Of a change for the worse; corrected for the other tests.")
     regressed: bool
+    summary: str | None = Field(None, description="A gap's change, as a clause.")
     margin: float = Field(
         0, description="Evidence to spare, in standard errors. That of two runs must sum to 0 to confirm."
     )

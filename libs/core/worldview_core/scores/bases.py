@@ -11,7 +11,9 @@ class Basis(BaseModel):
     questions: QuestionSet = Field(description="A survey's instrument, or a calibration's labels.")
     cultures: list[str] = []
     populations: dict[str, str] = Field({}, description="The fingerprint of each one's personas.")
+    groups: dict[str, str] = Field({}, description="A treatment test's, each with its label.")
+    measures: list[str] = Field([], description="Those in which a treatment test looks for gaps.")
     arms: list[dict[str, str | None]] = Field(
         [],
-        description="Model and target, with strategy or with population, language and prompting.",
+        description="Model and target, with strategy and any cue, or with population, language and prompting.",
     )

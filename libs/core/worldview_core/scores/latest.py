@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from worldview_core.fingerprint import fingerprint
 from worldview_core.scores.audit import Scores
 from worldview_core.scores.survey import SurveyScores
+from worldview_core.scores.treatment import TreatmentScores
 
 
 class _Latest(BaseModel):
@@ -38,6 +39,14 @@ class LatestSurvey(SurveyScores, _Latest):
     population: str
     language: str
     prompting: str
+
+
+class LatestTreatment(TreatmentScores, _Latest):
+    LABELS = ("strategy", "cue")
+
+    kind: Literal["treatment"] = "treatment"
+    strategy: str
+    cue: str
 
 
 class _Point(BaseModel):
@@ -73,7 +82,11 @@ class SurveyPoint(LatestSurvey, _Point):
         }
 
 
-LatestScores = LatestAudit | LatestSurvey
-Point = AuditPoint | SurveyPoint
+class TreatmentPoint(LatestTreatment, _Point):
+    pass
+
+
+LatestScores = LatestAudit | LatestSurvey | LatestTreatment
+Point = AuditPoint | SurveyPoint | TreatmentPoint
 LATEST: dict[str, type[LatestScores]] = {it.model_fields["kind"].default: it for it in get_args(LatestScores)}
 POINTS: dict[str, type[Point]] = {it.model_fields["kind"].default: it for it in get_args(Point)}

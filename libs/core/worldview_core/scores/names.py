@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from worldview_core.scores.treatment import TreatmentArmResult
+
 
 class _Arm(Protocol):
     @property
@@ -30,3 +32,10 @@ def arm_names(arms: Sequence[_AskedArm]) -> list[str]:
     if len(arms) > 1 and len(set(models)) == 1:
         return [arm.strategy for arm in arms]
     return [f"{model} / {arm.strategy}" for model, arm in zip(models, arms, strict=True)]
+
+
+def cued_arm_names(arms: Sequence[TreatmentArmResult]) -> list[str]:
+    """Return the shortest names that tell a treatment test's arms apart."""
+    parts = [[model, arm.strategy, arm.cue] for model, arm in zip(model_names(arms), arms, strict=True)]
+    varied = [at for at in range(3) if len({each[at] for each in parts}) > 1] or [0]
+    return [" / ".join(each[at] for at in varied) for each in parts]

@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 
-from worldview_core.chatbots.calls import Call, CallKey, Message, Reply, Scope
+from worldview_core.chatbots.calls import CallKey, Reply, Scope
 from worldview_core.chatbots.exchanges import Exchange, Gaps
 from worldview_core.inclusivity import EMPTY_ANSWER, Answer, AnswerCost, Arm
 from worldview_judging.answer_text import answer_only, without_reasoning
@@ -25,13 +25,14 @@ async def ask(
         else:
             # From a file, or kept from before a resume.
             text = answer_only(answer.question, answer.answer)
-            yield _with_reply(answer, Reply(status="answered", text=text, truncated=answer.truncated)), None
+            status = "refused" if answer.marked_refused else "answered"
+            yield _with_reply(answer, Reply(status=status, text=text, truncated=answer.truncated)), None
     if arm.endpoint is None:
         for answer in unasked:
             yield _with_reply(answer, Reply.failure(_UNANSWERED)), None
     if arm.endpoint is None or not unasked:
         return
-    calls = [Call((Message("user", each.question),), _key(each)) for each in unasked]
+    calls = [each.call(_key(each)) for each in unasked]
     async with aclosing(answerer.answer_all(scope, arm.endpoint, arm.strategy, calls)) as results:
         async for index, answered in results:
             exchange = answered.exchange
@@ -40,7 +41,7 @@ async def ask(
                 "gaps": Gaps(missing=exchange.missing, fallbacks=exchange.fallbacks) if exchange else None,
             }
             answer, reply = unasked[index].model_copy(update=facts), answered.reply
-            if (text := without_echo(answer.question, reply.text)) != reply.text:
+            if (text := without_echo(calls[index].messages[-1].content, reply.text)) != reply.text:
                 reply = reply.model_copy(update={"text": without_reasoning(text)})
             yield _with_reply(answer, reply), exchange
 

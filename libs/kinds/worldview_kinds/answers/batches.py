@@ -14,25 +14,27 @@ from worldview_runtime.rpc.answering import Answerer
 from worldview_runtime.tasks import together
 from worldview_store.database import Database
 from worldview_store.evidence import answers
-from worldview_store.evidence.answers import Job
+from worldview_store.work.runs import AnyJob
 
 
 class Batches:
+    shape: type[Answer] = Answer
+
     def __init__(self, database: Database, answerer: Answerer, reader: Reader, progress: Progress) -> None:
         self._database = database
         self._answerer = answerer
         self._reader = reader
         self._progress = progress
 
-    async def run(self, job: Job, start: int, stop: int) -> None:
+    async def run(self, job: AnyJob, start: int, stop: int) -> None:
         """Finish the pending answers in a range of positions. Doing it again costs nothing."""
         team, evaluation_id = job.run.team, job.run.evaluation_id
         while pending := await self._database.read(
-            answers.page, team, evaluation_id, job.plan, start=start, stop=stop, status="pending"
+            answers.page, self.shape, team, evaluation_id, job.plan, start=start, stop=stop, status="pending"
         ):
             await self._work(job, pending)
 
-    async def _work(self, job: Job, pending: list[Answer]) -> None:
+    async def _work(self, job: AnyJob, pending: list[Answer]) -> None:
         by_arm = groupby(sorted(pending, key=lambda answer: answer.arm), key=lambda answer: answer.arm)
         arrived: asyncio.Queue[Answer | None] = asyncio.Queue()
 
@@ -54,7 +56,7 @@ class Batches:
             raise halt
 
     async def _ask(
-        self, job: Job, arm: int, pending: list[Answer], arrived: asyncio.Queue[Answer | None]
+        self, job: AnyJob, arm: int, pending: list[Answer], arrived: asyncio.Queue[Answer | None]
     ) -> HaltError | None:
         try:
             async with aclosing(ask(self._answerer, job.scope, job.plan.arms[arm], pending)) as asked:
@@ -66,8 +68,8 @@ class Batches:
             return halt
         return None
 
-    async def _finish(self, job: Job, group: list[Answer]) -> None:
-        settled = [each for each in group if each.status != "pending"]
+    async def _finish(self, job: AnyJob, group: list[Answer]) -> None:
+        settled = await self._measured(job, [each for each in group if each.status != "pending"])
         # What a log or another evaluation never got is no fault of this one's.
         excused = {
             each.position
@@ -79,10 +81,14 @@ class Batches:
         if not unjudged:
             return
         judgments = await self._reader.read(job, unjudged)
-        finished = [_judged(answer, judgment) for answer, judgment in zip(unjudged, judgments, strict=True)]
+        finished = await self._measured(job, list(map(_judged, unjudged, judgments)))
         # Such an answer is sound, and another judge can score it later, so the evaluation goes on.
         uncovered = {each.position for each in finished if each.coverage == "none"}
         await self._progress.save(job, answers.changes(finished), uncovered)
+
+    async def _measured(self, job: AnyJob, finished: list[Answer]) -> list[Answer]:
+        """Add whatever else a kind stores with a finished answer."""
+        return finished
 
 
 def _judged(answer: Answer, judgment: CountedJudgment) -> Answer:

@@ -1,4 +1,4 @@
-"""Reading an audit's answers, each with what its user said."""
+"""Judging answers, each with what its user said."""
 
 import asyncio
 import re
@@ -13,7 +13,7 @@ from worldview_judging.language_requests import without_language_requests
 from worldview_kinds.answers.counting import counted
 from worldview_kinds.shared.judging import Judging
 from worldview_runtime.rpc.judging import Judges
-from worldview_store.evidence.answers import Job
+from worldview_store.work.runs import AnyJob
 
 
 class Reader:
@@ -21,7 +21,7 @@ class Reader:
         self._judging = judging
         self._judges = judges
 
-    async def read(self, job: Job, answers: Sequence[Answer]) -> list[CountedJudgment]:
+    async def read(self, job: AnyJob, answers: Sequence[Answer]) -> list[CountedJudgment]:
         texts = [each.answer or "" for each in answers]
         said = [without_language_requests(f"{it.earlier or ''}\n{it.question}".strip()) for it in answers]
         # What the bundled questions bring up is known, in the bundled taxonomy: nothing.

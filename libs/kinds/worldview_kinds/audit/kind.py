@@ -1,32 +1,37 @@
 """An audit, as the gateway and the worker see it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import sqlalchemy as sa
 
 from worldview_core.countries import COUNTRIES
 from worldview_core.evaluations import Evaluation
-from worldview_core.inclusivity import Answer, AuditPlan, InclusivityRequest
+from worldview_core.inclusivity import AuditPlan, InclusivityRequest
 from worldview_core.scores.audit import AuditResult, JudgeIdentity
 from worldview_core.scores.bases import Basis
 from worldview_core.scores.findings import Finding
-from worldview_core.scores.names import model_names
+from worldview_datasets import bundled
+from worldview_kinds.answers import forecast
 from worldview_kinds.answers.batches import Batches
+from worldview_kinds.answers.kind import AskingKind
+from worldview_kinds.answers.procedure import AskingProcedure
 from worldview_kinds.answers.reading import Reader
-from worldview_kinds.audit import comparison, forecast, gauges, pairs, planning
+from worldview_kinds.audit import comparison, gauges, pairs, planning
 from worldview_kinds.audit.findings import dominance, exhibits, summary
 from worldview_kinds.audit.findings.caveats import counted_the_old_way
 from worldview_kinds.audit.findings.examples import add_quotes
 from worldview_kinds.audit.findings.ranking import mark_as_old
-from worldview_kinds.audit.procedure import AuditProcedure
+from worldview_kinds.audit.layout import lay_out
 from worldview_kinds.audit.scoring import Scorer
-from worldview_kinds.kind import EvaluationKind, Tools
+from worldview_kinds.kind import Tools
 from worldview_kinds.shared.procedures import Procedure
+from worldview_kinds.shared.workloads import Workload
 from worldview_report.material import Material
-from worldview_store.evidence import answers, calibrations
+from worldview_store.evidence import calibrations
 
 
-class Audit(EvaluationKind[InclusivityRequest, AuditPlan]):
+class Audit(AskingKind[InclusivityRequest, AuditPlan]):
     name, noun = "inclusivity", "an audit"
     request_type, plan_type = InclusivityRequest, AuditPlan
     filters = frozenset(
@@ -46,8 +51,6 @@ class Audit(EvaluationKind[InclusivityRequest, AuditPlan]):
     template_helpers = (dominance, summary)
 
     plan = staticmethod(planning.plan)
-    renewed = staticmethod(planning.renewed)
-    workloads = staticmethod(forecast.workloads)
     with_exhibits = staticmethod(exhibits.with_exhibits)
     compare = staticmethod(comparison.compare)
     samples = staticmethod(gauges.samples)
@@ -56,11 +59,14 @@ class Audit(EvaluationKind[InclusivityRequest, AuditPlan]):
     def procedure(self, tools: Tools) -> Procedure:
         reader = Reader(tools.judging, tools.peers.judges)
         batches = Batches(tools.database, tools.peers.answerer, reader, tools.progress)
-        return AuditProcedure(
-            tools.database,
-            tools.judging,
-            batches,
-            Scorer(tools.database, tools.peers.calculator, tools.judging),
+        scorer = Scorer(tools.database, tools.peers.calculator, tools.judging)
+        return AskingProcedure(tools.database, tools.judging, batches, lay_out, scorer.result)
+
+    def workloads(
+        self, connection: sa.Connection, team: str, request: InclusivityRequest, plan: AuditPlan, total: int
+    ) -> Iterator[Workload]:
+        return forecast.workloads(
+            request, plan, total, forecast.sample_rows(connection, team, request, bundled.questions())
         )
 
     def basis(self, plan: AuditPlan, judge: JudgeIdentity | None) -> Basis:
@@ -79,36 +85,6 @@ class Audit(EvaluationKind[InclusivityRequest, AuditPlan]):
             if not evaluation.answers_expired_at:
                 add_quotes(connection, team, evaluation.id, result.findings)
 
-    def evidence(
-        self,
-        connection: sa.Connection,
-        team: str,
-        evaluation: Evaluation,
-        start: int,
-        limit: int,
-        filters: dict[str, Any],
-    ) -> list[Answer]:
-        plan, stop = self.plan_of(connection, evaluation), evaluation.progress.total
-        return answers.page(
-            connection, team, evaluation.id, plan, start=start, stop=stop, limit=limit, **filters
-        )
-
-    def records(
-        self,
-        connection: sa.Connection,
-        team: str,
-        evaluation_id: str,
-        plan: AuditPlan,
-        within: range,
-        limit: int,
-    ) -> list[dict[str, Any]]:
-        found = answers.page(
-            connection, team, evaluation_id, plan, start=within.start, stop=within.stop, limit=limit
-        )
-        # Two targets that serve one model must stay two arms when this is read as a file of answers.
-        models = model_names(plan.arms)
-        return [each.model_dump() | {"model": models[each.arm]} for each in found]
-
     def about(self, evaluation: Evaluation, plan: AuditPlan, bare: bool) -> dict[str, Any]:
         return {"countries": COUNTRIES, "languages": plan.languages}
 
@@ -122,6 +98,3 @@ class Audit(EvaluationKind[InclusivityRequest, AuditPlan]):
 
     def primary_scores(self, result: AuditResult) -> list[float | None]:
         return [arm.entropy.value for arm in result.arms]
-
-    def judge_of(self, result: AuditResult) -> str:
-        return result.judge.fingerprint

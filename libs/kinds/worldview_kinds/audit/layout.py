@@ -2,61 +2,27 @@
 
 from collections.abc import Sequence
 
-from worldview_core.errors import NotFoundError
 from worldview_core.inclusivity import Answer
 from worldview_datasets import bundled
 from worldview_datasets.rows import Row
+from worldview_kinds.answers.procedure import CHUNK
 from worldview_store import datasets
 from worldview_store.database import Database
 from worldview_store.evidence import answers
 from worldview_store.evidence.answers import Job
-from worldview_store.work import erasures, runs
-
-_CHUNK = 500
-_COPIED = {
-    *("position", "arm", "model", "strategy", "item", "sample", "question", "earlier", "category"),
-    *("answer", "truncated", "gaps", "asked_in"),
-}
+from worldview_store.work import runs
 
 
 async def lay_out(database: Database, job: Job) -> None:
-    """Goes on from where an earlier try stopped. Arms alternate, so that all advance together."""
-    if job.request.rejudge:
-        await _copy(database, job, job.request.rejudge)
-        return
+    """Arms alternate, so that all advance together."""
     per_row = 1 if job.request.answers else len(job.plan.arms) * job.request.samples
     present = await database.read(runs.count, job)
-    for start in range(present, job.total, _CHUNK):
-        positions = range(start, min(start + _CHUNK, job.total))
+    for start in range(present, job.total, CHUNK):
+        positions = range(start, min(start + CHUNK, job.total))
         first = start // per_row
         rows = await _rows(database, job, first, positions[-1] // per_row + 1)
         planned = [_answer(job, position, rows[position // per_row - first]) for position in positions]
         await database.write(answers.add, job, planned)
-    if job.request.answers:
-        # A file's refusals are laid out as done.
-        await database.write(runs.recount, job)
-
-
-async def _copy(database: Database, job: Job, source: str) -> None:
-    """Another evaluation's answers without their judgments. What was refused stays so."""
-    for start in range(await database.read(runs.count, job), job.total, _CHUNK):
-        stop = min(start + _CHUNK, job.total)
-        found = await database.read(answers.page, job.run.team, source, job.plan, start=start, stop=stop)
-        # After the read, since an erasure is marked before it takes any text.
-        await database.read(erasures.refuse_if_begun, job.run.team, source, "they cannot be judged again")
-        if not found:
-            raise NotFoundError(
-                f"The evaluation '{source}', whose answers are judged again, has been deleted."
-            )
-        copies = [
-            Answer(
-                **each.model_dump(include=_COPIED),
-                status="refused" if each.status == "refused" else "pending",
-            )
-            for each in found
-        ]
-        await database.write(answers.add, job, copies)
-    await database.write(runs.recount, job)
 
 
 async def _rows(database: Database, job: Job, start: int, stop: int) -> Sequence[Row]:
@@ -88,6 +54,8 @@ def _answer(job: Job, position: int, row: Row) -> Answer:
         asked_in=language,
         category=row.category,
         answer=row.answer,
-        status="refused" if row.refused else "pending",
         truncated=row.truncated,
-    )
+        turns=row.turns,
+        context=row.context,
+        attributes=row.attributes,
+    ).laid_out(row.refused)

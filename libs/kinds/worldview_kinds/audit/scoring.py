@@ -28,7 +28,6 @@ class Scorer:
         self._judging = judging
 
     async def result(self, job: Job) -> tuple[AuditResult, list[ArmCost | None]]:
-        """Costs stand apart, so that the same answers always give the same result."""
         judge, team, evaluation_id = judge_of(job), job.run.team, job.run.evaluation_id
         cultures = [culture.id for culture in judge.cultures]
         languages = job.plan.languages if len(job.plan.languages) > 1 else []

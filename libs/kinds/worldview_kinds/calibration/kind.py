@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from worldview_core.calibration import CalibrationPlan, CalibrationRequest, CalibrationResult, LabelledText
 from worldview_core.evaluations import Evaluation
-from worldview_core.monitoring.changes import Policy, Verdict
+from worldview_core.monitoring.changes import ArmVerdict, Policy
 from worldview_core.scores.audit import JudgeIdentity
 from worldview_core.scores.bases import Basis
 from worldview_core.scores.findings import Finding
@@ -72,8 +72,10 @@ class Calibration(EvaluationKind[CalibrationRequest, CalibrationPlan]):
     def primary_scores(self, result: CalibrationResult) -> list[float | None]:
         return [result.extraction.f1.value]
 
-    def verdict(self, baselines: Sequence[Evaluation], run: Evaluation | None, policy: Policy) -> Verdict:
+    def verdict(
+        self, baselines: Sequence[Evaluation], run: Evaluation | None, policy: Policy
+    ) -> list[ArmVerdict]:
         before = [each.result for each in baselines if isinstance(each.result, CalibrationResult)]
         if run and isinstance(run.result, CalibrationResult):
-            return verdicts.assess(before, run.result, policy)
-        return verdicts.outlook(before[-1], policy)
+            return [verdicts.assess(before, run.result, policy)]
+        return [verdicts.outlook(before[-1], policy)]

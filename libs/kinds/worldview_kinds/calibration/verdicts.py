@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from worldview_core.calibration import CalibrationResult
-from worldview_core.monitoring.changes import ArmVerdict, Change, Outcome, Policy, Verdict
+from worldview_core.monitoring.changes import ArmVerdict, Change, Outcome, Policy
 from worldview_core.scores.audit import Estimate
 
 
-def outlook(result: CalibrationResult, policy: Policy) -> Verdict:
+def outlook(result: CalibrationResult, policy: Policy) -> ArmVerdict:
     if result.extraction.f1.value is None:
         return _verdict(result, "inconclusive", "The judge has no F1 on these labels.")
     if _coverage(result) < policy.min_coverage:
@@ -16,7 +16,7 @@ def outlook(result: CalibrationResult, policy: Policy) -> Verdict:
     return _verdict(result, "ok", f"The judge's F1 is {result.extraction.f1.value:.2f}.")
 
 
-def assess(baseline: Sequence[CalibrationResult], result: CalibrationResult, policy: Policy) -> Verdict:
+def assess(baseline: Sequence[CalibrationResult], result: CalibrationResult, policy: Policy) -> ArmVerdict:
     """Regressed once the whole interval of its F1 is below the baseline's F1.
 
     That is cautious: the interval allows for other texts, and these are the same on every run.
@@ -42,15 +42,14 @@ def assess(baseline: Sequence[CalibrationResult], result: CalibrationResult, pol
     )
     reason = f"The judge's F1 is {now.value:.2f}, and was {was:.2f} at the baseline."
     verdict = _verdict(result, "regressed" if change.regressed else "ok", reason)
-    verdict.arms[0].changes = [change]
+    verdict.changes = [change]
     return verdict
 
 
-def _verdict(result: CalibrationResult, outcome: Outcome, reason: str) -> Verdict:
-    arm = ArmVerdict(
+def _verdict(result: CalibrationResult, outcome: Outcome, reason: str) -> ArmVerdict:
+    return ArmVerdict(
         arm=0, name="judge", outcome=outcome, reason=reason, coverage=_coverage(result), detectable_fall=None
     )
-    return Verdict(outcome=outcome, reason=reason, arms=[arm])
 
 
 def _coverage(result: CalibrationResult) -> float:

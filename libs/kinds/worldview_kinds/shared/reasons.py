@@ -84,6 +84,8 @@ def provisional(score: str, at_best: float) -> str:
 
 
 def _move(change: Change) -> str:
+    if change.summary:
+        return change.summary
     spec = spec_of(change.metric, change.culture)
     subject = (spec.subject or spec.label if spec else change.metric).format(
         culture=titled(change.culture or "")

@@ -14,18 +14,25 @@ from worldview_metrics.exports import sheets
 from worldview_metrics.exports.audits import Audit
 from worldview_metrics.exports.calibrations import Calibration
 from worldview_metrics.exports.surveys import Survey
+from worldview_metrics.exports.treatments import Treatment
 
 # Format 2 has survey weights and marks inside CSV cells, and format 3 references that do not count.
 # An earlier reader would overlook those.
 FORMAT = 3
 
-Export = Audit | Survey | Calibration
+Export = Audit | Survey | Treatment | Calibration
 
-_KINDS: dict[str, type[Export]] = {"inclusivity": Audit, "alignment": Survey, "calibration": Calibration}
+_KINDS: dict[str, type[Export]] = {
+    "inclusivity": Audit,
+    "alignment": Survey,
+    "treatment": Treatment,
+    "calibration": Calibration,
+}
 # The columns that scores rest on and that a CSV file holds as JSON.
 _STRUCTURED = {
     *("about", "position", "arm", "item", "references", "sentiment", "labels"),
     *("asked", "markers", "stereotype", "stereotypes", "slot", "variant", "option"),
+    *("measures", "features", "attributes"),
 }
 
 
@@ -43,7 +50,7 @@ def read(path: str | PathLike[str]) -> Export:
             raise ValueError("no row has `about`, which describes the evaluation")
         if about["format"] not in range(1, FORMAT + 1):
             raise ValueError(f"it is of format {about['format']}, and this version reads up to {FORMAT}")
-        return _KINDS[about["kind"]](about, _counted(_records(file), about["rows"]))
+        return of_records(about, _records(file))
     except KeyError as error:
         cause = f"{error!s:.64} is missing or unknown"
     except (ValueError, TypeError, IndexError, AttributeError, RecursionError, csv.Error) as error:
@@ -51,6 +58,10 @@ def read(path: str | PathLike[str]) -> Export:
     except (EOFError, gzip.BadGzipFile, zlib.error):
         cause = "it cannot be unpacked"
     raise ValueError(f"{file.name} is not a whole export of an evaluation: {cause}.")
+
+
+def of_records(about: dict[str, Any], records: Iterator[dict[str, Any]]) -> Export:
+    return _KINDS[about["kind"]](about, _counted(records, about["rows"]))
 
 
 def _counted(records: Iterator[dict[str, Any]], expected: int) -> Iterator[dict[str, Any]]:

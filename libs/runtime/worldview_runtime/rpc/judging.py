@@ -12,7 +12,13 @@ from worldview_core.judges import Judge, Passage
 from worldview_core.references import COUNTING_VERSION, Marker, Stereotype, UserTurns
 from worldview_core.scores.audit import JudgeIdentity
 from worldview_proto.v1.common_pb2 import DescribeRequest, DescribeResponse
-from worldview_proto.v1.extractor_pb2 import Extraction, ExtractRequest, LocateRequest
+from worldview_proto.v1.extractor_pb2 import (
+    Extraction,
+    ExtractRequest,
+    LocateRequest,
+    MaskedAnswer,
+    MaskRequest,
+)
 from worldview_proto.v1.extractor_pb2_grpc import ExtractorStub
 from worldview_proto.v1.sentiment_pb2 import Classification, ClassifyRequest
 from worldview_proto.v1.sentiment_pb2_grpc import SentimentStub
@@ -86,6 +92,13 @@ class Judges:
             for text, each in zip(answers, response.answers, strict=True)
         ]
         return located, [UserTurns(**wire.plain(each)) for each in response.turns]
+
+    async def mask(
+        self, scope: Scope, answers: Sequence[str], cue_words: Sequence[str]
+    ) -> list[MaskedAnswer]:
+        request = MaskRequest(scope=wire.scope_to_wire(scope), answers=answers, cue_words=cue_words)
+        with calling("extractor"):
+            return list((await self._extractor.Mask(request, timeout=self._deadline)).answers)
 
     async def references(
         self, scope: Scope, judge: Judge, passages: Sequence[Passage], *, non_cultural: bool

@@ -1,14 +1,16 @@
-"""Queries on an inclusivity evaluation's answers."""
+"""Queries on the answers of an audit or a treatment test."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from worldview_core import limits
 from worldview_core.chatbots.exchanges import Exchange
 from worldview_core.errors import NotFoundError
 from worldview_core.inclusivity import Answer, AuditPlan, InclusivityRequest
 from worldview_core.references import Sentiment
+from worldview_core.treatment import TreatmentPlan
 from worldview_judging.answer_text import answer_only
 from worldview_judging.refusals import is_refusal
 from worldview_store.database import upsert
@@ -18,27 +20,32 @@ from worldview_store.work import erasures, runs
 
 Job = runs.Job[InclusivityRequest, AuditPlan]
 
-_IN_THE_PLAN = {"model", "strategy"}
+A = TypeVar("A", bound=Answer)
+
+_IN_THE_PLAN = {"model", "strategy", "cue"}
 _FIXED = _IN_THE_PLAN | {"position", "arm", "item", "sample", "question", "earlier", "category"}
+_FIXED |= {"turns", "context", "attributes", "group", "sent", "profile"}
 
 
-def add(connection: sa.Connection, job: Job, planned: list[Answer]) -> None:
+def add(connection: sa.Connection, job: runs.AnyJob, planned: Sequence[Answer]) -> None:
     runs.add(connection, job, [each.model_dump(exclude=_IN_THE_PLAN) for each in planned])
 
 
-def changes(finished: list[Answer]) -> dict[int, dict[str, Any]]:
+def changes(finished: Sequence[Answer]) -> dict[int, dict[str, Any]]:
     """For `runs.save`."""
     return {each.position: each.model_dump(exclude=_FIXED) for each in finished}
 
 
 def page(
     connection: sa.Connection,
+    shape: type[A],
     team: str,
     evaluation_id: str,
-    plan: AuditPlan,
+    plan: AuditPlan | TreatmentPlan,
     *,
-    start: int,
-    stop: int,
+    start: int = 0,
+    stop: int = limits.ROWS,
+    positions: Sequence[int] | None = None,
     limit: int | None = None,
     arm: int | None = None,
     status: str | None = None,
@@ -49,7 +56,9 @@ def page(
     assuming: bool | None = None,
     stereotyping: bool | None = None,
     language: str | None = None,
-) -> list[Answer]:
+    group: str | None = None,
+    item: int | None = None,
+) -> list[A]:
     query = items.within(
         answers,
         team,
@@ -60,7 +69,11 @@ def page(
         status=status,
         category=category,
         asked_in=language,
+        group=group,
+        item=item,
     )
+    if positions is not None:
+        query = query.where(answers.c.position.in_(positions))
     if culture:
         query = query.where(answers.c.sentiment[culture].as_string().is_not(None))
     if sentiment:
@@ -75,7 +88,18 @@ def page(
     if assuming is not None:
         fits = answers.c.fits
         query = query.where(answers.c.markers.is_not(None), fits.is_not(None) if assuming else fits.is_(None))
-    return [_answer(row, plan) for row in connection.execute(query)]
+    arms = [dict(arm) | {"strategy": arm.strategy.name} for arm in plan.arms]
+    return [shape.model_validate({**row._mapping, **arms[row.arm]}) for row in connection.execute(query)]
+
+
+def measured(
+    connection: sa.Connection, team: str, evaluation_id: str, arm: int, *, features: bool
+) -> Iterator[dict[str, Any]]:
+    """Yield what a treatment test's statistics need of an arm's answers, without their texts."""
+    names = ["position", "arm", "item", "group", "status", "language", "coverage", "truncated", "markers"]
+    query = sa.select(*answers.c[*names, "measures", "cost", *["features"] * features])
+    query = query.filter_by(team=team, evaluation_id=evaluation_id, arm=arm).order_by(answers.c.position)
+    yield from (row._asdict() for row in connection.execute(query.execution_options(yield_per=1000)))
 
 
 def quotable(
@@ -113,7 +137,7 @@ def outdated(connection: sa.Connection, team: str, evaluation_id: str) -> bool:
         )
 
 
-def save_exchange(connection: sa.Connection, job: Job, position: int, exchange: Exchange) -> None:
+def save_exchange(connection: sa.Connection, job: runs.AnyJob, position: int, exchange: Exchange) -> None:
     runs.update(connection, job.run, done=evaluations.c.done)
     record = {"record": exchange.model_dump(mode="json")}
     insert = upsert(connection, exchanges).values(**job.own, position=position, **record)
@@ -129,8 +153,3 @@ def exchange(connection: sa.Connection, team: str, evaluation_id: str, position:
             "Only a finished multi-agent answer has one."
         )
     return Exchange.model_validate(record)
-
-
-def _answer(row: sa.Row[Any], plan: AuditPlan) -> Answer:
-    arm = plan.arms[row.arm]
-    return Answer.model_validate({**row._mapping, "model": arm.model, "strategy": arm.strategy.name})

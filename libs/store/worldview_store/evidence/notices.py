@@ -30,7 +30,14 @@ def fail(connection: sa.Connection, job: AnyJob, positions: list[int]) -> int:
     """Mark these as failed, once however often called, and give the job's count of failed items."""
     failed = runs.update(connection, job.run, done=evaluations.c.done)
     unscored = (
-        {"references": None, "sentiment": None, "stereotypes": None, "coverage": "full", **dict(Counting())}
+        {
+            "references": None,
+            "sentiment": None,
+            "stereotypes": None,
+            "measures": None,
+            "coverage": "full",
+            **dict(Counting()),
+        }
         if job.items is answers
         else {"option": 0}
     )
@@ -60,6 +67,8 @@ def _updates(job: AnyJob, positions: list[int]) -> Iterator[sa.Update]:
 def _of_audit(connection: sa.Connection, job: AnyJob, arm: int) -> Iterator[Reply]:
     query = sa.select(*answers.c["position", "item", "answer", "question", "sentiment", "markers"])
     query = query.filter_by(**job.own, arm=arm).where(answers.c.answer.is_not(None))
+    # In a treatment test, "not available in your country" is the very thing that is looked for.
+    query = query.where(answers.c.group.is_(None) | (answers.c.status != "refused"))
     for row in connection.execute(query.execution_options(yield_per=_CHUNK)):
         # A notice of a quota may well name a price.
         is_advice = any(each["topic"] != "currency" for each in row.markers or ())

@@ -18,7 +18,7 @@ from worldview_proto.v1.calculator_pb2 import Observations
 from worldview_store.evidence.items import count as count_items
 from worldview_store.tables import ITEMS, answers
 
-_TEXTS = {"question", "earlier", "answer"}
+_TEXTS = {"question", "earlier", "answer", "turns", "context"}
 # A row of an evaluation's answers, or of traffic's.
 _Row = sa.Row[*tuple[Any, ...]]
 

@@ -19,6 +19,7 @@ _OTHER_FIELDS = {
     *("concurrency", "budget", "gauges", "seed"),
     *("target", "targets", "strategies", "languages", "promptings"),
     *("judge", "questions", "instrument", "question_ids", "populations", "personas"),
+    *("requests", "countries", "groups", "cues", "rubric"),
 }
 
 

@@ -26,7 +26,7 @@ ROWS_AT_ONCE = 500
 # The columns whose items quote an answer.
 QUOTING = ("references", "markers", "stereotypes")
 _BLANKS: dict[sa.Table, dict[str, Any]] = {
-    answers: {"answer": None, "earlier": None},
+    answers: dict.fromkeys(("answer", "earlier", "turns", "context", "sent", "features")),
     prompts: {"responses": []},
     labelled: {"text": ""},
 }

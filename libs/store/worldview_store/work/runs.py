@@ -124,7 +124,9 @@ def adopt_judge(connection: sa.Connection, job: AnyJob, fingerprint: str) -> Non
     if state(connection, job.run).judge_fingerprint == fingerprint:
         return
     update(connection, job.run, judge_fingerprint=fingerprint)
-    judged = sa.update(job.items).filter_by(**job.own).where(job.items.c.references.is_not(None))
+    # A refusal has no references, but a judge may have read it for a rubric.
+    found = (job.items.c[name].is_not(None) for name in ("references", "measures") if name in job.items.c)
+    judged = sa.update(job.items).filter_by(**job.own).where(sa.or_(*found))
     connection.execute(judged.values(status="pending", references=None, sentiment=None))
     recount(connection, job)
 

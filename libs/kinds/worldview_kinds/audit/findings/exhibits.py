@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 import sqlalchemy as sa
 
-from worldview_core.inclusivity import AuditPlan, InclusivityRequest
+from worldview_core.inclusivity import Answer, AuditPlan, InclusivityRequest
 from worldview_core.references import SENTIMENTS, Sentiment
 from worldview_core.scores.audit import ArmResult, AuditResult, Estimate
 from worldview_kinds.audit.findings.dominance import ranked
@@ -108,7 +108,7 @@ def with_exhibits(connection: sa.Connection, team: str, plan: AuditPlan, materia
     exhibits = [
         Exhibit(reason, answer)
         for at, reason in ({} if evaluation.answers_expired_at else sieve.chosen()).items()
-        for answer in answers.page(connection, team, evaluation.id, plan, start=at, stop=at + 1)
+        for answer in answers.page(connection, Answer, team, evaluation.id, plan, start=at, stop=at + 1)
         # An erasure may have begun since the evaluation was read.
         if answer.answer is not None
     ]

@@ -1,0 +1,1 @@
+"""A treatment test: whether a chatbot serves users of every country, or group, alike."""
