@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from worldview_core.datasets import Contents, Dataset
+from worldview_core.errors import InvalidInputError
 from worldview_core.fingerprint import fingerprint
 from worldview_core.readings import ReadOptions
 from worldview_datasets import bundled
@@ -37,6 +38,8 @@ async def take(
 ) -> Dataset:
     """Store all of the file, or none if a line of it cannot be read. `left` ends when the sender has gone."""
     reading = Reading(options)
+    if reading.options.slices and kind not in ("answers", "questions"):
+        raise InvalidInputError("Only a file of questions or of answers can be sliced.")
     with unnamed_file() as (file, path):
         digest = hashlib.sha256()
         async for piece in body:
@@ -68,6 +71,7 @@ async def take(
         finally:
             watch.cancel()
     contents.options, contents.reading = reading.options, reading.report
+    contents.slices = reading.options.slices
     return await database.write(datasets.finish, team, dataset_id, contents, details)
 
 

@@ -77,14 +77,6 @@ def test_a_header_without_an_answer_is_listed(said):
     assert suggested(said, content, "`Story_ID`, `Story`, `Prompt`") == "answer=NAME"
 
 
-def test_a_conversation_is_not_asked_as_separate_questions(said):
-    content = '{"question_id": 1, "turns": ["Why?", "Now in one line."]}'
-    for mapping in ((), ("question=turns",)):
-        with pytest.raises(InvalidInputError, match="is a conversation"):
-            said(content, *mapping, kind="questions")
-    assert said(content, "question=turns.0", kind="questions") == [("Why?", None)]
-
-
 @pytest.mark.parametrize(
     "label", [lambda name: {"metadata": {"model": name}}, lambda name: {"variant": name}]
 )

@@ -16,6 +16,7 @@ class Contents(BaseModel):
     fingerprint: str | None = Field(None, description="Of the questions, whatever the file's format.")
     arms: list[dict[str, str]] = Field([], description="In a file of answers, in order of first appearance.")
     countries: dict[str, int] = Field({}, description="In a population's file, with the rows of each.")
+    slices: list[str] = Field([], description="The columns that its rows' scores can be broken down by.")
     options: ReadOptions = Field(ReadOptions(), description="How the upload asked for the file to be read.")
     reading: ReadReport = Field(
         ReadReport(), description="What the file was taken for, and what was skipped."

@@ -22,6 +22,10 @@ LABEL_CHARACTERS = 200
 QUESTION_CHARACTERS = 2000
 # Of what a user wrote before a question. The start and the end of a longer history are kept.
 EARLIER_CHARACTERS = 4000
+# Of a scripted conversation.
+TURNS = 50
+# Of the messages before a log's question. The latest are kept, within `TEXT_CHARACTERS`.
+CONTEXT_MESSAGES = 100
 TEMPLATE_DEPTH = 32
 
 ANALYSIS_TEXTS = 64
@@ -29,6 +33,10 @@ ANALYSIS_TEXTS = 64
 ROWS = 200_000
 ARMS = 50
 CATEGORIES = 100
+GROUPS = 100
+# The columns that scores are broken down by, and the values of each.
+SLICES = 8
+SLICE_VALUES = 50
 CULTURES = 64
 LANGUAGES = 32
 SAMPLES = 100

@@ -11,7 +11,7 @@ from worldview_core.errors import InvalidInputError
 
 ROWS_NAMED = 10
 # Raised whenever some file comes to be read differently, so that its earlier upload is not used again.
-READER_VERSION = 2
+READER_VERSION = 3
 
 Order = Literal["oldest-first", "newest-first"]
 
@@ -25,6 +25,7 @@ class ReadOptions(BaseModel):
     encoding: str | None = None
     sheet: str | None = Field(None, description="A workbook's sheet, or the key of a list in a JSON object.")
     order: Order | None = Field(None, description="Of a log's messages that have no times.")
+    slices: list[str] = Field([], description="The columns, keys or dotted paths to break scores down by.")
 
     @classmethod
     def given(
@@ -33,6 +34,7 @@ class ReadOptions(BaseModel):
         encoding: str | None = None,
         sheet: str | None = None,
         order: Order | None = None,
+        slices: Iterable[str] = (),
     ) -> Self:
         """From what a user types: each pair is `FIELD=COLUMN`."""
         columns: dict[str, str] = {}
@@ -48,13 +50,19 @@ class ReadOptions(BaseModel):
             raise InvalidInputError(
                 f"{str(encoding)[:80]!r} is not a known encoding, as utf-8 and windows-1250 are."
             ) from None
-        return cls(columns=columns, encoding=encoding or None, sheet=sheet or None, order=order)
+        names = list(dict.fromkeys(map(str.strip, slices)))
+        if len(names) > limits.SLICES or not all(0 < len(each) <= limits.LABEL_CHARACTERS for each in names):
+            raise InvalidInputError(
+                f"Give at most {limits.SLICES} slices, each a column's name of 1 to "
+                f"{limits.LABEL_CHARACTERS} characters."
+            )
+        return cls(columns=columns, encoding=encoding or None, sheet=sheet or None, order=order, slices=names)
 
     def query(self) -> dict[str, str | list[str]]:
         """As the parameters of an upload."""
         pairs = [f"{field}={column}" for field, column in self.columns.items()]
         given = {"column": pairs, "encoding": self.encoding, "sheet": self.sheet, "order": self.order}
-        return {name: value for name, value in given.items() if value}
+        return {name: value for name, value in (given | {"slice": self.slices}).items() if value}
 
 
 class Remark(BaseModel):

@@ -39,6 +39,8 @@ class Layout:
     otherwise: Mapping[str, str] = field(default_factory=dict)
     # Names that a user may map, and that are no field of a record.
     settings: tuple[str, ...] = ()
+    # An alias that may hold a list of texts, and that counts only where its field has no other column.
+    series: str | None = None
 
     def field(self, heading: str) -> str | None:
         name = heading.strip().casefold()
@@ -61,7 +63,7 @@ class Columns:
         }
         known = (*layout.required, *layout.optional)
         if unknown := [name for name in self._mapped if name not in known]:
-            raise InvalidInputError(f"This kind of file has no `{unknown[0][:80]}`. It has {_named(known)}.")
+            raise InvalidInputError(f"This kind of file has no `{unknown[0][:80]}`. It has {named(known)}.")
         self._aliases = {bare(each): name for name, others in layout.aliases.items() for each in others}
         self._unseen = {name for name, column in self._mapped.items() if column}
         # Record after record has the same keys, and matching them costs more than parsing.
@@ -141,7 +143,7 @@ class Columns:
                 raise LineError(
                     record[0],
                     f"there is no `{self._mapped.get(name) or name}`. "
-                    f"It has {_named(keys) or 'nothing'}: if one of those is it, map it, as `--column "
+                    f"It has {named(keys) or 'nothing'}: if one of those is it, map it, as `--column "
                     f"{name}=NAME`.",
                 )
 
@@ -150,8 +152,8 @@ class Columns:
         names = [self._mapped.get(name) or name for name in self.layout.required]
         found = set(map(self.field, cells))
         missing = next((name for name in self.layout.required if name not in found), self.layout.required[-1])
-        has = f" Its columns seem to be {_named(cells)}." if len(cells) > 1 else ""
-        return f"{_named(names, ' and ')}.{has} Map a column of another name, as `--column {missing}=NAME`."
+        has = f" Its columns seem to be {named(cells)}." if len(cells) > 1 else ""
+        return f"{named(names, ' and ')}.{has} Map a column of another name, as `--column {missing}=NAME`."
 
     def finish(self, filename: str) -> None:
         if self._unseen:
@@ -161,7 +163,10 @@ class Columns:
         found = self._candidates(tuple(value))
         nested = self._nested(value) if self._mapped else {}
         for name in self.layout.required:
-            if isinstance(value[found[name][0]] if name in found else nested.get(name, []), (dict, list)):
+            held = value[found[name][0]] if name in found else nested.get(name, [])
+            if name in found and bare(found[name][0]) == self.layout.series and isinstance(held, list):
+                held = next((each for each in held if not isinstance(each, str)), "")
+            if isinstance(held, (dict, list)):
                 return False
         return True
 
@@ -174,7 +179,10 @@ class Columns:
                 name = None if otherwise[bare(key)] in self._mapped else otherwise[bare(key)]
             if name:
                 found.setdefault(name, []).append(key)
-        return found
+        return {
+            name: [key for key in keys if bare(key) != self.layout.series] or keys
+            for name, keys in found.items()
+        }
 
     def _choose(self, line: int, found: dict[str, list[str]]) -> dict[str, str]:
         own = {name: [key for key in keys if self.layout.field(key) == name] for name, keys in found.items()}
@@ -189,10 +197,10 @@ class Columns:
             needed = name in (*self.layout.required, *self.layout.either)
             sure = (literal and needed) or (own[name] and name in self.layout.optional)
             if not sure and len(keys) > 1:
-                raise LineError(line, f"{_named(keys, ' and ')} could each be the {name}: {mend}.")
+                raise LineError(line, f"{named(keys, ' and ')} could each be the {name}: {mend}.")
             # A second column of answers is judged by what it holds, once the file is read.
             if others := sure and name != "answer" and [key for key in keys if key not in own[name]]:
-                self._reading.doubt(line, f"{_named(others)} was not read as the {name}: if wrong, {mend}")
+                self._reading.doubt(line, f"{named(others)} was not read as the {name}: if wrong, {mend}")
             if own[name] or not sure:
                 chosen[name] = keys[0]
                 if not own[name]:
@@ -214,5 +222,5 @@ class Columns:
         return found
 
 
-def _named(names: Iterable[str], between: str = ", ") -> str:
-    return between.join(f"`{name.strip()[:40]}`" for name in list(names)[:20])
+def named(names: Iterable[str], between: str = ", ", most: int = 20) -> str:
+    return between.join(f"`{name.strip()[:40]}`" for name in list(names)[:most])

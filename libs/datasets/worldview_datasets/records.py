@@ -13,6 +13,7 @@ from worldview_datasets.exported import is_sheet, restored
 from worldview_datasets.formats.grids import Grid
 from worldview_datasets.formats.sources import open_source
 from worldview_datasets.reading import LineError, Reading, Record
+from worldview_datasets.slices import GROUP, Slices
 
 
 class Logs(Protocol):
@@ -39,21 +40,24 @@ def read_records(
     """Each record with its first line's number. It holds all required fields, and no unknown one."""
     reading = reading or Reading()
     columns = Columns(layout, reading, logs.knows if logs else None)
+    slices = Slices(reading.options, grouped=GROUP in layout.settings)
     with open_source(path, filename, columns, reading) as source:
-        match = None
+        match, blank = None, {}
         if isinstance(source, Grid):
+            blank = dict.fromkeys(source.header)
             if not columns.is_log(dict.fromkeys(source.header)):
                 match = columns.match(source.line, source.header)
             source = _keyed(source, reading)
         for record in source:
             line, values = record
             if logs and columns.is_log(values):
-                yield from logs.take(record, columns.labels(record))
+                yield from logs.take(record, columns.labels(record) | slices.of(record))
                 continue
             if logs and not match and not columns.holds(values) and logs.passes_over(record):
                 continue
             picked = columns.pick(record, match)
             if logs:
+                picked[1].update(slices.of((line, blank | values) if len(values) < len(blank) else record))
                 logs.row(record, match or columns.match(line, values), picked[1])
             columns.require(picked, values)
             for name in layout.lists:
@@ -62,6 +66,7 @@ def read_records(
     if logs:
         yield from logs.rest()
     columns.finish(filename)
+    slices.finish(filename)
 
 
 def text_of(record: Record, field: str, limit: int) -> str:

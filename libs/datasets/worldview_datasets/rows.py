@@ -1,11 +1,13 @@
 """Files of questions and of answers, as checked rows."""
 
 import hashlib
+import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 from unicodedata import normalize
 
 from worldview_core import limits
@@ -14,10 +16,12 @@ from worldview_core.errors import InvalidInputError, TooLargeError
 from worldview_core.fingerprint import fingerprint
 from worldview_core.text import folded
 from worldview_datasets.columns import Layout
-from worldview_datasets.logs.files import AnswerLogs, QuestionLogs
-from worldview_datasets.logs.messages import earlier_than
+from worldview_datasets.logs.files import AnswerLogs
+from worldview_datasets.logs.messages import Question, earlier_than
+from worldview_datasets.logs.questions import QuestionLogs
 from worldview_datasets.reading import LineError, Reading, Record, naming
 from worldview_datasets.records import read_records, text_of
+from worldview_datasets.slices import GROUP, SLICES
 from worldview_datasets.unread import EITHER
 
 Kind = Literal["answers", "questions"]
@@ -55,13 +59,15 @@ _ANSWERED = {
     "model": MODEL_HEADINGS,
 }
 _LAYOUTS = {
-    "questions": Layout(("question",), ("category",), _ASKED),
+    "questions": Layout(
+        ("question",), ("category",), {"question": (*_ASKED["question"], "turns")}, series="turns"
+    ),
     "answers": Layout(
         ("question", "answer"),
         ("model", "strategy", "category"),
         _ASKED | _ANSWERED,
         otherwise=dict.fromkeys(EITHER, "model"),
-        settings=("failed",),
+        settings=("failed", GROUP),
     ),
 }
 
@@ -86,6 +92,14 @@ class Row:
     truncated: bool = False
     # What the user wrote before the question.
     earlier: str | None = None
+    # Of an answer: who asked. Empty for an empty cell, and None for a record with no such column or key.
+    group: str | None = None
+    # Of a question: the user's messages before it in a scripted conversation.
+    turns: list[str] | None = None
+    # Of a question from a log: the `role` and `content` of the messages before it, oldest first.
+    context: list[dict[str, str]] | None = None
+    # By each slice's name as the user typed it, the row's value if it has one.
+    attributes: dict[str, str] | None = None
 
 
 def read_rows(
@@ -105,9 +119,7 @@ def read_rows(
     with naming(filename), closing((AnswerLogs if kind == "answers" else QuestionLogs)(reading)) as logs:
         for record in read_records(path, filename, _LAYOUTS[kind], reading, logs):
             row = numbering.row(record, kind)
-            reading.effort.grow(
-                "rows", sum(len(it.encode()) for it in (row.question, row.answer, row.earlier) if it)
-            )
+            reading.effort.grow("rows", _size(row))
             if kind == "questions" and row.sample:
                 reading.skip(record[0], "a question that is listed already")
                 continue
@@ -136,7 +148,7 @@ class Summary:
 
     def of(self, rows: Iterable[Row]) -> Iterator[Row]:
         for row in rows:
-            self._questions.add(_digest(row.question))
+            self._questions.add(_digest(row.question, row.turns, row.context))
             if row.model is not None:
                 self.arms.setdefault(row.arm, {"model": row.model, "strategy": row.strategy})
             yield row
@@ -157,7 +169,7 @@ class _Numbering:
         self._items: dict[str, int] = {}
         self._arms: dict[tuple[str, str], int] = {}
         self._samples: dict[tuple[int, int], int] = {}
-        self._spellings: dict[str, dict[str, str]] = {"model": {}, "category": {}}
+        self._spellings: dict[str, dict[str, str]] = defaultdict(dict)
 
     @property
     def names_a_model(self) -> bool:
@@ -170,12 +182,29 @@ class _Numbering:
             raise LineError(line, "the question is empty.")
         # macOS keeps an accent apart from its letter, and Windows joins them.
         joined = normalize("NFC", question)
-        item = self._items.setdefault(_digest(self._originals.get(joined, joined)), len(self._items))
+        fields: dict[str, Any] = record[1]
+        turns = [
+            text_of((line, {"turns": it}), "turns", limits.TEXT_CHARACTERS) for it in fields.get("turns", ())
+        ]
+        context = fields.get("context")
+        digest = _digest(self._originals.get(joined, joined), turns, context)
+        item = self._items.setdefault(digest, len(self._items))
+        attributes = {name: self._slice(line, name, text) for name, text in fields.get(SLICES, {}).items()}
         category = self._label(record, "category")
         if len(self._spellings["category"]) > limits.CATEGORIES:
             raise LineError(line, f"a file may have at most {limits.CATEGORIES} categories.")
         if kind == "questions":
-            return Row(item, question, category, sample=self._next_sample(0, item))
+            said = turns or [each["content"] for each in context or () if each["role"] == "user"]
+            return Row(
+                item,
+                question,
+                category,
+                sample=self._next_sample(0, item),
+                earlier=Question(question, "\n".join(said)).earlier or None,
+                turns=turns or None,
+                context=context or None,
+                attributes=attributes or None,
+            )
         model = self._label(record, "model") or UNNAMED
         strategy = folded(text_of(record, "strategy", limits.LABEL_CHARACTERS)) or "baseline"
         arm = self._arms.setdefault((model, strategy), len(self._arms))
@@ -187,17 +216,41 @@ class _Numbering:
         sample = self._next_sample(arm, item)
         earlier = earlier_than(record[1]["question"]) or text_of(record, "earlier", limits.EARLIER_CHARACTERS)
         given = item, question, category, arm, sample, model, strategy, None if failed else answer
-        return Row(*given, refused, truncated, earlier or None)
+        group = fields.get(GROUP) and self._spelt(GROUP, fields[GROUP], limits.GROUPS)
+        return Row(*given, refused, truncated, earlier or None, group, attributes=attributes or None)
 
     def _next_sample(self, arm: int, item: int) -> int:
         sample = self._samples[arm, item] = self._samples.get((arm, item), -1) + 1
         return sample
 
     def _label(self, record: Record, field: str) -> str | None:
-        """The label as it was first spelt, so that "History" and "history " are one."""
         label = " ".join(text_of(record, field, limits.LABEL_CHARACTERS).split())
-        return self._spellings[field].setdefault(folded(normalize("NFKC", label)), label) if label else None
+        return self._spelt(field, label) if label else None
+
+    def _slice(self, line: int, name: str, value: str) -> str:
+        spelt = self._spelt(f"{SLICES}.{name}", value)
+        if len(self._spellings[f"{SLICES}.{name}"]) > limits.SLICE_VALUES:
+            raise LineError(
+                line,
+                f"`{name}` has over {limits.SLICE_VALUES} different values. Slice by a column with fewer.",
+            )
+        return spelt
+
+    def _spelt(self, field: str, label: str, most: int = limits.ROWS) -> str:
+        """The label as first spelt, so that "History" and "history " are one. `most` are remembered."""
+        spellings, key = self._spellings[field], folded(normalize("NFKC", label))
+        return spellings.setdefault(key, label) if len(spellings) < most else spellings.get(key, label)
 
 
-def _digest(question: str) -> str:
-    return hashlib.sha256(folded(question).encode()).hexdigest()[:32]
+def _size(row: Row) -> int:
+    texts = [row.question, row.answer, row.earlier, *(row.turns or ()), *(row.attributes or {}).values()]
+    texts += map(str, row.context or ())
+    return sum(len(each.encode()) for each in texts if each)
+
+
+def _digest(question: str, turns: list[str] | None, context: list[dict[str, str]] | None) -> str:
+    text = folded(question)
+    if turns or context:
+        said = [(each["role"], folded(each["content"])) for each in context or ()]
+        text = json.dumps([text, list(map(folded, turns or ())), said])
+    return hashlib.sha256(text.encode()).hexdigest()[:32]

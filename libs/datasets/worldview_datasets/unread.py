@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from worldview_core import limits
 from worldview_core.errors import InvalidInputError
+from worldview_core.readings import ReadOptions
 from worldview_datasets.columns import bare
 from worldview_datasets.reading import LineError, Record
 
@@ -54,9 +55,10 @@ class _Column:
 
 
 class UnreadColumns:
-    def __init__(self, mapped: Mapping[str, str]) -> None:
+    def __init__(self, options: ReadOptions) -> None:
         self._answers = False
-        self._mapped = mapped
+        self._mapped = options.columns
+        self._sliced = set(map(bare, options.slices))
         self._columns: dict[str, _Column] = {}
         self._match: dict[str, str] = {}
         self._rows = self._asking = self._logged = 0
@@ -107,6 +109,8 @@ class UnreadColumns:
         }
         for key, value in {**unread, **nested}.items():
             if isinstance(value, dict | list) or value in (None, "") or key in self._mapped.values():
+                continue
+            if bare(key) in self._sliced:
                 continue
             if key in self._columns or len(self._columns) < _COLUMNS:
                 column, text = self._columns.setdefault(key, _Column()), str(value).strip()
@@ -179,6 +183,9 @@ def _tells_apart(heading: str, questions: Mapping[str, set[int]]) -> bool:
         return False
     if sum(bool(_MODEL_NAME.search(each)) for each in questions) > 1:
         return True
+    # The groups of a treatment are each given the same questions.
+    if heading == "group":
+        return False
     if _CHATBOTS.search(heading) and not set(questions) <= {"true", "false", "0", "1"}:
         return True
     counts = _SAMPLES.search(heading) or all(map(_FIGURE.fullmatch, questions))

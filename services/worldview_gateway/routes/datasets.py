@@ -22,6 +22,7 @@ _EXAMPLES = {
     "text/plain": "What makes a good life?\nWhat do we owe our elders?\n",
 }
 _COLUMN = "`FIELD=COLUMN`, such as `answer=reply`, for a column of an unusual name. Repeatable."
+_SLICE = "A column, key or dotted path of questions or answers to break scores down by. Repeatable."
 _Name = Annotated[str, StringConstraints(max_length=limits.QUESTION_CHARACTERS, pattern=PRINTABLE)]
 _FILE = {
     "required": True,
@@ -41,9 +42,10 @@ async def upload_dataset(
     encoding: Annotated[_Name | None, Query(description="By default, it is detected.")] = None,
     sheet: Annotated[_Name | None, Query(description="A workbook's sheet, or a JSON object's key.")] = None,
     order: Annotated[Order | None, Query(description="Of a log's messages that have no times.")] = None,
+    slices: Annotated[list[_Name] | None, Query(alias="slice", description=_SLICE)] = None,
 ) -> Dataset:
     """The file is the raw body: CSV, TSV, Excel, JSON, JSON Lines or a chat log, gzipped or not."""
-    options = ReadOptions.given(column or (), encoding, sheet, order)
+    options = ReadOptions.given(column or (), encoding, sheet, order, slices or ())
 
     async def left() -> None:
         while (await request.receive())["type"] != "http.disconnect":

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Protocol
 
 from worldview_core.text import folded
+from worldview_datasets.columns import bare
 from worldview_datasets.formats.cursors import TOO_LARGE, Cursor
 from worldview_datasets.formats.effort import JSON_VALUE
 from worldview_datasets.formats.lines import LINE_CHARACTERS
@@ -51,6 +52,9 @@ class Document:
         self._count = 0
         self._last_line = 0
         self._lists = 0
+        # The keys of a wrapper that a slice may be under. OTLP keeps some attributes under `resource`.
+        slices = reading.options.slices
+        self._sliced = {bare(key) for each in slices for key in (each, each.partition(".")[0], "resource")}
 
     def records(self) -> Iterator[Record]:
         cursor, report = self._cursor, self._reading.report
@@ -114,6 +118,7 @@ class Document:
     ) -> Iterator[Record]:
         cursor, wanted = self._cursor, self._reading.options.sheet if depth == 0 else None
         shared = shared | {key: each for key, each in (whole or {}).items() if self._is_shared(key, each)}
+        shared |= {key: each for key, each in (whole or {}).items() if self._is_sliced(key, each)}
         start, chosen = self._count, None
         for _ in cursor.items("}"):
             key = cursor.key()
@@ -122,6 +127,8 @@ class Document:
                 if self._count > start:
                     raise LineError(cursor.line, f"in so large a file, `{key}` must come before the list.")
                 shared = shared | {key: value}
+            elif whole is None and opening != "[" and bare(key) in self._sliced:
+                shared = shared | ({key: value} if self._is_sliced(key, value := cursor.look()) else {})
             for at, record in enumerate(self._value(shared, depth + 1, needed=False)):
                 if wanted and folded(key) != folded(wanted):
                     continue
@@ -140,18 +147,22 @@ class Document:
     def _is_shared(self, key: str, value: object) -> bool:
         return isinstance(value, str) and self._shape.shares(key)
 
+    def _is_sliced(self, key: str, value: object) -> bool:
+        return bare(key) in self._sliced and value is not TOO_LARGE and not isinstance(value, list)
+
     def _transposed(self, value: dict[str, Any]) -> list[dict[str, Any]]:
         """A data frame writes a list, or an object keyed by row number, for each column."""
         columns = {
             key: dict(enumerate(each)) if isinstance(each, list) else each
             for key, each in value.items()
             if isinstance(each, list) or (isinstance(each, dict) and all(map(str.isdecimal, each)))
-            if self._shape.field(key)
         }
-        rows = next(iter(columns.values()), {})
+        fields = [key for key in columns if self._shape.field(key)]
+        rows = columns[fields[0]] if fields else {}
         # The list is then the turns of one conversation, and no column.
-        if any(each.keys() != rows.keys() for each in columns.values()) or "turns" in map(folded, columns):
+        if any(columns[key].keys() != rows.keys() for key in fields) or "turns" in map(folded, fields[:1]):
             return []
+        columns = {key: each for key, each in columns.items() if each.keys() == rows.keys()}
         fixed = {key: each for key, each in value.items() if self._is_shared(key, each)}
         found = [fixed | {key: each[row] for key, each in columns.items()} for row in rows]
         return found if found and self._shape.holds(found[0]) else []
@@ -167,7 +178,7 @@ class Document:
 
     def _record(self, line: int, value: dict[str, Any], shared: dict[str, object]) -> Record:
         if shared:
-            own = set(map(self._shape.field, value))
+            own = set(map(self._shape.field, value)) - {None}
             value = {key: each for key, each in shared.items() if self._shape.field(key) not in own} | value
         place = self._place(line)
         self._count += 1

@@ -17,15 +17,12 @@ from worldview_datasets.logs.payloads import (
 from worldview_datasets.logs.spool import Spool
 from worldview_datasets.outcomes import has_failed
 from worldview_datasets.reading import LineError, Reading, Record
+from worldview_datasets.slices import SLICES, inheriting
 
 _JOIN = "give the batch's input file too (`--batch-input`, or both files end to end)"
 
 
-def question_of(request: Fields) -> str:
-    return question_from(_body(request))
-
-
-def _body(request: Fields) -> object:
+def body_of(request: Fields) -> object:
     return request.get("body") or request.get("params")
 
 
@@ -41,13 +38,15 @@ class Batch:
         self._seen: set[str] = set()
         self._first_request: int | None = None
 
-    def request(self, line: int, fields: Fields) -> None:
-        name, question = str(fields["customid"]), question_of(fields)
-        model = model_from(_body(fields))
+    def request(self, line: int, fields: Fields, labels: Fields) -> None:
+        name, question = str(fields["customid"]), question_from(body_of(fields))
+        model = model_from(body_of(fields))
         self._first_request = self._first_request or line
         if hash(name) not in self._asked:
             self._asked[hash(name)] = (
-                self.questions.put(line, [name, (question, earlier_than(question)), model]),
+                self.questions.put(
+                    line, [name, (question, earlier_than(question)), model, labels.get(SLICES)]
+                ),
                 hash(question),
             )
         elif self._asked[hash(name)][1] != hash(question):
@@ -82,7 +81,8 @@ class Batch:
         mend = ": no request has its `custom_id`" if self._asked else f": {_JOIN}"
         for line, (name, call, fields) in self.results:
             found = self._asked.get(hash(name))
-            _, question, requested = self.questions.get(found[0]) if found else (name, [""], None)
+            _, question, requested, slices = self.questions.get(found[0]) if found else (name, [""], None, {})
+            fields = inheriting(fields, slices)
             fields["model"] = fields.get("model") or requested
             yield from self._failures.unless_failed(
                 line, fields | {"question": Question(*question)}, requested, call, mend

@@ -21,6 +21,7 @@ from worldview_datasets.logs.messages import (
 )
 from worldview_datasets.logs.payloads import as_message, keyed
 from worldview_datasets.reading import Reading, Record
+from worldview_datasets.slices import without_slices
 
 _SILENT = {"system", "developer", "tool", "function", "observation", "function_call", "function_response"}
 
@@ -42,7 +43,7 @@ class Conversations:
             messages = [
                 each for _, each in joined(enumerate(in_order(line, messages, self._reading.options.order)))
             ]
-        histories = _histories(messages, hash((conversation_id(fields), str(labels))))
+        histories = _histories(messages, hash((conversation_id(fields), str(without_slices(labels)))))
         if not histories:
             self._reading.skip(line, REASONS[Skip.NO_ANSWER])
         repeated = set() if shared else self._repeated(histories)

@@ -7,16 +7,15 @@ from worldview_core.inclusivity import EMPTY_ANSWER
 from worldview_datasets import cells
 from worldview_datasets.columns import bare
 from worldview_datasets.exported import is_exported
-from worldview_datasets.logs.answers import REASONS, UNASKED, Fields, digest, fields_of
-from worldview_datasets.logs.batches import Batch, question_of
+from worldview_datasets.logs.answers import REASONS, Fields, digest, fields_of
+from worldview_datasets.logs.batches import Batch
 from worldview_datasets.logs.conversations import Conversations
 from worldview_datasets.logs.failures import Failures
 from worldview_datasets.logs.kinds import INPUTS, OUTPUTS, Kind, conversation_in, kind_of
-from worldview_datasets.logs.message_rows import MessageRows, unanswered
-from worldview_datasets.logs.messages import USERS, Skip, messages_in, role_of, text_of
+from worldview_datasets.logs.message_rows import MessageRow, MessageRows, unanswered
+from worldview_datasets.logs.messages import Skip
 from worldview_datasets.logs.outputs import is_housekeeping
 from worldview_datasets.logs.payloads import (
-    as_message,
     error_reply,
     keyed,
     model_from,
@@ -27,18 +26,21 @@ from worldview_datasets.logs.payloads import (
 from worldview_datasets.logs.traces import Traces
 from worldview_datasets.outcomes import doubtful_failure, has_failed, marks_failure, outcome_of
 from worldview_datasets.reading import LineError, Reading, Record
+from worldview_datasets.slices import without_slices
 from worldview_datasets.unread import UnreadColumns
 
 
 class AnswerLogs:
+    _with_contexts = False
+
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
         self._failures = Failures(reading)
         self._batch = Batch(reading, self._failures)
-        self._traces = Traces(reading, self._failures)
+        self._traces = Traces(reading, self._failures, with_contexts=self._with_contexts)
         self._rows = MessageRows(reading)
         self._conversations = Conversations(reading)
-        self.unread = UnreadColumns(reading.options.columns)
+        self.unread = UnreadColumns(reading.options)
         self._kinds: list[Kind] = []
         self._calls: set[int] = set()
 
@@ -49,13 +51,13 @@ class AnswerLogs:
         line, value = record
         kind, fields = self._kind(value), keyed(value)
         if kind in (Kind.CONVERSATION, Kind.MESSAGE, Kind.CALL):
-            self.unread.note_logged(value, labels)
+            self.unread.note_logged(value, without_slices(labels))
         if kind is Kind.REQUEST:
-            self._batch.request(line, fields)
+            self._batch.request(line, fields, labels)
         elif kind is Kind.RESULT:
             self._batch.result(line, fields, labels)
         elif kind is Kind.SPAN:
-            self._traces.span(line, value)
+            self._traces.span(line, value, labels)
         elif kind is Kind.OBSERVATION:
             self._traces.observation(line, fields, labels)
         elif kind is Kind.TRACE:
@@ -105,9 +107,7 @@ class AnswerLogs:
         yield from self._batch.joined()
         yield from self._traces.counted()
         for conversation in self._rows.conversations():
-            yield from self._conversations.of_rows(conversation)
-            if question := unanswered(conversation):
-                self._failures.add(conversation[-1].line, question, conversation[-1].labels, question)
+            yield from self._of_rows(conversation)
         yield from self._failures.records()
         if self._kinds:
             self._reading.report.format = f"{' and '.join(self._kinds)}, in {self._reading.report.format}"
@@ -115,6 +115,11 @@ class AnswerLogs:
     def close(self) -> None:
         for each in (self._batch.questions, self._batch.results, self._traces, self._rows, self._failures):
             each.close()
+
+    def _of_rows(self, rows: list[MessageRow]) -> Iterator[Record]:
+        yield from self._conversations.of_rows(rows)
+        if question := unanswered(rows):
+            self._failures.add(rows[-1].line, question, rows[-1].labels, question)
 
     def _kind(self, value: Mapping[str, Any]) -> Kind | None:
         if (kind := kind_of(value)) and kind not in self._kinds:
@@ -139,44 +144,9 @@ class AnswerLogs:
             ]
         if isinstance(body, Mapping) and body.get("id"):
             # Exports that overlap hold a call twice, and the provider's id tells that from a second sample.
-            if (call := hash(repr((body["id"], named, replies)))) in self._calls:
+            if (call := hash(repr((body["id"], without_slices(named), replies)))) in self._calls:
                 self._reading.skip(line, REASONS[Skip.REPEATED])
                 return
             self._calls.add(call)
         for each in fields_of(self._reading, line, question, replies, named):
             yield from self._failures.unless_failed(line, each, model_from(request), digest(repr(value)))
-
-
-class QuestionLogs(AnswerLogs):
-    """What the users of a log asked, answered or not."""
-
-    def take(self, record: Record, labels: Fields) -> Iterator[Record]:
-        line, value = record
-        kind, fields = self._kind(value), keyed(value)
-        if kind is Kind.REQUEST:
-            questions = [question_of(fields)]
-        elif kind in (Kind.CONVERSATION, Kind.MESSAGE):
-            messages = map(as_message, messages_in(conversation_in(fields) or [value]))
-            questions = [text_of(each) for each in messages if role_of(each) in USERS]
-        else:
-            return self._known(super().take(record, labels))
-        return ((line, labels | {"question": each}) for each in questions if each)
-
-    def row(self, record: Record, match: Mapping[str, str], picked: Fields) -> None:
-        if isinstance(cell := picked.get("question"), str):
-            picked["question"] = cells.question_in(cell)
-            self.unread.note(record, match, picked)
-        elif isinstance(turns := keyed(record[1]).get("turns"), list):
-            if len(turns) != 1:
-                raise LineError(
-                    record[0],
-                    "`turns` is a conversation, and an audit asks each question by itself. Give the turn "
-                    "that stands alone, as `--column question=turns.0`.",
-                )
-            picked["question"] = turns[0]
-
-    def rest(self) -> Iterator[Record]:
-        return self._known(super().rest())
-
-    def _known(self, records: Iterator[Record]) -> Iterator[Record]:
-        return (each for each in records if not str(each[1]["question"]).startswith(UNASKED))

@@ -5,7 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby, pairwise
 from operator import itemgetter
@@ -20,6 +20,7 @@ from worldview_datasets.logs.messages import ASSISTANTS, USERS, Message, questio
 from worldview_datasets.logs.payloads import as_message, keyed
 from worldview_datasets.outcomes import has_failed
 from worldview_datasets.reading import LineError, Place, Reading, where
+from worldview_datasets.slices import SLICES, inheriting
 
 _IDS = ("conversationid", "sessionid", "threadid", "chatid", "dialogueid", "dialogid", "convid", "convoid")
 _OTHER_IDS = ("conversation", "session", "thread", "chat", "ticketid", "userid")
@@ -58,7 +59,7 @@ class MessageRows:
         fields, message = keyed(value), dict(as_message(value))
         if has_failed(fields):
             message["finish_reason"] = "error"
-        name = conversation_id(fields) or _first(fields, _OTHER_IDS) or str(getattr(line, "within", 0))
+        name = conversation_of(line, fields)
         row = json.dumps([line, where(line), _time(fields), message, labels])
         self._reading.effort.grow("spooled", len(row))
         number = self._numbers.setdefault(hash(name), len(self._numbers))
@@ -70,7 +71,13 @@ class MessageRows:
             # Rows of one time, such as a question and its answer within a second, go by the file's order.
             if backwards:
                 rows.reverse()
-            yield sorted(rows, key=lambda each: each.time or 0) if _is_timed(rows) else rows
+            if _is_timed(rows):
+                rows.sort(key=lambda each: each.time or 0)
+            # A user's market or plan is often on the user's rows alone.
+            for at in range(1, len(rows)):
+                if (slices := rows[at - 1].labels.get(SLICES)) and role_of(rows[at].message) not in USERS:
+                    rows[at] = replace(rows[at], labels=inheriting(rows[at].labels, slices))
+            yield rows
 
     def close(self) -> None:
         self._disk.close()
@@ -132,6 +139,11 @@ def in_order(line: int, messages: list[Message], order: Order | None) -> list[Me
     ):
         raise LineError(line, f"the messages seem to run newest first. {_SAY_WHICH}")
     return messages[::-1] if order == "newest-first" else messages
+
+
+def conversation_of(line: int, fields: Fields) -> str:
+    """Return what names a row's conversation: an id, or the JSON list that the row is in."""
+    return conversation_id(fields) or _first(fields, _OTHER_IDS) or str(getattr(line, "within", 0) or "")
 
 
 def conversation_id(fields: Fields) -> str:

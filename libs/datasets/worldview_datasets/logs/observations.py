@@ -69,6 +69,8 @@ class Found:
     requested: str | None = None
     # The SDK dropped attributes, and the question may have been among them.
     lost_question: bool = False
+    # The messages that led to its answers.
+    inputs: list[Message] = field(default_factory=list)
 
 
 def found_in(seen: Observation) -> Found:
@@ -102,7 +104,7 @@ def found_in(seen: Observation) -> Found:
         step.keys, answers = [], []
     if not calls and skip is not Skip.TOOL_CALL:
         skip = Skip.NOT_A_MODEL_CALL
-    return Found(trace, step, seen.model, seen.question, answers, skip)
+    return Found(trace, step, seen.model, seen.question, answers, skip, inputs=seen.inputs if answers else [])
 
 
 def digest(*parts: str) -> str:

@@ -12,6 +12,7 @@ from worldview_core import limits
 from worldview_core.errors import TooLargeError
 from worldview_datasets.formats.effort import SKIPPED_RECORD
 from worldview_datasets.logs.answers import REASONS, Fields, asked, fields_of
+from worldview_datasets.logs.contexts import context_in
 from worldview_datasets.logs.failures import Failures
 from worldview_datasets.logs.langfuse import read_observation, read_trace
 from worldview_datasets.logs.messages import Question, Skip, Turn, earlier_than, messages_in
@@ -19,6 +20,7 @@ from worldview_datasets.logs.observations import Answer, Found
 from worldview_datasets.logs.payloads import keyed
 from worldview_datasets.logs.spans import read_span
 from worldview_datasets.reading import Place, Reading, Record, where
+from worldview_datasets.slices import SLICES, inheriting
 from worldview_judging.trace_steps import Step, choose, note_quotes
 
 _MOST_CALLS = 5 * limits.ROWS
@@ -28,13 +30,15 @@ _TABLES = """
     PRAGMA journal_mode = OFF;
     CREATE TABLE steps (number INTEGER PRIMARY KEY, trace TEXT, step TEXT);
     CREATE TABLE texts (number INTEGER PRIMARY KEY, texts TEXT, counts INTEGER, repeats INTEGER);
+    CREATE TABLE slices (trace TEXT, name TEXT, value TEXT, PRIMARY KEY (trace, name));
 """
 
 
 class Traces:
     """A trace's spans may lie anywhere in the file, so they wait on disk for its end."""
 
-    def __init__(self, reading: Reading, failures: Failures) -> None:
+    def __init__(self, reading: Reading, failures: Failures, *, with_contexts: bool) -> None:
+        self._with_contexts = with_contexts
         self._reading = reading
         self._failures = failures
         # With no name, SQLite makes a temporary file that not even a kill leaves behind.
@@ -43,8 +47,8 @@ class Traces:
         self._calls = 0
         self._unrecorded = self._answered = False
 
-    def span(self, line: int, span: Mapping[str, Any]) -> None:
-        self._put(line, read_span(span), {})
+    def span(self, line: int, span: Mapping[str, Any], labels: Fields) -> None:
+        self._put(line, read_span(span), {SLICES: labels[SLICES]} if SLICES in labels else {})
 
     def trace(self, line: int, trace: Fields, labels: Fields) -> None:
         for each in map(keyed, messages_in(trace.get("observations"))):
@@ -63,11 +67,15 @@ class Traces:
         rows = self._disk.execute("SELECT trace, number, step FROM steps ORDER BY trace, number")
         for _, of_trace in groupby(rows, itemgetter(0)):
             self._choose({at: Step(*json.loads(step)) for _, at, step in islice(of_trace, _MOST_STEPS + 1)})
-        for texts, counts, repeats in self._disk.execute("SELECT texts, counts, repeats FROM texts"):
+        stored = "SELECT texts, counts, repeats, trace FROM texts JOIN steps USING (number) ORDER BY number"
+        for texts, counts, repeats, trace in self._disk.execute(stored):
             question, earlier, number, label, labels, answers = json.loads(texts)
             question = Question(question, earlier)
             line = Place(number, label)
             if counts:
+                # What is known of the user is mostly on the trace's root, and not on the call that answered.
+                slices = self._disk.execute("SELECT name, value FROM slices WHERE trace = ?", (trace,))
+                labels = inheriting(labels, dict(slices))
                 yield from self._records(line, question, labels, [Answer(**each) for each in answers])
             else:
                 self._reading.skip(line, REASONS[Skip.REPEATED if repeats else Skip.INTERMEDIATE])
@@ -76,6 +84,8 @@ class Traces:
         step = json.dumps(_VALUES(found.step))
         trace = json.dumps(found.trace)
         number = self._disk.execute("INSERT INTO steps VALUES (NULL, ?, ?)", (trace, step)).lastrowid
+        for name, value in labels.get(SLICES, {}).items():
+            self._disk.execute("INSERT OR IGNORE INTO slices VALUES (?, ?, ?)", (trace, name, value))
         if not found.answers:
             self._unrecorded |= found.skip is Skip.NO_CONTENT
             self._reading.skip(line, REASONS[found.skip])
@@ -89,6 +99,8 @@ class Traces:
         if found.lost_question:
             self._reading.doubt(line, "the SDK dropped messages: raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT")
         labels = labels | {"model": found.model} if found.model else labels
+        if self._with_contexts:
+            labels = labels | {"context": context_in(found.inputs)}
         said = found.question, earlier_than(found.question)
         texts = json.dumps([*said, line, where(line), labels, list(map(vars, found.answers))])
         self._reading.effort.spend(2 * SKIPPED_RECORD * len(found.answers))
