@@ -18,7 +18,7 @@ from worldview_core.text import folded
 from worldview_datasets.columns import Layout
 from worldview_datasets.logs.files import AnswerLogs
 from worldview_datasets.logs.messages import Question, earlier_than
-from worldview_datasets.logs.questions import QuestionLogs
+from worldview_datasets.questions import QuestionLogs
 from worldview_datasets.reading import LineError, Reading, Record, naming
 from worldview_datasets.records import read_records, text_of
 from worldview_datasets.slices import GROUP, SLICES

@@ -10,9 +10,9 @@ from typing import Any
 
 from worldview_core import limits
 from worldview_core.errors import TooLargeError
+from worldview_datasets.contexts import context_in
 from worldview_datasets.formats.effort import SKIPPED_RECORD
 from worldview_datasets.logs.answers import REASONS, Fields, asked, fields_of
-from worldview_datasets.logs.contexts import context_in
 from worldview_datasets.logs.failures import Failures
 from worldview_datasets.logs.langfuse import read_observation, read_trace
 from worldview_datasets.logs.messages import Question, Skip, Turn, earlier_than, messages_in

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from worldview_core import limits
 from worldview_datasets import cells
+from worldview_datasets.contexts import Context, context_in, questions_in
 from worldview_datasets.logs.answers import UNASKED, Fields
 from worldview_datasets.logs.batches import body_of
-from worldview_datasets.logs.contexts import Context, context_in, questions_in
 from worldview_datasets.logs.conventions import messages_from
 from worldview_datasets.logs.files import AnswerLogs
 from worldview_datasets.logs.kinds import INPUTS, Kind, conversation_in
