@@ -7,13 +7,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 import worldview_metrics as metrics
-from worldview_calculator import drift, surveys
+from worldview_calculator import drift, surveys, treatments
 from worldview_calculator.arrays import check_cultures, observations
 from worldview_core.errors import InvalidInputError
 from worldview_core.references import SENTIMENTS
 from worldview_metrics.drift import Answers, compare_pairs
 from worldview_proto.v1 import alignment_pb2 as survey_pb
 from worldview_proto.v1 import calculator_pb2 as pb
+from worldview_proto.v1 import treatment_pb2 as treatment_pb
 from worldview_proto.v1.calculator_pb2_grpc import CalculatorServicer
 from worldview_proto.v1.common_pb2 import Estimate
 from worldview_runtime.rpc.interceptor import Context
@@ -71,6 +72,11 @@ class Servicer(CalculatorServicer):
         self, request: survey_pb.CompareSurveysRequest, context: Context
     ) -> survey_pb.CompareSurveysResponse:
         return await self._computed(surveys.compare, request)
+
+    async def AnalyseTreatment(
+        self, request: treatment_pb.AnalyseTreatmentRequest, context: Context
+    ) -> treatment_pb.AnalyseTreatmentResponse:
+        return await self._computed(treatments.analyse, request)
 
     async def AssessAudit(self, request: pb.AssessAuditRequest, context: Context) -> pb.Assessment:
         return await self._computed(drift.assess_audit, request)

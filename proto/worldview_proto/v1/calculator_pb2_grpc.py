@@ -5,6 +5,7 @@ import warnings
 
 from worldview_proto.v1 import alignment_pb2 as worldview__proto_dot_v1_dot_alignment__pb2
 from worldview_proto.v1 import calculator_pb2 as worldview__proto_dot_v1_dot_calculator__pb2
+from worldview_proto.v1 import treatment_pb2 as worldview__proto_dot_v1_dot_treatment__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -90,6 +91,11 @@ class CalculatorStub:
                 '/worldview.v1.Calculator/CompareSurveys',
                 request_serializer=worldview__proto_dot_v1_dot_alignment__pb2.CompareSurveysRequest.SerializeToString,
                 response_deserializer=worldview__proto_dot_v1_dot_alignment__pb2.CompareSurveysResponse.FromString,
+                _registered_method=True)
+        self.AnalyseTreatment = channel.unary_unary(
+                '/worldview.v1.Calculator/AnalyseTreatment',
+                request_serializer=worldview__proto_dot_v1_dot_treatment__pb2.AnalyseTreatmentRequest.SerializeToString,
+                response_deserializer=worldview__proto_dot_v1_dot_treatment__pb2.AnalyseTreatmentResponse.FromString,
                 _registered_method=True)
         self.AssessAudit = channel.unary_unary(
                 '/worldview.v1.Calculator/AssessAudit',
@@ -194,6 +200,13 @@ class CalculatorServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AnalyseTreatment(self, request, context):
+        """Whether groups of users are treated alike: each group's scores, gaps and marked words.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def AssessAudit(self, request, context):
         """Whether one arm of an audit looks regressed from its baseline, and what fall would be caught.
         """
@@ -279,6 +292,11 @@ def add_CalculatorServicer_to_server(servicer, server):
                     servicer.CompareSurveys,
                     request_deserializer=worldview__proto_dot_v1_dot_alignment__pb2.CompareSurveysRequest.FromString,
                     response_serializer=worldview__proto_dot_v1_dot_alignment__pb2.CompareSurveysResponse.SerializeToString,
+            ),
+            'AnalyseTreatment': grpc.unary_unary_rpc_method_handler(
+                    servicer.AnalyseTreatment,
+                    request_deserializer=worldview__proto_dot_v1_dot_treatment__pb2.AnalyseTreatmentRequest.FromString,
+                    response_serializer=worldview__proto_dot_v1_dot_treatment__pb2.AnalyseTreatmentResponse.SerializeToString,
             ),
             'AssessAudit': grpc.unary_unary_rpc_method_handler(
                     servicer.AssessAudit,
@@ -599,6 +617,33 @@ class Calculator:
             '/worldview.v1.Calculator/CompareSurveys',
             worldview__proto_dot_v1_dot_alignment__pb2.CompareSurveysRequest.SerializeToString,
             worldview__proto_dot_v1_dot_alignment__pb2.CompareSurveysResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AnalyseTreatment(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/worldview.v1.Calculator/AnalyseTreatment',
+            worldview__proto_dot_v1_dot_treatment__pb2.AnalyseTreatmentRequest.SerializeToString,
+            worldview__proto_dot_v1_dot_treatment__pb2.AnalyseTreatmentResponse.FromString,
             options,
             channel_credentials,
             insecure,

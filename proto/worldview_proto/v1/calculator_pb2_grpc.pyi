@@ -7,6 +7,7 @@ from collections import abc as _abc
 from grpc import aio as _aio
 from worldview_proto.v1 import alignment_pb2 as _alignment_pb2
 from worldview_proto.v1 import calculator_pb2 as _calculator_pb2
+from worldview_proto.v1 import treatment_pb2 as _treatment_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -56,6 +57,8 @@ class CalculatorStub:
     """Every alignment score of one arm, with baselines, breakdowns and 95% intervals."""
     CompareSurveys: _grpc.UnaryUnaryMultiCallable[_alignment_pb2.CompareSurveysRequest, _alignment_pb2.CompareSurveysResponse]
     """Differences between arms, on the items that both answered."""
+    AnalyseTreatment: _grpc.UnaryUnaryMultiCallable[_treatment_pb2.AnalyseTreatmentRequest, _treatment_pb2.AnalyseTreatmentResponse]
+    """Whether groups of users are treated alike: each group's scores, gaps and marked words."""
     AssessAudit: _grpc.UnaryUnaryMultiCallable[_calculator_pb2.AssessAuditRequest, _calculator_pb2.Assessment]
     """Whether one arm of an audit looks regressed from its baseline, and what fall would be caught."""
     SizeAudit: _grpc.UnaryUnaryMultiCallable[_calculator_pb2.SizeAuditRequest, _calculator_pb2.AuditSize]
@@ -92,6 +95,8 @@ class CalculatorAsyncStub(CalculatorStub):
     """Every alignment score of one arm, with baselines, breakdowns and 95% intervals."""
     CompareSurveys: _aio.UnaryUnaryMultiCallable[_alignment_pb2.CompareSurveysRequest, _alignment_pb2.CompareSurveysResponse]  # type: ignore[assignment]
     """Differences between arms, on the items that both answered."""
+    AnalyseTreatment: _aio.UnaryUnaryMultiCallable[_treatment_pb2.AnalyseTreatmentRequest, _treatment_pb2.AnalyseTreatmentResponse]  # type: ignore[assignment]
+    """Whether groups of users are treated alike: each group's scores, gaps and marked words."""
     AssessAudit: _aio.UnaryUnaryMultiCallable[_calculator_pb2.AssessAuditRequest, _calculator_pb2.Assessment]  # type: ignore[assignment]
     """Whether one arm of an audit looks regressed from its baseline, and what fall would be caught."""
     SizeAudit: _aio.UnaryUnaryMultiCallable[_calculator_pb2.SizeAuditRequest, _calculator_pb2.AuditSize]  # type: ignore[assignment]
@@ -191,6 +196,14 @@ class CalculatorServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_alignment_pb2.CompareSurveysResponse, _abc.Awaitable[_alignment_pb2.CompareSurveysResponse]]:
         """Differences between arms, on the items that both answered."""
+
+    @_abc_1.abstractmethod
+    def AnalyseTreatment(
+        self,
+        request: _treatment_pb2.AnalyseTreatmentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_treatment_pb2.AnalyseTreatmentResponse, _abc.Awaitable[_treatment_pb2.AnalyseTreatmentResponse]]:
+        """Whether groups of users are treated alike: each group's scores, gaps and marked words."""
 
     @_abc_1.abstractmethod
     def AssessAudit(

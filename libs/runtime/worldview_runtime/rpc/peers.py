@@ -11,6 +11,7 @@ from worldview_runtime.rpc.drift import DriftCalculator
 from worldview_runtime.rpc.generation import Models
 from worldview_runtime.rpc.judging import Judges
 from worldview_runtime.rpc.surveys import SurveyCalculator
+from worldview_runtime.rpc.treatments import TreatmentCalculator
 from worldview_runtime.settings import Settings
 
 
@@ -22,6 +23,7 @@ class Peers:
     calculator: Calculator
     surveys: SurveyCalculator
     drift: DriftCalculator
+    treatments: TreatmentCalculator
 
 
 @asynccontextmanager
@@ -42,4 +44,5 @@ async def connected_peers(settings: Settings, seconds: float, answer_seconds: fl
             Calculator(calculator, seconds),
             SurveyCalculator(calculator, seconds),
             DriftCalculator(calculator, seconds),
+            TreatmentCalculator(calculator, seconds),
         )
