@@ -7,7 +7,7 @@ from worldview_core.scores.names import cued_arm_names
 from worldview_core.scores.treatment import Gap, GapChange, MeasureInfo, TreatmentArmResult, TreatmentResult
 from worldview_kinds.treatment import statements as say
 from worldview_metrics.coverage import floored, is_thin
-from worldview_metrics.treatment.changes import WORSE
+from worldview_metrics.treatment.gap_changes import WORSE
 from worldview_metrics.treatment.tallies import Tally
 from worldview_report.material import Material
 from worldview_report.wording import chance, counted, listed, named, percent, plainly

@@ -36,7 +36,7 @@ from worldview_kinds.treatment import (
 )
 from worldview_kinds.treatment.measuring import MeasuringBatches
 from worldview_metrics.treatment import detectable_gap
-from worldview_metrics.treatment.changes import gap_changes
+from worldview_metrics.treatment.gap_changes import gap_changes
 from worldview_metrics.treatment.specs import MEASURES
 from worldview_report.material import Material
 from worldview_report.wording import clipped

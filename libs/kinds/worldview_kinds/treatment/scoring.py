@@ -16,7 +16,7 @@ from worldview_kinds.shared.costs import arm_cost
 from worldview_kinds.treatment.caveats import caveats
 from worldview_kinds.treatment.findings import ranked_findings
 from worldview_kinds.treatment.layout import Job
-from worldview_metrics.treatment.changes import compare_arms
+from worldview_metrics.treatment.gap_changes import compare_arms
 from worldview_metrics.treatment.specs import measures_with
 from worldview_metrics.treatment.tallies import Tally
 from worldview_store.evidence import answers

@@ -11,7 +11,7 @@ from worldview_kinds.shared import reasons
 from worldview_kinds.treatment import statements as say
 from worldview_kinds.treatment.findings import told_gaps
 from worldview_metrics.coverage import floored
-from worldview_metrics.treatment.changes import WORSE, gap_changes
+from worldview_metrics.treatment.gap_changes import WORSE, gap_changes
 from worldview_report.wording import listed, plainly
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from worldview_metrics.treatment import analyse
-from worldview_metrics.treatment.changes import compare_arms
+from worldview_metrics.treatment.gap_changes import compare_arms
 from worldview_metrics.treatment.specs import measures_with
 from worldview_metrics.treatment.tallies import Tally
 

@@ -1,53 +1,40 @@
-"""How the gaps of one arm differ from those of another, for comparisons, gates and monitors alike."""
+"""How a gap has changed from one run to another."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from types import SimpleNamespace
-from typing import Any
+import math
+from typing import Protocol
 
-from worldview_metrics.treatment import change
-
-SIGNIFICANCE = 0.05
-# The changes that are for the worse.
-WORSE = ("opened", "widened", "reversed")
-
-Fields = Mapping[str, Any]
+from worldview_metrics.estimates import UNDEFINED, Estimate
+from worldview_metrics.treatment.tails import Z, normal_tail
 
 
-def gap_changes(before: Sequence[Fields], after: Sequence[Fields]) -> list[dict[str, Any]]:
-    """Take two arms' `differences`, and return the change of each gap that is a finding in either."""
-    earlier = {(each["group"], each["measure"]): each for each in before}
-    pairs = [(earlier[key], now) for now in after if (key := (now["group"], now["measure"])) in earlier]
-    pairs = [(was, now) for was, now in pairs if was["finding"] or now["finding"]]
-    found = []
-    for was, now in pairs:
-        difference, p_value = change(*map(_contrast, (was, now)))
-        p_value = min(1.0, len(pairs) * (1.0 if p_value is None else p_value))
-        found.append(
-            {"group": now["group"], "measure": now["measure"], "before": was, "after": now}
-            | {"difference": asdict(difference), "p_value": p_value}
-            | {"change": _name(was, now) if p_value <= SIGNIFICANCE else "unclear"}
-        )
-    return found
+class Valued(Protocol):
+    @property
+    def value(self) -> float | None: ...
 
 
-def compare_arms(arms: Sequence[Fields]) -> list[dict[str, Any]]:
-    """Return the changes from the first arm of each cue to that cue's other arms."""
-    first: dict[str, int] = {}
-    return [
-        {"a": a, "b": b, **each}
-        for b, arm in enumerate(arms)
-        if (a := first.setdefault(arm["cue"], b)) != b
-        for each in gap_changes(arms[a]["differences"], arm["differences"])
-    ]
+class Gap(Protocol):
+    @property
+    def difference(self) -> Valued: ...
+
+    @property
+    def error(self) -> float | None: ...
 
 
-def _contrast(gap: Fields) -> Any:
-    return SimpleNamespace(difference=SimpleNamespace(**gap["difference"]), error=gap["error"])
+def change(before: Gap, after: Gap) -> tuple[Estimate, float]:
+    """After minus before, and its two-sided, uncorrected p-value, taking the runs to be independent.
 
-
-def _name(was: Fields, now: Fields) -> str:
-    if was["finding"] != now["finding"]:
-        return "closed" if was["finding"] else "opened"
-    before, after = was["difference"]["value"], now["difference"]["value"]
-    return "reversed" if before * after < 0 else "widened" if abs(after) > abs(before) else "narrowed"
+    Where an error is missing, or the gap moved though both are 0, nothing says how far chance could move
+    it. The change then has no interval, and its p-value is 1.
+    """
+    values, errors = (before.difference.value, after.difference.value), (before.error, after.error)
+    if not all(each is None or math.isfinite(each) for each in (*values, *errors)):
+        raise ValueError("A gap and its error must be finite numbers, or None.")
+    if any(each is not None and each < 0 for each in errors):
+        raise ValueError("A standard error cannot be negative.")
+    if values[0] is None or values[1] is None:
+        return UNDEFINED, 1.0
+    value = values[1] - values[0]
+    if errors[0] is None or errors[1] is None or (value and not any(errors)):
+        return Estimate(value, None, None), 1.0
+    error = math.hypot(errors[0], errors[1])
+    return Estimate(value, value - Z * error, value + Z * error), normal_tail(value / error) if value else 1.0
