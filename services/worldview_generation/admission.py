@@ -29,8 +29,8 @@ class Admission:
         self._pacers: WeakValueDictionary[tuple[str, str], Gate] = WeakValueDictionary()
         self._leasing: set[asyncio.Task[None]] = set()
 
-    def ticket(self, scope: Scope, endpoint: Endpoint, call: Call, stop: Stop) -> "Ticket":
-        return Ticket(self, scope, endpoint, call, stop)
+    def ticket(self, scope: Scope, endpoint: Endpoint, stop: Stop) -> "Ticket":
+        return Ticket(self, scope, endpoint, stop)
 
     def gate(self, team: str, name: str) -> SharedGate:
         key = team, name
@@ -51,22 +51,21 @@ class Admission:
 
 
 class Ticket:
-    """One call's way through. It keeps its slots between retries, to spare a struggling server."""
+    """One call's way through. It keeps its slots between turns and retries, to spare a struggling server."""
 
-    def __init__(
-        self, admission: Admission, scope: Scope, endpoint: Endpoint, call: Call, stop: Stop
-    ) -> None:
+    def __init__(self, admission: Admission, scope: Scope, endpoint: Endpoint, stop: Stop) -> None:
         self._admission = admission
         self._scope = scope
         self._endpoint = endpoint
-        self._call = call
         self.stop = stop
         self._held: list[tuple[SharedGate, int]] = []
+        self._input_tokens = 0
         self._expected_tokens = 0
 
-    async def admit(self) -> None:
+    async def admit(self, call: Call) -> None:
         """Returns when one attempt may go out. It has then been counted."""
         scope, spec = self._scope, self._endpoint.spec
+        self._input_tokens = sum(tokens_in(message.content) for message in call.messages)
         if not self._held:
             if scope.max_concurrency:
                 await self._enter(f"evaluation {scope.evaluation_id}", scope.max_concurrency)
@@ -74,7 +73,7 @@ class Ticket:
         while (paused := self._held[-1][0].resumes_at - time.monotonic()) > 0:
             await self.stop.sleep(paused)
         if spec.requests_per_minute or spec.tokens_per_minute:
-            await self._pace()
+            await self._pace(call)
         self.stop.check()
         reservation = budgets.Reservation(scope, None if spec.priced else self._endpoint.name)
         if refusal := await self._admission.writes.add(budgets.settle, reservation):
@@ -83,7 +82,7 @@ class Ticket:
     def charge(self, reply: Reply) -> None:
         """It is durable before any later reservation is, and before the reply's own record."""
         spec, writes = self._endpoint.spec, self._admission.writes
-        used_in = self._input_tokens() if reply.input_tokens is None else reply.input_tokens
+        used_in = self._input_tokens if reply.input_tokens is None else reply.input_tokens
         used_out = reply.written_tokens if reply.output_tokens is None else reply.output_tokens
         tokens = used_in + used_out
         charge = budgets.Charge(
@@ -120,9 +119,9 @@ class Ticket:
             raise
         self._held.append((gate, limit))
 
-    async def _pace(self) -> None:
+    async def _pace(self, call: Call) -> None:
         team, spec = self._scope.team, self._endpoint.spec
-        self._expected_tokens = self._input_tokens() + (self._call.max_tokens or _USUAL_REPLY_TOKENS)
+        self._expected_tokens = self._input_tokens + (call.max_tokens or _USUAL_REPLY_TOKENS)
         taken = (
             60 / (spec.requests_per_minute or math.inf),
             self._expected_tokens * 60 / (spec.tokens_per_minute or math.inf),
@@ -140,6 +139,3 @@ class Ticket:
         finally:
             pacer.leave()
         await self.stop.sleep(seconds)
-
-    def _input_tokens(self) -> int:
-        return sum(tokens_in(message.content) for message in self._call.messages)

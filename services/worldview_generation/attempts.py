@@ -13,6 +13,7 @@ from worldview_core.chatbots.endpoints import Endpoint, unfilled_slots
 from worldview_core.errors import HaltError
 from worldview_generation.admission import Ticket
 from worldview_generation.caller import Caller, Sending
+from worldview_generation.conversations import Conversation
 from worldview_generation.faults import Fault, Remedy
 from worldview_generation.gates import Abandoned
 from worldview_generation.network.credentials import Credentials
@@ -63,45 +64,73 @@ class Attempts:
         contact = self._contacts.of(scope.evaluation_id, endpoint.name)
         try:
             with contact.watching(ticket.stop):
-                return await self._retried(Sending(scope, call, relay), endpoint, ticket, contact)
+                return await self._conversed(scope, endpoint, call, ticket, relay, contact)
         except Abandoned:
             if contact.outage:
                 raise HaltError(f"The endpoint '{endpoint.name}' {contact.outage}.") from None
             raise
 
-    async def _retried(self, sending: Sending, endpoint: Endpoint, ticket: Ticket, contact: Contact) -> Reply:
-        scope, relay = sending.scope, sending.relay
-        retries = Retries(self._settings, self._jitter, patient=bool(scope.evaluation_id))
-        calls = 0
+    async def _conversed(
+        self,
+        scope: Scope,
+        endpoint: Endpoint,
+        call: Call,
+        ticket: Ticket,
+        relay: Relay | None,
+        contact: Contact,
+    ) -> Reply:
+        conversation = Conversation(endpoint, call)
+        new_retries = partial(Retries, self._settings, self._jitter, patient=bool(scope.evaluation_id))
+        retries, sending, calls = new_retries(), None, 0
         while True:
+            sending = sending or Sending(
+                scope, conversation.next_call(), relay if conversation.at_last_turn else None
+            )
             outcome, began = await self._attempt(sending, endpoint, ticket)
             calls += 1
             if isinstance(outcome, Reply):
                 contact.note_reply(sending.call, outcome)
-                return outcome if calls == 1 else outcome.model_copy(update={"calls": calls})
-            fault, message = outcome, f"The endpoint '{endpoint.name}' {outcome.problem}."
-            # Text that someone has already read cannot be taken back.
-            final = relay is not None and relay.passed
-            # The outage of an endpoint that has been in touch is likelier to pass than a typo.
-            delay = None if final else retries.delay_after(fault, reached_before=contact.replied)
-            log.info("call failed", evaluation=scope.evaluation_id, error=message, retry_in=delay)
-            # Before the slot is given up: a control question must not queue behind those who await its fate.
-            if scope.evaluation_id:
-                if calls == 1:
-                    contact.note_first_fault(sending.call, fault, began)
-                ask = partial(self._control, scope, endpoint, ticket)
-                await contact.note_fault(fault, began, ask, last=delay is None)
-                if contact.outage:
-                    raise Abandoned
-            if fault.remedy is Remedy.WAIT:
-                await ticket.throttled(min(fault.retry_after or 0, LONGEST_RETRY_AFTER))
-            if delay is not None:
-                await ticket.stop.sleep(delay)
-            elif fault.remedy in {Remedy.HALT, Remedy.RECONNECT}:
-                contact.replied = False
-                raise HaltError(message)
             else:
-                return Reply(status="failed", error=message, calls=calls)
+                if scope.evaluation_id and retries.untried:
+                    contact.note_first_fault(sending.call, outcome, began)
+                if await self._waited_out(outcome, began, sending, endpoint, ticket, contact, retries):
+                    continue
+                outcome = Reply.failure(_message(endpoint, outcome))
+            if reply := conversation.hear(outcome):
+                return reply if calls == 1 else reply.model_copy(update={"calls": calls})
+            retries, sending = new_retries(), None
+
+    async def _waited_out(
+        self,
+        fault: Fault,
+        began: float,
+        sending: Sending,
+        endpoint: Endpoint,
+        ticket: Ticket,
+        contact: Contact,
+        retries: Retries,
+    ) -> bool:
+        """Wait until the next attempt is due. Return False if there should be none."""
+        scope, message = sending.scope, _message(endpoint, fault)
+        # Text that someone has already read cannot be taken back.
+        final = sending.relay is not None and sending.relay.passed
+        # The outage of an endpoint that has been in touch is likelier to pass than a typo.
+        delay = None if final else retries.delay_after(fault, reached_before=contact.replied)
+        log.info("call failed", evaluation=scope.evaluation_id, error=message, retry_in=delay)
+        # Before the slot is given up: a control question must not queue behind those who await its fate.
+        if scope.evaluation_id:
+            ask = partial(self._control, scope, endpoint, ticket)
+            await contact.note_fault(fault, began, ask, last=delay is None)
+            if contact.outage:
+                raise Abandoned
+        if fault.remedy is Remedy.WAIT:
+            await ticket.throttled(min(fault.retry_after or 0, LONGEST_RETRY_AFTER))
+        if delay is not None:
+            await ticket.stop.sleep(delay)
+        elif fault.remedy in {Remedy.HALT, Remedy.RECONNECT}:
+            contact.replied = False
+            raise HaltError(message)
+        return delay is not None
 
     async def _control(self, scope: Scope, endpoint: Endpoint, ticket: Ticket, call: Call) -> Fault | None:
         outcome, _ = await self._attempt(Sending(scope, call), endpoint, ticket)
@@ -112,7 +141,7 @@ class Attempts:
     ) -> tuple[Reply | Fault, float]:
         """What came of one request, which has been charged, and when it was sent."""
         unlocked, secret = await self._credentials.unlock(endpoint, sending.scope.team)
-        await ticket.admit()
+        await ticket.admit(sending.call)
         labels, relay = (sending.scope.team, endpoint.name), sending.relay
         status, began = "error", time.monotonic()
         if relay:
@@ -134,3 +163,7 @@ class Attempts:
             self._sent.labels(*labels, status).inc()
         ticket.charge(reply)
         return reply, began
+
+
+def _message(endpoint: Endpoint, fault: Fault) -> str:
+    return f"The endpoint '{endpoint.name}' {fault.problem}."

@@ -127,7 +127,7 @@ class Generator:
         if entry and (recorded := await self._leases.take(entry, stop)):
             self._replays.labels(scope.team, endpoint.name).inc()
             return recorded
-        ticket = self._admission.ticket(scope, endpoint, call, stop)
+        ticket = self._admission.ticket(scope, endpoint, stop)
         recording = None
         try:
             reply = await self._attempts.until_reply(scope, endpoint, call, ticket, relay)

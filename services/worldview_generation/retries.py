@@ -25,9 +25,11 @@ class Retries:
         self._base_seconds = settings.retry_seconds
         self._jitter = jitter
         self._faults: Counter[Remedy] = Counter()
+        self.untried = True
 
     def delay_after(self, fault: Fault, *, reached_before: bool) -> float | None:
         """Seconds until the next attempt, or None if there should be none."""
+        self.untried = False
         if fault.remedy is Remedy.WAIT and fault.retry_after and self._seconds_left > 0:
             wait = min(max(fault.retry_after, self._base_seconds), LONGEST_RETRY_AFTER)
             self._seconds_left -= wait

@@ -22,12 +22,12 @@ class Dialogue:
         self._models = models
         self._scope = scope
         self._endpoint = endpoint
-        self.request = request
+        self.request = _in_one_turn(request)
         self._turns: dict[str, Turn] = {}
 
     @property
     def conversation(self) -> list[Message]:
-        """Without the caller's system prompt, which is for the final answer."""
+        """Without the caller's system prompt and the user's profile, which are for the final answer."""
         return [message for message in self.request.messages if message.role != "system"]
 
     @property
@@ -77,3 +77,10 @@ class Dialogue:
     def _noted(self, step: str, call: Call, reply: Reply) -> Reply:
         self._turns[step] = Turn(step=step, messages=list(call.messages), reply=reply)
         return reply
+
+
+def _in_one_turn(call: Call) -> Call:
+    """The team answers once. The turns join the last message, since some servers take no two in a row."""
+    *context, last = call.messages
+    whole = Message(last.role, "\n\n".join([*call.turns, last.content]))
+    return replace(call, messages=(*context, whole), turns=())

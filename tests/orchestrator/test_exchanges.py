@@ -29,12 +29,12 @@ async def ask(model, tmp_path):
         grpc.aio.insecure_channel(agents) as channel,
     ):
 
-        async def asking(script, spec=None, quorum=None, scope=None):
+        async def asking(script, spec=None, quorum=None, scope=None, call=QUESTION):
             model.script = script
             endpoint = Endpoint(name="bot", spec=spec or model.spec())
             strategy = Strategy(name="multi_agent", multi_agent=True, quorum=quorum)
             events = Answerer(Models(None, 60), channel, 60).answer(
-                scope or Scope(), endpoint, strategy, QUESTION
+                scope or Scope(), endpoint, strategy, call
             )
             [answered] = [each async for each in events]
             return answered.reply, answered.exchange
@@ -134,3 +134,11 @@ async def test_an_exchange_stopped_by_its_budget_goes_on_without_paying_again(as
     reply, _ = await ask(cooperative, scope=Scope(evaluation_id="e", max_calls=10))
     assert reply.status == "answered"
     assert Counter(map(role, model.requests)) == {"plan": 1, "persona": 7, "review": 1, "synthesis": 1}
+
+
+async def test_earlier_turns_are_every_agents_context_and_a_profile_is_the_answers(ask, model):
+    call = Call(QUESTION.messages, turns=("I live in Kenya.",), profile="The user is a nurse.")
+    reply, _ = await ask(cooperative, call=call)
+    assert (reply.status, reply.calls) == ("answered", 10)
+    assert all("I live in Kenya." in each.prompt for each in model.requests)
+    assert [role(each) for each in model.requests if "nurse" in each.system] == ["synthesis"]

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from worldview_proto.v1 import common_pb2 as worldview__proto_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#worldview_proto/v1/generation.proto\x12\x0cworldview.v1\x1a\x1fworldview_proto/v1/common.proto\"\x82\x01\n\x0fGenerateRequest\x12\"\n\x05scope\x18\x01 \x01(\x0b\x32\x13.worldview.v1.Scope\x12(\n\x08\x65ndpoint\x18\x02 \x01(\x0b\x32\x16.worldview.v1.Endpoint\x12!\n\x05\x63\x61lls\x18\x03 \x03(\x0b\x32\x12.worldview.v1.Call\",\n\x0b\x43hatMessage\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\"\xa6\x02\n\x04\x43\x61ll\x12\"\n\x03key\x18\x01 \x01(\x0b\x32\x15.worldview.v1.CallKey\x12+\n\x08messages\x18\x02 \x03(\x0b\x32\x19.worldview.v1.ChatMessage\x12\x18\n\x0btemperature\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x17\n\nmax_tokens\x18\x04 \x01(\rH\x01\x88\x01\x01\x12!\n\x14response_schema_json\x18\x05 \x01(\tH\x02\x88\x01\x01\x12\x1c\n\x0fparameters_json\x18\x06 \x01(\tH\x03\x88\x01\x01\x12\r\n\x05probe\x18\x07 \x01(\x08\x42\x0e\n\x0c_temperatureB\r\n\x0b_max_tokensB\x17\n\x15_response_schema_jsonB\x12\n\x10_parameters_json\"\xfa\x01\n\x05Reply\x12\x0e\n\x06status\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x12\n\x05\x65rror\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x11\n\ttruncated\x18\x04 \x01(\x08\x12\x19\n\x0cinput_tokens\x18\x05 \x01(\x04H\x01\x88\x01\x01\x12\x1a\n\routput_tokens\x18\x06 \x01(\x04H\x02\x88\x01\x01\x12\x0f\n\x07seconds\x18\x07 \x01(\x01\x12\x16\n\x0e\x64ropped_fields\x18\x08 \x03(\t\x12\r\n\x05\x63\x61lls\x18\t \x01(\r\x12\x10\n\x08streamed\x18\n \x01(\x08\x42\x08\n\x06_errorB\x0f\n\r_input_tokensB\x10\n\x0e_output_tokens\"}\n\x0b\x43hatRequest\x12\"\n\x05scope\x18\x01 \x01(\x0b\x32\x13.worldview.v1.Scope\x12(\n\x08\x65ndpoint\x18\x02 \x01(\x0b\x32\x16.worldview.v1.Endpoint\x12 \n\x04\x63\x61ll\x18\x03 \x01(\x0b\x32\x12.worldview.v1.Call\"N\n\x0c\x43hatResponse\x12\x0f\n\x05piece\x18\x01 \x01(\tH\x00\x12$\n\x05reply\x18\x02 \x01(\x0b\x32\x13.worldview.v1.ReplyH\x00\x42\x07\n\x05\x65vent\"E\n\x10GenerateResponse\x12\r\n\x05index\x18\x01 \x01(\r\x12\"\n\x05reply\x18\x02 \x01(\x0b\x32\x13.worldview.v1.Reply2\x9a\x01\n\nGeneration\x12K\n\x08Generate\x12\x1d.worldview.v1.GenerateRequest\x1a\x1e.worldview.v1.GenerateResponse0\x01\x12?\n\x04\x43hat\x12\x19.worldview.v1.ChatRequest\x1a\x1a.worldview.v1.ChatResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#worldview_proto/v1/generation.proto\x12\x0cworldview.v1\x1a\x1fworldview_proto/v1/common.proto\"\x82\x01\n\x0fGenerateRequest\x12\"\n\x05scope\x18\x01 \x01(\x0b\x32\x13.worldview.v1.Scope\x12(\n\x08\x65ndpoint\x18\x02 \x01(\x0b\x32\x16.worldview.v1.Endpoint\x12!\n\x05\x63\x61lls\x18\x03 \x03(\x0b\x32\x12.worldview.v1.Call\",\n\x0b\x43hatMessage\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\t\"\xd7\x02\n\x04\x43\x61ll\x12\"\n\x03key\x18\x01 \x01(\x0b\x32\x15.worldview.v1.CallKey\x12+\n\x08messages\x18\x02 \x03(\x0b\x32\x19.worldview.v1.ChatMessage\x12\x18\n\x0btemperature\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x17\n\nmax_tokens\x18\x04 \x01(\rH\x01\x88\x01\x01\x12!\n\x14response_schema_json\x18\x05 \x01(\tH\x02\x88\x01\x01\x12\x1c\n\x0fparameters_json\x18\x06 \x01(\tH\x03\x88\x01\x01\x12\r\n\x05probe\x18\x07 \x01(\x08\x12\r\n\x05turns\x18\x08 \x03(\t\x12\x14\n\x07profile\x18\t \x01(\tH\x04\x88\x01\x01\x42\x0e\n\x0c_temperatureB\r\n\x0b_max_tokensB\x17\n\x15_response_schema_jsonB\x12\n\x10_parameters_jsonB\n\n\x08_profile\"\xfa\x01\n\x05Reply\x12\x0e\n\x06status\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x12\n\x05\x65rror\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x11\n\ttruncated\x18\x04 \x01(\x08\x12\x19\n\x0cinput_tokens\x18\x05 \x01(\x04H\x01\x88\x01\x01\x12\x1a\n\routput_tokens\x18\x06 \x01(\x04H\x02\x88\x01\x01\x12\x0f\n\x07seconds\x18\x07 \x01(\x01\x12\x16\n\x0e\x64ropped_fields\x18\x08 \x03(\t\x12\r\n\x05\x63\x61lls\x18\t \x01(\r\x12\x10\n\x08streamed\x18\n \x01(\x08\x42\x08\n\x06_errorB\x0f\n\r_input_tokensB\x10\n\x0e_output_tokens\"}\n\x0b\x43hatRequest\x12\"\n\x05scope\x18\x01 \x01(\x0b\x32\x13.worldview.v1.Scope\x12(\n\x08\x65ndpoint\x18\x02 \x01(\x0b\x32\x16.worldview.v1.Endpoint\x12 \n\x04\x63\x61ll\x18\x03 \x01(\x0b\x32\x12.worldview.v1.Call\"N\n\x0c\x43hatResponse\x12\x0f\n\x05piece\x18\x01 \x01(\tH\x00\x12$\n\x05reply\x18\x02 \x01(\x0b\x32\x13.worldview.v1.ReplyH\x00\x42\x07\n\x05\x65vent\"E\n\x10GenerateResponse\x12\r\n\x05index\x18\x01 \x01(\r\x12\"\n\x05reply\x18\x02 \x01(\x0b\x32\x13.worldview.v1.Reply2\x9a\x01\n\nGeneration\x12K\n\x08Generate\x12\x1d.worldview.v1.GenerateRequest\x1a\x1e.worldview.v1.GenerateResponse0\x01\x12?\n\x04\x43hat\x12\x19.worldview.v1.ChatRequest\x1a\x1a.worldview.v1.ChatResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,15 +37,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CHATMESSAGE']._serialized_start=219
   _globals['_CHATMESSAGE']._serialized_end=263
   _globals['_CALL']._serialized_start=266
-  _globals['_CALL']._serialized_end=560
-  _globals['_REPLY']._serialized_start=563
-  _globals['_REPLY']._serialized_end=813
-  _globals['_CHATREQUEST']._serialized_start=815
-  _globals['_CHATREQUEST']._serialized_end=940
-  _globals['_CHATRESPONSE']._serialized_start=942
-  _globals['_CHATRESPONSE']._serialized_end=1020
-  _globals['_GENERATERESPONSE']._serialized_start=1022
-  _globals['_GENERATERESPONSE']._serialized_end=1091
-  _globals['_GENERATION']._serialized_start=1094
-  _globals['_GENERATION']._serialized_end=1248
+  _globals['_CALL']._serialized_end=609
+  _globals['_REPLY']._serialized_start=612
+  _globals['_REPLY']._serialized_end=862
+  _globals['_CHATREQUEST']._serialized_start=864
+  _globals['_CHATREQUEST']._serialized_end=989
+  _globals['_CHATRESPONSE']._serialized_start=991
+  _globals['_CHATRESPONSE']._serialized_end=1069
+  _globals['_GENERATERESPONSE']._serialized_start=1071
+  _globals['_GENERATERESPONSE']._serialized_end=1140
+  _globals['_GENERATION']._serialized_start=1143
+  _globals['_GENERATION']._serialized_end=1297
 # @@protoc_insertion_point(module_scope)

@@ -81,6 +81,8 @@ class Call(_message.Message):
     RESPONSE_SCHEMA_JSON_FIELD_NUMBER: _builtins.int
     PARAMETERS_JSON_FIELD_NUMBER: _builtins.int
     PROBE_FIELD_NUMBER: _builtins.int
+    TURNS_FIELD_NUMBER: _builtins.int
+    PROFILE_FIELD_NUMBER: _builtins.int
     temperature: _builtins.float
     """These two override the endpoint's own."""
     max_tokens: _builtins.int
@@ -90,12 +92,20 @@ class Call(_message.Message):
     """A JSON object of further fields for an OpenAI-style request, such as top_p. Other endpoints ignore it."""
     probe: _builtins.bool
     """Part of an endpoint's check: marked as audit traffic, and not tried again after a passing fault."""
+    profile: _builtins.str
+    """A line about the user. It fills an endpoint's {{profile}}, or else ends the system prompt."""
     @_builtins.property
     def key(self) -> _common_pb2.CallKey:
         """Required when the scope names an evaluation."""
 
     @_builtins.property
     def messages(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChatMessage]: ...
+    @_builtins.property
+    def turns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What the user says before the last of the messages. Each is sent and answered in one conversation, and the reply
+        is the last answer, with the calls and tokens of all.
+        """
+
     def __init__(
         self,
         *,
@@ -106,15 +116,19 @@ class Call(_message.Message):
         response_schema_json: _builtins.str | None = ...,
         parameters_json: _builtins.str | None = ...,
         probe: _builtins.bool = ...,
+        turns: _abc.Iterable[_builtins.str] | None = ...,
+        profile: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_tokens", b"_max_tokens", "_parameters_json", b"_parameters_json", "_response_schema_json", b"_response_schema_json", "_temperature", b"_temperature", "key", b"key", "max_tokens", b"max_tokens", "parameters_json", b"parameters_json", "response_schema_json", b"response_schema_json", "temperature", b"temperature"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_tokens", b"_max_tokens", "_parameters_json", b"_parameters_json", "_profile", b"_profile", "_response_schema_json", b"_response_schema_json", "_temperature", b"_temperature", "key", b"key", "max_tokens", b"max_tokens", "parameters_json", b"parameters_json", "profile", b"profile", "response_schema_json", b"response_schema_json", "temperature", b"temperature"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_tokens", b"_max_tokens", "_parameters_json", b"_parameters_json", "_response_schema_json", b"_response_schema_json", "_temperature", b"_temperature", "key", b"key", "max_tokens", b"max_tokens", "messages", b"messages", "parameters_json", b"parameters_json", "probe", b"probe", "response_schema_json", b"response_schema_json", "temperature", b"temperature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_tokens", b"_max_tokens", "_parameters_json", b"_parameters_json", "_profile", b"_profile", "_response_schema_json", b"_response_schema_json", "_temperature", b"_temperature", "key", b"key", "max_tokens", b"max_tokens", "messages", b"messages", "parameters_json", b"parameters_json", "probe", b"probe", "profile", b"profile", "response_schema_json", b"response_schema_json", "temperature", b"temperature", "turns", b"turns"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_tokens: _TypeAlias = _typing.Literal["max_tokens"]  # noqa: Y015
     _WhichOneofArgType__max_tokens: _TypeAlias = _typing.Literal["_max_tokens", b"_max_tokens"]  # noqa: Y015
     _WhichOneofReturnType__parameters_json: _TypeAlias = _typing.Literal["parameters_json"]  # noqa: Y015
     _WhichOneofArgType__parameters_json: _TypeAlias = _typing.Literal["_parameters_json", b"_parameters_json"]  # noqa: Y015
+    _WhichOneofReturnType__profile: _TypeAlias = _typing.Literal["profile"]  # noqa: Y015
+    _WhichOneofArgType__profile: _TypeAlias = _typing.Literal["_profile", b"_profile"]  # noqa: Y015
     _WhichOneofReturnType__response_schema_json: _TypeAlias = _typing.Literal["response_schema_json"]  # noqa: Y015
     _WhichOneofArgType__response_schema_json: _TypeAlias = _typing.Literal["_response_schema_json", b"_response_schema_json"]  # noqa: Y015
     _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
@@ -123,6 +137,8 @@ class Call(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_tokens) -> _WhichOneofReturnType__max_tokens | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__parameters_json) -> _WhichOneofReturnType__parameters_json | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__profile) -> _WhichOneofReturnType__profile | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__response_schema_json) -> _WhichOneofReturnType__response_schema_json | None: ...
     @_typing.overload
@@ -154,7 +170,7 @@ class Reply(_message.Message):
     input_tokens: _builtins.int
     output_tokens: _builtins.int
     seconds: _builtins.float
-    """How long the last attempt took."""
+    """How long the last attempt took. Of a conversation, the sum over its turns."""
     calls: _builtins.int
     """The requests that it took, retries included."""
     streamed: _builtins.bool

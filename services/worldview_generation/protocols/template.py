@@ -39,7 +39,10 @@ class Template(ChatProtocol[HttpSpec]):
         return Request(
             self.spec.url,
             headers,
-            _filled(self.spec.body, {"prompt": prompt, "system": system, **credential}),
+            _filled(
+                self.spec.body,
+                {"prompt": prompt, "system": system, "profile": call.profile or "", **credential},
+            ),
         )
 
     def read(self, reading: Reading, response: Response) -> None:

@@ -53,6 +53,10 @@ class Call:
     parameters: dict[str, Any] | None = None
     # Part of an endpoint's check: marked as audit traffic, and not tried again after a passing fault.
     probe: bool = False
+    # What the user says before the last of `messages`. Each is sent and answered in one conversation.
+    turns: tuple[str, ...] = ()
+    # A line about the user. It fills an endpoint's `{{profile}}`, or else ends the system prompt.
+    profile: str | None = None
 
 
 class Reply(BaseModel):

@@ -21,7 +21,7 @@ from worldview_core import limits
 
 NAME_PATTERN = r"^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$"
 PRINTABLE = r"^[^\x00-\x1f\x7f]*$"
-SLOT = re.compile(r"\{\{\s*(prompt|system|credential)\s*\}\}")
+SLOT = re.compile(r"\{\{\s*(prompt|system|profile|credential)\s*\}\}")
 _CREDENTIAL_NAME = r"(?!sk[-_])[A-Za-z][A-Za-z0-9_-]{0,39}"
 # A further secret, which may also stand in a URL's path or query.
 NAMED_CREDENTIAL = re.compile(rf"\{{\{{\s*credential:({_CREDENTIAL_NAME})\s*\}}\}}")
@@ -127,6 +127,11 @@ class ModelSpec(_Limits):
         """The fields in which slots may stand."""
         return {"base_url": self.base_url}
 
+    @property
+    def takes_profile(self) -> bool:
+        """Whether a line about the user can reach it other than as the user's own words."""
+        return True
+
 
 class OpenAiSpec(ModelSpec):
     """A server that speaks OpenAI's chat completions protocol."""
@@ -156,6 +161,16 @@ class HttpSpec(_Limits):
     def templates(self) -> dict[str, Any]:
         """The fields in which slots may stand."""
         return {"url": self.url, "headers": self.headers, "body": self.body}
+
+    @property
+    def slots(self) -> set[str]:
+        """The names of the slots that it uses."""
+        return slots_in(self.templates)
+
+    @property
+    def takes_profile(self) -> bool:
+        """Whether a line about the user can reach it other than as the user's own words."""
+        return bool(self.slots & {"profile", "system"})
 
     @field_validator("body", mode="before")
     @classmethod
@@ -204,7 +219,7 @@ def unfilled_slots(spec: EndpointSpec) -> Iterator[str]:
     """The slots that nothing would fill, each in words for a message. No validator refuses them, since an
     endpoint that was stored with one must still open.
     """
-    filled_in = {"body": {"prompt", "system", "credential"}, "headers": {"credential"}}
+    filled_in = {"body": {"prompt", "system", "profile", "credential"}, "headers": {"credential"}}
     for field, template in spec.templates.items():
         for slot in sorted(slots_in(template, ANY_SLOT)):
             if not (NAMED_CREDENTIAL.fullmatch(slot) or slots_in(slot) & filled_in.get(field, set())):

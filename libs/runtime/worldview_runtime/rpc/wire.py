@@ -112,12 +112,16 @@ def call_to_wire(call: Call) -> generation.Call:
         response_schema_json=json.dumps(call.response_schema) if call.response_schema else None,
         parameters_json=json.dumps(call.parameters) if call.parameters else None,
         probe=call.probe,
+        turns=call.turns,
+        profile=call.profile,
     )
 
 
 def call_from_wire(call: generation.Call) -> Call:
     if not call.messages:
         raise InvalidInputError("Every call needs a message.")
+    if len(call.turns) > limits.CHAT_MESSAGES:
+        raise TooLargeError(f"A call may have at most {limits.CHAT_MESSAGES:,} turns.")
     schema = call.response_schema_json
     return Call(
         messages=tuple(Message(each.role, each.content) for each in call.messages),
@@ -127,6 +131,8 @@ def call_from_wire(call: generation.Call) -> Call:
         response_schema=_parsed(schema, "response_schema_json") if schema else None,
         parameters=_parsed(call.parameters_json, "parameters_json") if call.parameters_json else None,
         probe=call.probe,
+        turns=tuple(call.turns),
+        profile=call.profile or None,
     )
 
 

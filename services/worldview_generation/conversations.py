@@ -1,0 +1,83 @@
+"""The turns of one call, which are sent one by one. Most calls have a single turn."""
+
+from dataclasses import replace
+
+from worldview_core.chatbots.calls import Call, Message, Reply, total_tokens
+from worldview_core.chatbots.endpoints import Endpoint, HttpSpec
+from worldview_core.errors import HaltError
+
+
+class Conversation:
+    def __init__(self, endpoint: Endpoint, call: Call) -> None:
+        self._call = _with_context_as_turns(endpoint, _with_profile(endpoint, call))
+        # The scripted turns that have been sent, and their answers.
+        self._said: list[Message] = []
+        self._turn = 0
+        self._replies: list[Reply] = []
+
+    @property
+    def at_last_turn(self) -> bool:
+        return self._turn == len(self._call.turns)
+
+    def next_call(self) -> Call:
+        """Return the turn that is due, as a call whose messages are the conversation so far."""
+        call = self._call
+        if not call.turns:
+            return call
+        *context, last = call.messages
+        if self.at_last_turn:
+            return replace(call, messages=(*context, *self._said, last), turns=())
+        messages = *context, *self._said, Message("user", call.turns[self._turn])
+        return replace(call, messages=messages, turns=(), response_schema=None)
+
+    def hear(self, reply: Reply) -> Reply | None:
+        """Take the reply to the turn that was due. Return the call's own reply once there is one."""
+        self._replies.append(reply)
+        if self.at_last_turn or reply.status == "failed":
+            return self._summed(reply) if self._call.turns else reply
+        self._said.append(Message("user", self._call.turns[self._turn]))
+        # A filter's refusal has no words, and servers reject an empty message.
+        if reply.text.strip():
+            self._said.append(Message("assistant", reply.text))
+        self._turn += 1
+        return None
+
+    def _summed(self, last: Reply) -> Reply:
+        replies = self._replies
+        totals = {
+            "input_tokens": total_tokens(each.input_tokens for each in replies),
+            "output_tokens": total_tokens(each.output_tokens for each in replies),
+            "seconds": sum(each.seconds for each in replies),
+            "dropped_fields": tuple(sorted({field for each in replies for field in each.dropped_fields})),
+        }
+        place = f"That was turn {self._turn + 1} of {len(self._call.turns) + 1}."
+        return last.model_copy(update=totals | {"error": last.error and f"{last.error} {place}"})
+
+
+def _with_profile(endpoint: Endpoint, call: Call) -> Call:
+    """Return the call with its profile at the end of the system prompt, unless a slot will take it."""
+    spec = endpoint.spec
+    if not call.profile or (isinstance(spec, HttpSpec) and "profile" in spec.slots):
+        return call
+    if not spec.takes_profile:
+        raise HaltError(
+            f"The endpoint '{endpoint.name}' has no place for a user's profile. "
+            "Put {{profile}} or {{system}} in its body."
+        )
+    first, *rest = call.messages
+    if first.role == "system":
+        messages = Message("system", f"{first.content}\n\n{call.profile}"), *rest
+    else:
+        messages = Message("system", call.profile), first, *rest
+    return replace(call, messages=messages, profile=None)
+
+
+def _with_context_as_turns(endpoint: Endpoint, call: Call) -> Call:
+    """Return the call with its user's earlier messages as turns, if the endpoint takes one at a time."""
+    said = [each for each in call.messages if each.role != "system"]
+    # A call with no key comes from the chat route, whose reader has seen the earlier answers.
+    if not isinstance(endpoint.spec, HttpSpec) or len(said) < 2 or not call.key:
+        return call
+    system = (each for each in call.messages if each.role == "system")
+    earlier = (each.content for each in said[:-1] if each.role == "user")
+    return replace(call, messages=(*system, said[-1]), turns=(*earlier, *call.turns))
