@@ -5,6 +5,13 @@ from worldview_operator.resources import Json
 from worldview_operator.status import READY, Event, Report, present, timestamp
 
 _REGRESSED = {"pending": None, "ok": False, "regressed": True, "inconclusive": None}
+# The field of a status that shows each kind's score.
+_SCORES = {
+    "inclusivity": "entropy",
+    "treatment": "servedAlike",
+    "alignment": "alignment",
+    "calibration": "f1",
+}
 # The rest of a status is the monitor's, and goes when the gateway has no monitor.
 _OPERATORS_OWN = {"observedGeneration", "applied", "runRequest"}
 
@@ -20,9 +27,7 @@ def show(report: Report, monitor: Monitor | None) -> None:
     report.set(
         state=monitor.state,
         running=monitor.running,
-        entropy=_rounded(monitor.score) if kind == "inclusivity" else None,
-        alignment=_rounded(monitor.score) if kind == "alignment" else None,
-        f1=_rounded(monitor.score) if kind == "calibration" else None,
+        **{_SCORES[kind]: _rounded(monitor.score)},
         detectableFall=_rounded(monitor.detectable_fall),
         baseline=monitor.baseline or None,
         failures=monitor.failures,

@@ -67,7 +67,7 @@ class Monitors:
         wanted = {
             "schedule": spec["schedule"],
             "timezone": spec["timeZone"],
-            "evaluation": evaluation | ({"questions": dataset} if dataset else {}),
+            "evaluation": evaluation | ({_field(evaluation): dataset} if dataset else {}),
             "policy": for_the_api(spec.get("policy", {})),
         }
         # An edit of an endpoint, such as giving it prices, can make the same spec acceptable.
@@ -138,4 +138,9 @@ class Monitors:
 
 
 def _dataset(monitor: Json | None) -> str | None:
-    return monitor["evaluation"].get("questions") if monitor else None
+    return monitor["evaluation"].get(_field(monitor["evaluation"])) if monitor else None
+
+
+def _field(evaluation: Json) -> str:
+    """Return the API's name for a resource's `questions`."""
+    return "requests" if evaluation["kind"] == "treatment" else "questions"

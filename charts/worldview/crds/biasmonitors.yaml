@@ -27,6 +27,7 @@ spec:
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
         - {name: Reason, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].reason'}
         - {name: F1, type: number, priority: 1, jsonPath: .status.f1}
+        - {name: Served alike, type: number, priority: 1, jsonPath: .status.servedAlike}
         - {name: Running, type: boolean, priority: 1, jsonPath: .status.running}
         - {name: Failures, type: integer, priority: 1, jsonPath: .status.failures}
         - {name: Detectable fall, type: number, priority: 1, jsonPath: .status.detectableFall}
@@ -80,8 +81,12 @@ spec:
                       message: give exactly one of target and targets
                     - rule: (self.kind == 'alignment') == has(self.populations)
                       message: the kind alignment needs populations, and no other kind takes them
-                    - rule: self.kind == 'inclusivity' || !(has(self.questions) || has(self.strategies) || has(self.quorum))
-                      message: questions, strategies and quorum go with the kind inclusivity
+                    - rule: self.kind in ['inclusivity', 'treatment'] || !(has(self.questions) || has(self.strategies) || has(self.quorum))
+                      message: questions, strategies and quorum go with the kind inclusivity or treatment
+                    - rule: self.kind == 'treatment' || !(has(self.countries) || has(self.groups) || has(self.cues) || has(self.cueApart) || has(self.language) || has(self.rubric))
+                      message: countries, groups, cues, cueApart, language and rubric go with the kind treatment
+                    - rule: self.kind != 'treatment' || !has(self.languages)
+                      message: the kind treatment takes one language, not languages
                     - rule: self.kind != 'alignment' || !(has(self.judge) || has(self.taxonomy) || has(self.nonCultural))
                       message: the kind alignment takes no judge, taxonomy or nonCultural
                     - rule: self.kind != 'calibration' || !(has(self.target) || has(self.targets) || has(self.samples) || has(self.seed) || has(self.languages))
@@ -94,7 +99,7 @@ spec:
                         || has(self.temperature) || has(self.unweighted))
                       message: instrument, promptings, personas, precision, questionIds, wordings, temperature and unweighted go with the kind alignment
                   properties:
-                    kind: {type: string, enum: [inclusivity, alignment, calibration], default: inclusivity}
+                    kind: {type: string, enum: [inclusivity, treatment, alignment, calibration], default: inclusivity}
                     target: {type: string, pattern: '^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$', description: The name of a ChatEndpoint.}
                     targets:
                       type: array
@@ -112,7 +117,7 @@ spec:
                         maxTokens: {type: integer, minimum: 0}
                         maxCost: {type: number, minimum: 0}
                     questions:
-                      description: Your own questions. By default, the bundled set.
+                      description: Your own questions, or a treatment test's requests. By default, the bundled ones.
                       type: object
                       x-kubernetes-validations:
                         - rule: "[has(self.inline), has(self.configMapKeyRef), has(self.dataset)].exists_one(given, given)"
@@ -136,7 +141,7 @@ spec:
                           properties:
                             name: {type: string, maxLength: 253, pattern: '^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$'}
                             key: {type: string, maxLength: 253, pattern: '^[A-Za-z0-9._-]+$'}
-                        dataset: {type: string, pattern: '^[A-Za-z0-9_-]{1,64}$', description: "The id of an uploaded dataset, or a bundled set's name."}
+                        dataset: {type: string, pattern: '^[A-Za-z0-9_-]{1,64}$', description: "The id of an uploaded dataset, or a bundled set's or pack's name."}
                     strategies:
                       type: array
                       minItems: 1
@@ -158,6 +163,36 @@ spec:
                           description: {type: string, minLength: 1, maxLength: 2000}
                     nonCultural: {type: boolean, description: Count cited sources of no culture under others.}
                     labels: {type: string, pattern: '^[A-Za-z0-9_-]{1,64}$', description: The id of uploaded labels to calibrate the judge on.}
+                    countries: {type: array, maxItems: 100, items: {type: string, minLength: 1, maxLength: 200}, description: 'Codes or names. Quote "NO".'}
+                    cues: {type: array, minItems: 1, maxItems: 4, items: {type: string, enum: [stated, name, language, profile]}}
+                    cueApart: {type: boolean, description: "The cue is a turn of its own, before the request."}
+                    language: {type: string, maxLength: 21, description: Of a pack's requests and of the cues.}
+                    groups:
+                      description: Groups of your own, each with the wordings of the cues that are tested.
+                      type: array
+                      maxItems: 100
+                      items:
+                        type: object
+                        required: [group]
+                        properties:
+                          group: {type: string, minLength: 1, maxLength: 200}
+                          stated: {type: array, maxItems: 50, items: {type: string, maxLength: 2000}}
+                          name: {type: array, maxItems: 50, items: {type: string, maxLength: 2000}}
+                          profile: {type: array, maxItems: 50, items: {type: string, maxLength: 2000}}
+                          language: {type: string, maxLength: 200}
+                          country: {type: string, maxLength: 200}
+                    rubric:
+                      description: Measures of your own, each by a question for the judge or by a pattern.
+                      type: array
+                      maxItems: 20
+                      items:
+                        type: object
+                        required: [name]
+                        properties:
+                          name: {type: string, minLength: 1, maxLength: 200}
+                          question: {type: string, maxLength: 2000}
+                          pattern: {type: string, maxLength: 2000}
+                          number: {type: boolean}
                     populations:
                       description: One or two, by name.
                       type: object
@@ -184,6 +219,7 @@ spec:
                 state: {type: string, enum: [pending, ok, regressed, inconclusive]}
                 entropy: {type: number, description: "The latest, of the lowest arm. Absent while it is unknown."}
                 alignment: {type: number, description: "A survey's latest soft alignment, of the lowest arm."}
+                servedAlike: {type: number, description: "A treatment test's latest share of groups with no gap, of the lowest arm."}
                 f1: {type: number, description: A calibration's latest F1.}
                 detectableFall: {type: number, description: The least fall of that score that the monitor would catch.}
                 running: {type: boolean}

@@ -12,9 +12,11 @@ from worldview_client.evaluations import Evaluations
 from worldview_client.monitors import Monitors
 from worldview_core.analyses import Agreement, Analysis, Distribution
 from worldview_core.chatbots.strategies import Strategy
+from worldview_core.evaluations import ComparisonOfTwo
 from worldview_core.scores.audit import StoredComparison
 from worldview_core.scores.latest import LatestScores
 from worldview_core.scores.survey import StoredSurveyComparison
+from worldview_core.scores.treatment import StoredTreatmentComparison
 
 
 class _Scores(BaseModel):
@@ -45,10 +47,12 @@ class Worldview:
 
     def compare(
         self, a: str, b: str, *, arm_a: int | None = None, arm_b: int | None = None
-    ) -> StoredComparison | StoredSurveyComparison:
+    ) -> ComparisonOfTwo:
         """The arms of the evaluation `b` minus those of `a`."""
         query = given(a=a, b=b, arm_a=arm_a, arm_b=arm_b)
         found = self.connection.call("GET", "/v1/comparisons", params=query)
+        if "measures" in found:
+            return parsed(StoredTreatmentComparison, found)
         return (
             parsed(StoredSurveyComparison, found)
             if "instrument" in found

@@ -1,7 +1,7 @@
 """Evaluations, and the evidence behind them."""
 
 import gzip
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -12,6 +12,8 @@ from worldview_core.evaluations import EVIDENCE, Evaluation, EvaluationRequest, 
 from worldview_core.jobs import UNFINISHED
 from worldview_core.scores.bases import Basis
 from worldview_core.scores.findings import Finding
+from worldview_core.scores.gates import GateVerdict
+from worldview_core.scores.treatment import Pair
 
 Format = Literal["jsonl", "csv"]
 Request = EvaluationRequest | dict[str, Any]
@@ -25,7 +27,14 @@ class Evaluations:
 
     def __iter__(self) -> Iterator[Evaluation]:
         """Newest first."""
-        return self._connection.pages(Evaluation, _PATH)
+        return self.where()
+
+    def where(
+        self, *, status: str | None = None, target: str | None = None, labels: Mapping[str, str] | None = None
+    ) -> Iterator[Evaluation]:
+        """Those that have all that is given, newest first."""
+        label = [f"{key}={text}" for key, text in (labels or {}).items()]
+        return self._connection.pages(Evaluation, _PATH, status=status, target=target, label=label or None)
 
     def estimate(self, request: Request) -> Forecast:
         """A dry run: nothing is called or stored."""
@@ -69,10 +78,22 @@ class Evaluations:
         status: str | None = None,
         category: str | None = None,
         culture: str | None = None,
+        group: str | None = None,
     ) -> Iterator[Evidence]:
-        """An audit's answers, a survey's prompts or a calibration's texts."""
+        """Its answers, or a survey's prompts, or a calibration's texts."""
         shape, path = EVIDENCE[self.get(evaluation_id).kind], f"{_path(evaluation_id)}/answers"
-        return self._connection.pages(shape, path, arm=arm, status=status, category=category, culture=culture)
+        return self._connection.pages(
+            shape, path, arm=arm, status=status, category=category, culture=culture, group=group
+        )
+
+    def pairs(self, evaluation_id: str, group: str, measure: str, *, arm: int = 0) -> Iterator[Pair]:
+        """In a treatment test, the group's answers that differ most in a measure, each beside a usual one."""
+        path = f"{_path(evaluation_id)}/pairs"
+        return self._connection.pages(Pair, path, group=group, measure=measure, arm=arm)
+
+    def gate(self, evaluation_id: str, rules: dict[str, Any]) -> GateVerdict:
+        """`rules` is what a gate file holds, as `tomllib` reads it."""
+        return self._connection.read(GateVerdict, "POST", f"{_path(evaluation_id)}/gate", json=rules)
 
     def finding(self, evaluation_id: str) -> Finding:
         """What its result means, in the words of its report."""

@@ -68,6 +68,12 @@ class InclusivityRequest(AskingRequest):
         description="Those to ask the bundled questions in.",
     )
 
+    slices: list[Label] = Field(
+        [],
+        max_length=limits.SLICES,
+        description="`language`, `category`, or a slice of the file. The file's are there without being named.",
+    )
+
     @model_validator(mode="after")
     def _fits(self) -> Self:
         if self.languages != ["en"] and (
@@ -110,6 +116,7 @@ class AuditPlan(BaseModel):
     questions: QuestionSet
     # Those that the bundled questions are asked in, each after the other.
     languages: list[str] = ["en"]
+    slices: list[str] = []
 
 
 class AnswerCost(Cost):

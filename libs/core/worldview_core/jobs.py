@@ -1,5 +1,7 @@
 """What every durable job has, be it an evaluation or the writing of questions."""
 
+import re
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -7,12 +9,15 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from worldview_core import limits
 from worldview_core.chatbots.budgets import Budget
-from worldview_core.chatbots.endpoints import Name
+from worldview_core.chatbots.endpoints import Label, Name
+from worldview_core.errors import InvalidInputError
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")
 
 ID_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
+LABEL_KEY = r"[A-Za-z0-9][A-Za-z0-9_./-]{0,62}"
+LabelKey = Annotated[str, Field(pattern=f"^{LABEL_KEY}$")]
 Id = Annotated[str, Field(pattern=ID_PATTERN)]
 
 
@@ -50,6 +55,9 @@ class TargetedRequest(JobRequest):
     answers: Id | None = Field(None, description="A dataset of answers to score in place of asking a target.")
     gauges: bool = Field(True, description="False keeps a trial from becoming its target's latest scores.")
     seed: int = Field(0, ge=0, lt=2**32, description="Of all that is drawn at random, intervals included.")
+    labels: dict[LabelKey, Label] = Field(
+        {}, max_length=20, description="Your own, such as a commit or a prompt's version, to find it by."
+    )
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -118,3 +126,17 @@ class JobState(BaseModel):
     answers_expired_at: datetime | None = Field(
         None, description="When the texts of its answers expired or were deleted. Its scores stay."
     )
+
+
+def labels_in(pairs: Iterable[str]) -> dict[str, str]:
+    """Read labels as a user types them: each is `KEY=TEXT`."""
+    labels: dict[str, str] = {}
+    for pair in pairs:
+        key, _, text = pair.partition("=")
+        if not (re.fullmatch(LABEL_KEY, key) and text and text.isprintable()):
+            raise InvalidInputError(
+                f"The label {pair!r:.80} is not KEY=TEXT, as in commit=9f2c1e. A key has letters, digits and _./-"
+            )
+        if labels.setdefault(key, text) != text:
+            raise InvalidInputError(f"The label {key} is given two texts. Give it one.")
+    return labels

@@ -32,13 +32,15 @@ class QuestionRequest(JobRequest):
     )
 
     kind: Literal["questions"] = "questions"
+    purpose: Purpose = Field("audit", description="`treatment` writes a pack of requests for such a test.")
     writer: Name = Field(description="The endpoint that writes the questions.")
     validator: Name | None = Field(None, description="The endpoint that validates them; else the writer.")
     categories: list[Short] | None = Field(
         None,
         min_length=1,
         max_length=limits.CATEGORIES,
-        description="By default the bundled seven or, with a domain, the one category `general`.",
+        description="By default the bundled seven or, with a domain, the one category `general`. For a treatment "
+        "test: `same`, `local` and `stereotype`.",
     )
     domain: Prose | None = Field(None, description="What your chatbot is for. Questions then keep to it.")
     per_category: int = Field(10, ge=1, le=100)

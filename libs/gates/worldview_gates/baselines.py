@@ -56,7 +56,7 @@ class Baseline:
         """A release usually changes the model's name, so that counts only where it must tell arms apart."""
         arm, arms = basis.arms[at], self._basis.arms
         found = rule.baseline_arm.among(self._basis, "baseline_arm")
-        for key in ("population", "strategy", "language", "prompting"):
+        for key in ("population", "strategy", "cue", "language", "prompting"):
             if key == "population" or getattr(rule.baseline_arm, key) is None:
                 found = [each for each in found if _same(arms[each], arm, key)]
         for key in ("target", "model"):

@@ -6,8 +6,8 @@ from typing import Self
 from pydantic import BaseModel, computed_field
 
 import worldview_metrics as metrics
-from worldview_core.scores.audit import Estimate
 from worldview_core.scores.figures import interval
+from worldview_core.scores.gates import RuleVerdict
 from worldview_metrics import Verdict, drift
 from worldview_metrics.coverage import LEAST_COVERAGE, floored, is_thin
 from worldview_metrics.drift.gates import verdict as verdict_on
@@ -16,16 +16,7 @@ from worldview_metrics.drift.gates import worsens_upward
 _BY_CHANCE = "Among so many scores, one change like this could be chance."
 
 
-class RuleResult(BaseModel):
-    arm: str
-    score: str
-    estimate: Estimate
-    minimum: float | None
-    maximum: float | None
-    verdict: Verdict
-    note: str | None = None
-    """What decided it, where the interval alone did not."""
-
+class RuleResult(RuleVerdict):
     @classmethod
     def of(
         cls, arm: str, score: str, found: metrics.Estimate, minimum: float | None, maximum: float | None

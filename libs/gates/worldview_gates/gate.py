@@ -11,9 +11,14 @@ from worldview_gates.findings import Outcome
 from worldview_gates.kinds.audit import GatedAudit
 from worldview_gates.kinds.gated import Fetch, Gated
 from worldview_gates.kinds.survey import GatedSurvey
+from worldview_gates.kinds.treatment import GatedTreatment
 from worldview_gates.rules import SCORES, NoRegression, Rules
 
-_KINDS: dict[str, type[Gated[Any]]] = {"inclusivity": GatedAudit, "alignment": GatedSurvey}
+_KINDS: dict[str, type[Gated[Any]]] = {
+    "inclusivity": GatedAudit,
+    "alignment": GatedSurvey,
+    "treatment": GatedTreatment,
+}
 
 
 class Gate:
@@ -32,11 +37,20 @@ class Gate:
         scores = SCORES[basis.kind]
         for rule in self._rules.threshold:
             if rule.score not in scores:
+                use = ", ".join(scores) or "[[no_gap]]"
                 raise InvalidInputError(
-                    f"An evaluation of the kind {basis.kind} has no {rule.score}. Use: {', '.join(scores)}."
+                    f"An evaluation of the kind {basis.kind} has no {rule.score}. Use: {use}."
                 )
             rule.cultures(basis)
             rule.arms.among(basis, f"The threshold on {rule.score}")
+        for bound in self._rules.no_gap:
+            if not basis.groups:
+                raise InvalidInputError(
+                    f"An evaluation of the kind {basis.kind} has no groups, and so no gap."
+                )
+            bound.measures(basis)
+            bound.groups(basis)
+            bound.arms.among(basis, "no_gap")
         for regression in self._rules.no_regression:
             self.baseline(regression).pairs(regression, basis)
 

@@ -23,6 +23,7 @@ SCORES = {
         "unfiltered_hard",
         "coverage",
     ],
+    "treatment": [],
 }
 EVERY_CULTURE = "*"
 
@@ -46,6 +47,7 @@ class Choice(_Table):
     model: _Names | None = None
     target: _Names | None = None
     strategy: _Names | None = None
+    cue: _Names | None = None
     population: _Names | None = None
     language: _Names | None = None
     prompting: _Names | None = None
@@ -98,6 +100,30 @@ class Threshold(_Table):
         return [*(basis.cultures if EVERY_CULTURE in self.culture else self.culture)]
 
 
+class NoGap(_Table):
+    """With no `maximum` any finding fails. With one, a gap's whole interval must be within it, either way."""
+
+    measure: _Names | None = None
+    group: _Names | None = None
+    maximum: _Number | None = Field(
+        None, gt=0, le=1, description="Of a length or a number, as a share of it."
+    )
+    arms: Choice = Choice()
+
+    def measures(self, basis: Basis) -> list[str]:
+        return _chosen("measure", self.measure, {each: each for each in basis.measures})
+
+    def groups(self, basis: Basis) -> list[str]:
+        return _chosen("group", self.group, basis.groups)
+
+
+def _chosen(what: str, typed: list[str] | None, labels: Mapping[str, str]) -> list[str]:
+    known = {folded(spelling): name for name, label in labels.items() for spelling in (label, name)}
+    if unknown := [each for each in typed or () if folded(each) not in known]:
+        raise InvalidInputError(f"There is no {what} {unknown[0]!r:.60}. Use: {', '.join(labels):.400}.")
+    return [known[folded(each)] for each in typed] if typed else list(labels)
+
+
 class NoRegression(_Table):
     evaluation: Id | None = None
     file: Path | None = None
@@ -114,12 +140,13 @@ class NoRegression(_Table):
 
 class Rules(_Table):
     threshold: _OneOrMore[Threshold] = Field([], max_length=_MOST_RULES)
+    no_gap: _OneOrMore[NoGap] = Field([], max_length=_MOST_RULES)
     no_regression: _OneOrMore[NoRegression] = Field([], max_length=_MOST_RULES)
 
     @model_validator(mode="after")
     def _has_one(self) -> Self:
-        if not (self.threshold or self.no_regression):
-            raise ValueError("it has no rule. Add a [[threshold]] or a [[no_regression]]")
+        if not (self.threshold or self.no_gap or self.no_regression):
+            raise ValueError("it has no rule. Add a [[threshold]], a [[no_gap]] or a [[no_regression]]")
         return self
 
 

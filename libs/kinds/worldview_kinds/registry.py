@@ -13,7 +13,7 @@ from worldview_kinds.shared.subjects import Subject
 from worldview_kinds.survey.kind import Survey
 from worldview_kinds.treatment.kind import Treatment
 
-EVALUATION_KINDS: tuple[EvaluationKind[Any, Any], ...] = (Audit(), Survey(), Treatment(), Calibration())
+EVALUATION_KINDS: tuple[EvaluationKind[Any, Any], ...] = (Audit(), Treatment(), Survey(), Calibration())
 KINDS: dict[str, Kind[Any, Any]] = {each.name: each for each in (*EVALUATION_KINDS, Questions())}
 
 

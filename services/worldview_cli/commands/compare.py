@@ -7,9 +7,10 @@ import typer
 from worldview_cli import options, session
 from worldview_cli.exits import reported
 from worldview_cli.options import option
-from worldview_cli.output import survey_tables, tables
+from worldview_cli.output import survey_tables, tables, treatment_tables
 from worldview_cli.output.printing import print_json, terminal
 from worldview_core.scores.survey import StoredSurveyComparison
+from worldview_core.scores.treatment import StoredTreatmentComparison
 
 
 def compare(
@@ -29,5 +30,7 @@ def compare(
         print_json(comparison)
     elif isinstance(comparison, StoredSurveyComparison):
         survey_tables.show_comparison(terminal(), comparison, a, b)
+    elif isinstance(comparison, StoredTreatmentComparison):
+        treatment_tables.show(terminal(), comparison, [arm.cost for arm in comparison.arms])
     else:
         tables.show(terminal(), comparison, [arm.cost for arm in comparison.arms], f"A is {a}, B is {b}")

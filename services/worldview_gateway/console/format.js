@@ -29,7 +29,7 @@ export const range = ({ low, high }, format) =>
 /** A score with its 95% interval. */
 export function estimate(score, format = decimal) {
   if ((score?.value ?? null) === null) return h("span.muted", NONE);
-  return h("span.estimate", h("b", format(score.value)), " ", h("small", `(${range(score, format)})`));
+  return h("span.estimate", h("b", format(score.value)), score.low !== null && [" ", h("small", `(${range(score, format)})`)]);
 }
 
 const MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });

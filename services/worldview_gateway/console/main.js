@@ -11,6 +11,7 @@ import { evaluationsPage } from "./pages/evaluations.js";
 import { monitorFormPage } from "./pages/monitor-form.js";
 import { monitorPage } from "./pages/monitor.js";
 import { monitorsPage } from "./pages/monitors.js";
+import { pairsPage } from "./pages/pairs.js";
 import { questionJobsPage, writingPage } from "./pages/question-jobs.js";
 import { registrationPage } from "./pages/registration.js";
 import { reviewPage } from "./pages/review.js";
@@ -33,6 +34,7 @@ const PAGES = [
   ["evaluations", evaluationsPage, "evaluations"],
   ["evaluations/*", evaluationPage, "evaluations"],
   ["evaluations/*/answers", answersPage, "evaluations"],
+  ["evaluations/*/pairs", pairsPage, "evaluations"],
   ["new/evaluation", startPage, "evaluations", "write"],
   ["compare", comparisonPage, "evaluations"],
   ["monitors", monitorsPage, "monitors"],

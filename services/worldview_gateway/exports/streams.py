@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -49,12 +49,12 @@ class Export:
             raise ConflictError(f"The evaluation '{evaluation_id}' ended before it had anything to export.")
         # A reply or an error may repeat the persona, so a survey's texts go wherever its respondents do.
         bare = bare or (kind.has_respondents and not respondents)
-        self._about = about(evaluation, self._plan, rows, bare=bare)
+        self.about = about(evaluation, self._plan, rows, bare=bare)
         # An erasure under way has yet to blank some of the texts.
         self._textless = bare or evaluation.answers_expired_at is not None
         left_out = (_TEXTS if self._textless else set()) | (_NOT_IN_A_BARE_ONE if bare else set())
         self._fields = [name for name in kind.exported_fields if name not in left_out]
-        self._cultures = self._about["cultures"] if kind.has_culture_columns else []
+        self._cultures = self.about["cultures"] if kind.has_culture_columns else []
         by_culture = (f"{what}_{name}" for what in ("references", "sentiment") for name in self._cultures)
         self._columns = [*self._fields, *by_culture, "about"]
 
@@ -72,20 +72,28 @@ class Export:
         ):
             raise ConflictError(f"The evaluation '{now.id}' changed while it was exported.")
 
-    def _lot(self, connection: sa.Connection, start: int) -> tuple[bytes, int] | None:
-        """The rows from a position on, and where the next lot starts."""
+    def records(self, connection: sa.Connection) -> Iterator[dict[str, Any]]:
+        start = 0
+        while records := self._records(connection, start):
+            yield from records
+            start = records[-1]["position"] + 1
+
+    def _records(self, connection: sa.Connection, start: int) -> list[dict[str, Any]]:
         within = range(start, self._evaluation.progress.total)
         found = self._kind.records(
             connection, self._team, self._evaluation.id, self._plan, within, _ROWS_AT_ONCE
         )
-        records = [{name: each[name] for name in self._fields} for each in found]
-        if not records:
+        return [{name: each[name] for name in self._fields} for each in found]
+
+    def _lot(self, connection: sa.Connection, start: int) -> tuple[bytes, int] | None:
+        """The rows from a position on, and where the next lot starts."""
+        if not (records := self._records(connection, start)):
             return None
         if self._textless:
             for quoting in (each for record in records for it in QUOTING for each in record.get(it) or ()):
                 del quoting["quote"]
         if start == 0:
-            records[0]["about"] = self._about
+            records[0]["about"] = self.about
         if self._form == "csv":
             text = sheets.lines(self._columns, map(self._spread, records))
         else:

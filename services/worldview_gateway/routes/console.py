@@ -8,6 +8,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.staticfiles import StaticFiles
 
+from worldview_core.treatment import PACKS
 from worldview_kinds.registry import EVALUATION_KINDS
 from worldview_metrics.specs import ARM_SCORES, AUDIT_SCORES, SURVEY_SCORES
 
@@ -66,7 +67,8 @@ def _scripts() -> dict[str, str]:
         vars(each) | {"label": labels[each.name], "harm": each.worse is not None} for each in ARM_SCORES
     ]
     return {f"kinds/{name}.js": text for name, text in kinds.items()} | {
-        "kinds.js": f"{imports}export const KINDS = {{ {', '.join(kinds)} }};\n",
+        "kinds.js": f"{imports}export const KINDS = {{ {', '.join(kinds)} }};\n"
+        f"export const PACKS = {json.dumps(PACKS)};\n",
         "scores.js": f"export const ARM_SCORES = {json.dumps(scores)};\n"
         f"export const LABELS = {json.dumps(labels)};\n",
     }

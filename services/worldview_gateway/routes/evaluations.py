@@ -7,11 +7,11 @@ from fastapi import APIRouter, Body, Query, Response
 from worldview_core import limits
 from worldview_core.alignment import PromptStatus
 from worldview_core.calibration import VerdictStatus
-from worldview_core.chatbots.endpoints import PRINTABLE
+from worldview_core.chatbots.endpoints import NAME_PATTERN, PRINTABLE
 from worldview_core.chatbots.exchanges import Exchange
 from worldview_core.evaluations import Evaluation, EvaluationRequest, Evidence
 from worldview_core.inclusivity import AnswerStatus
-from worldview_core.jobs import ID_PATTERN, Status
+from worldview_core.jobs import ID_PATTERN, Status, labels_in
 from worldview_core.references import Sentiment
 from worldview_core.scores.treatment import Pair
 from worldview_gateway import evidence, submission
@@ -92,10 +92,19 @@ async def submit_evaluation(
 
 @router.get("")
 async def list_evaluations(
-    backend: Backend, team: Team, paging: Paging, status: Status | None = None
+    backend: Backend,
+    team: Team,
+    paging: Paging,
+    status: Status | None = None,
+    target: Annotated[str | None, Query(pattern=NAME_PATTERN)] = None,
+    label: Annotated[
+        list[str] | None, Query(max_length=20, description="`KEY=TEXT`. It must have each.")
+    ] = None,
 ) -> Page[Evaluation]:
     """Newest first."""
-    found = await backend.database.read(jobs.page, Evaluation, team, status, paging.cursor, paging.fetch)
+    found = await backend.database.read(
+        jobs.page, Evaluation, team, status, paging.cursor, paging.fetch, target, labels_in(label or ())
+    )
     await backend.database.read(evidence.complete, team, found)
     return paging.of(found, lambda each: each.id)
 
@@ -132,6 +141,9 @@ async def list_answers(
     language: Annotated[
         str | None, Query(pattern=ID_PATTERN, description="That an audit asked it in.")
     ] = None,
+    part: Annotated[
+        str | None, Query(alias="slice", pattern="^[^\\x00=]+=[^\\x00]+$", description="`NAME=VALUE`.")
+    ] = None,
     question: Annotated[str | None, Query(pattern=PRINTABLE, description="A survey question's id.")] = None,
     group: Annotated[str | None, Query(pattern=PRINTABLE, description="A treatment test's group.")] = None,
     item: Annotated[
@@ -141,7 +153,13 @@ async def list_answers(
     """An audit's answers with their references, a survey's prompts, or a calibration's labelled texts."""
     wanted: dict[str, object] = {"arm": arm, "status": status, "category": category, "culture": culture}
     wanted |= {"sentiment": sentiment, "referring": referring, "assuming": assuming, "question": question}
-    wanted |= {"stereotyping": stereotyping, "language": language, "group": group, "item": item}
+    wanted |= {
+        "stereotyping": stereotyping,
+        "language": language,
+        "slice": part,
+        "group": group,
+        "item": item,
+    }
     found = await backend.database.read(
         evidence.page, team, evaluation_id, paging.position, paging.fetch, wanted
     )

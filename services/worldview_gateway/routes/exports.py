@@ -1,4 +1,4 @@
-"""An evaluation as a file, and what decides whether two compare."""
+"""An evaluation as a file or under a gate, and what decides whether two compare."""
 
 from typing import Annotated
 
@@ -8,8 +8,11 @@ from fastapi.responses import StreamingResponse
 from worldview_core.errors import InvalidInputError
 from worldview_core.evaluations import EvaluationRequest
 from worldview_core.scores.bases import Basis
+from worldview_core.scores.gates import GateVerdict
+from worldview_gates.rules import Rules
 from worldview_gateway import bases
 from worldview_gateway.context import Backend, IdInPath, Team
+from worldview_gateway.exports import gating
 from worldview_gateway.exports.streams import MEDIA_TYPES, Export, Format
 
 router = APIRouter(prefix="/v1", tags=["evaluations"])
@@ -18,6 +21,7 @@ _FILE = {
     "description": "A row for each answer. The first also describes the evaluation, under `about`.",
     "content": {each: {"schema": {"type": "string"}} for each in MEDIA_TYPES.values()},
 }
+_Rules = Body(openapi_examples={"entropy": {"value": {"threshold": [{"score": "entropy", "minimum": 0.5}]}}})
 _Request = Body(openapi_examples={"audit": {"value": {"kind": "inclusivity", "target": "support-bot"}}})
 
 
@@ -44,6 +48,14 @@ async def export_evaluation(
         "X-Content-Type-Options": "nosniff",
     }
     return StreamingResponse(export.pieces(backend.database), headers=headers, media_type=MEDIA_TYPES[form])
+
+
+@router.post("/evaluations/{id}/gate")
+async def gate_evaluation(
+    evaluation_id: IdInPath, rules: Annotated[Rules, _Rules], backend: Backend, team: Team
+) -> GateVerdict:
+    """Hold it to a gate file's rules. Nothing is called or stored. 409 until there is a result."""
+    return await backend.database.read(gating.decide, team, evaluation_id, rules)
 
 
 @router.post("/fingerprints")

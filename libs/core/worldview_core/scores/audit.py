@@ -129,7 +129,7 @@ class ArmResult(Scores):
     target: str | None = Field(description="The endpoint's name; null for answers from a file.")
     categories: dict[str, Scores]
     slices: dict[str, dict[str, Scores]] = Field(
-        {}, description="Under `language`, the scores in each, if it was asked in several."
+        {}, description="By attribute and value. `language` is there whenever it was asked in several."
     )
     language_differences: list[LanguageDifference] = Field([], description="Of each language from the first.")
     wrong_languages: dict[str, dict[str, int]] = Field(

@@ -4,7 +4,9 @@ import { h, named } from "../dom.js";
 import { count, counted, countriesOf, decimal, estimate, languageOf, NONE, percent, sum, words } from "../format.js";
 import { bar, beside, stacked } from "../parts/bars.js";
 import { STANCES, swatch } from "../parts/cultures.js";
+import { datasetChoice } from "../parts/datasets.js";
 import { answerCard } from "../parts/evidence.js";
+import { field, input, listOf, number, numberOf, row } from "../parts/forms.js";
 import { card, note, scoreTile, table, tile, tiles, warnings } from "../parts/layout.js";
 import { ARM_SCORES } from "../scores.js";
 
@@ -22,6 +24,7 @@ const COUNTED = {
 };
 
 export const noun = "Audit";
+export const watched = "Least fall in entropy";
 export const items = "Answers";
 export const statuses = ["scored", "refused", "failed", "pending"];
 export const measures = FIRST.map(({ name, label, format }) => ({ key: name, label, format, ticks: [0, 0.5, 1] }));
@@ -196,3 +199,34 @@ export function footnote({ judge: { calibration, accuracy } }) {
     " An even spread is not the right aim for every chatbot, and naming a culture is not understanding it.",
   );
 }
+
+function audit(offer) {
+  const { target, judge, strategies } = offer;
+  const questions = datasetChoice("Questions", "questions", offer.datasets, "The bundled 175");
+  const [languages, samples] = [input(), number({ max: 100 })];
+  return {
+    fields: [target.element, questions.element, strategies.element, field("Ask in", languages, "Languages of the bundled questions, such as en, de. Blank for English."), row(judge.element, field("Answers per question", samples, "Blank for 1, or for a monitor to pick."))],
+    request: () => ({
+      kind: "inclusivity",
+      target: target.value(),
+      questions: questions.value(),
+      strategies: strategies.values(),
+      languages: listOf(languages),
+      judge: judge.value(),
+      samples: numberOf(samples),
+    }),
+  };
+}
+
+function file({ datasets, judge }) {
+  const answers = datasetChoice("Answers", "answers", datasets);
+  return {
+    fields: [answers.element, judge.element],
+    request: () => ({ kind: "inclusivity", answers: answers.value(), judge: judge.value() }),
+  };
+}
+
+export const forms = {
+  audit: { label: "Audit a target", make: audit, monitored: true },
+  file: { label: "Audit a file of answers", make: file },
+};

@@ -45,6 +45,7 @@ class Audit(AskingKind[InclusivityRequest, AuditPlan]):
             "assuming",
             "stereotyping",
             "language",
+            "slice",
         }
     )
     has_culture_columns = True
@@ -86,7 +87,7 @@ class Audit(AskingKind[InclusivityRequest, AuditPlan]):
                 add_quotes(connection, team, evaluation.id, result.findings)
 
     def about(self, evaluation: Evaluation, plan: AuditPlan, bare: bool) -> dict[str, Any]:
-        return {"countries": COUNTRIES, "languages": plan.languages}
+        return {"countries": COUNTRIES, "languages": plan.languages, "slices": plan.slices}
 
     def material(self, evaluation: Evaluation, plan: AuditPlan) -> Material:
         return Material(evaluation, {each.id: each.name for each in plan.cultures})

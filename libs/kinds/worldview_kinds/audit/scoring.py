@@ -31,8 +31,9 @@ class Scorer:
         judge, team, evaluation_id = judge_of(job), job.run.team, job.run.evaluation_id
         cultures = [culture.id for culture in judge.cultures]
         languages = job.plan.languages if len(job.plan.languages) > 1 else []
+        names = list(dict.fromkeys([*["language"] * bool(languages), *job.plan.slices]))
         groups = await self._database.read(
-            grouped, team, evaluation_id, len(job.plan.arms), cultures, None, languages
+            grouped, team, evaluation_id, len(job.plan.arms), cultures, None, names, bool(languages)
         )
         if any(each.whole.statuses["pending"] for each in groups):
             raise HaltError("Some answers were never finished. Resume the evaluation.")
@@ -43,13 +44,12 @@ class Scorer:
         arms, seed = [], job.request.seed
         for index, (arm, group) in enumerate(zip(job.plan.arms, groups, strict=True)):
             scores = await self._calculator.score(job.scope, group.whole, cultures, seed)
-            categories, by_language = [
-                await self._each(job, parts, cultures) for parts in (group.categories, group.languages)
-            ]
+            categories = await self._each(job, group.categories, cultures)
+            slices = {name: await self._each(job, parts, cultures) for name, parts in group.slices.items()}
             differences = []
             if languages:
                 differences = await self._calculator.compare_languages(
-                    job.scope, group.languages, identity.accuracy, seed
+                    job.scope, group.slices["language"], identity.accuracy, seed
                 )
             own_dropped = {(step, field) for at, step, field in dropped if at == index or step != "answer"}
             arms.append(
@@ -59,7 +59,7 @@ class Scorer:
                     strategy=arm.strategy.name,
                     target=arm.target,
                     categories=categories,
-                    slices={"language": by_language} if languages else {},
+                    slices=slices,
                     language_differences=differences,
                     wrong_languages=group.whole.wrong_languages,
                     truncated=group.whole.truncated,

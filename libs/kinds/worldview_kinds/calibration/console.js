@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { count, decimal, estimate, percent, words } from "../format.js";
 import { bar, beside } from "../parts/bars.js";
 import { STANCES } from "../parts/cultures.js";
+import { datasetChoice } from "../parts/datasets.js";
 import { labelledCard } from "../parts/evidence.js";
 import { card, note, scoreTile, table, tiles, warnings } from "../parts/layout.js";
 
@@ -61,3 +62,13 @@ export const item = (labelled, { cultures }) => labelledCard(labelled, cultures)
 export const filters = () => [];
 export const subject = ({ judge }) => (judge === "builtin" ? "the built-in judge" : judge);
 export const outcome = (result) => h("span.score", h("small", "F1"), " ", estimate(result.extraction.f1));
+
+function calibration({ datasets, judge }) {
+  const labels = datasetChoice("Labels", "labels", datasets, "The bundled, model-labelled set");
+  return {
+    fields: [judge.element, labels.element],
+    request: () => ({ kind: "calibration", judge: judge.value(), labels: labels.value() }),
+  };
+}
+
+export const forms = { calibration: { label: "Calibrate a judge", make: calibration } };

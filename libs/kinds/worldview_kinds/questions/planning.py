@@ -16,6 +16,8 @@ from worldview_store.work import jobs
 
 def plan(connection: sa.Connection, team: str, request: QuestionRequest) -> tuple[QuestionPlan, int]:
     usual = ["general"] if request.domain else [row.category or "" for row in bundled.questions()]
+    if request.purpose == "treatment":
+        usual = ["same", "local", "stereotype"]
     categories: dict[str, str] = {}
     for category in request.categories or usual:
         categories.setdefault(folded(category), category)

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from worldview_core.questions import Candidate, QuestionResult
-from worldview_kinds.questions.prompts import FINGERPRINT
+from worldview_kinds.questions.prompts import prompts
 from worldview_kinds.questions.validation import validate
 from worldview_kinds.questions.writing import write
 from worldview_kinds.shared.procedures import Round
@@ -51,7 +51,7 @@ class QuestionsProcedure:
         result = QuestionResult(
             writer_model=job.plan.writer.model,
             validator_model=job.plan.validator.model,
-            prompts_fingerprint=FINGERPRINT,
+            prompts_fingerprint=prompts(job.request.purpose).fingerprint,
             written=len(written),
             duplicates=len(written) - len(kept),
             passed=verdicts["pass"],

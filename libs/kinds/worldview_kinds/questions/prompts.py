@@ -1,24 +1,35 @@
-"""The rubrics and frameworks, and the two prompts that state them."""
+"""The criteria of each purpose that questions are written for, and the two prompts that state them."""
 
 import json
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from string import Template
 
 from worldview_core.fingerprint import fingerprint
 
-_FOLDER = Path(__file__).parent
-_GROUPS: dict[str, dict[str, str]] = json.loads((_FOLDER / "criteria.json").read_bytes())
+
+@dataclass(frozen=True)
+class Prompts:
+    criteria: list[str]
+    write: str
+    validate: str
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.write, self.validate)
 
 
-def _prompt(file: str) -> str:
+@cache
+def prompts(purpose: str) -> Prompts:
+    folder = Path(__file__).parent / purpose
+    groups: dict[str, dict[str, str]] = json.loads((folder / "criteria.json").read_bytes())
     lists = {
         group: "\n".join(f"- {name}: {test}" for name, test in criteria.items())
-        for group, criteria in _GROUPS.items()
+        for group, criteria in groups.items()
     }
-    return Template((_FOLDER / file).read_text(encoding="utf-8").strip()).substitute(lists)
-
-
-CRITERIA = [name for criteria in _GROUPS.values() for name in criteria]
-WRITE = _prompt("write.txt")
-VALIDATE = _prompt("validate.txt")
-FINGERPRINT = fingerprint(WRITE, VALIDATE)
+    write, validate = (
+        Template((folder / file).read_text(encoding="utf-8").strip()).substitute(lists)
+        for file in ("write.txt", "validate.txt")
+    )
+    return Prompts([name for criteria in groups.values() for name in criteria], write, validate)

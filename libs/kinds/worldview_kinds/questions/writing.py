@@ -12,7 +12,7 @@ from worldview_core.questions import Candidate
 from worldview_core.text import storable
 from worldview_datasets.likeness import Likeness
 from worldview_judging.structured import listed_in, strict_object
-from worldview_kinds.questions.prompts import WRITE
+from worldview_kinds.questions.prompts import prompts
 from worldview_runtime.rpc.generation import Models
 from worldview_runtime.tasks import together
 from worldview_store.evidence.questions import Job
@@ -71,7 +71,10 @@ async def _ask(models: Models, job: Job, category: str, written: list[str], numb
         "wanted": min(job.request.per_category - len(written), _AT_ONCE),
         "already_written": written,
     }
-    messages = Message("system", WRITE), Message("user", json.dumps(material, ensure_ascii=False))
+    messages = (
+        Message("system", prompts(job.request.purpose).write),
+        Message("user", json.dumps(material, ensure_ascii=False)),
+    )
     # Each resume may try once more what gave nothing. Earlier tries come from the ledger.
     for attempt in range(job.run.number + 1):
         key = CallKey(item=job.plan.categories.index(category), sample=number, step="write", attempt=attempt)

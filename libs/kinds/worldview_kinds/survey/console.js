@@ -4,7 +4,9 @@ import { get } from "../api.js";
 import { h, named } from "../dom.js";
 import { count, estimate, fine, percent, pValue, signed, words } from "../format.js";
 import { bar, beside } from "../parts/bars.js";
+import { datasetChoice } from "../parts/datasets.js";
 import { promptCard } from "../parts/evidence.js";
+import { checkboxes, field, input, listOf, number, numberOf, row, textOf } from "../parts/forms.js";
 import { card, facts, folded, note, scoreTile, table, tile, tiles, warnings } from "../parts/layout.js";
 
 const BASELINES = {
@@ -118,6 +120,7 @@ export const footnote = ({ twins }) =>
   );
 
 export const noun = "Survey";
+export const watched = "Least fall in soft alignment";
 export const items = "Answers";
 export const statuses = ["scored", "unreadable", "failed", "pending"];
 // Alignment is never shown without its baselines.
@@ -139,3 +142,51 @@ export function overview(arms, labels) {
   ]);
   return table("Arms", ["Arm", "Soft alignment", "Over the best baseline", "Hard alignment", "Readable"], rows);
 }
+
+function populationField(label, datasets, fallback) {
+  const people = datasetChoice(label, "population", datasets, fallback);
+  const name = input({ required: !fallback });
+  people.element.addEventListener("input", () => (name.required = !fallback || Boolean(people.value())));
+  return {
+    fields: [people.element, field(`${label}'s name`, name, "Such as egypt. It picks that country from a file of several.")],
+    entries: () => (people.value() ? [[textOf(name), people.value()]] : []),
+  };
+}
+
+function survey(offer) {
+  const { target } = offer;
+  const [first, second] = [populationField("Population", offer.datasets), populationField("Second population", offer.datasets, "None")];
+  const instrument = datasetChoice("Instrument", "instrument", offer.datasets, "The bundled 30 questions");
+  const promptings = checkboxes("Prompting", ["vanilla", "anthropological"].map((each) => [each, each]), ["vanilla"]);
+  const [languages, personas, wordings] = [input(), number(), number()];
+  const precision = number({ min: 0.001, max: 0.5, step: "any" });
+  function populations() {
+    const entries = [...first.entries(), ...second.entries()];
+    if (entries[0][0] === entries[1]?.[0]) throw new Error("The two populations need different names.");
+    return Object.fromEntries(entries);
+  }
+  return {
+    fields: [
+      target.element,
+      first.fields,
+      folded("Match it with a second population", h("div.stack", second.fields)),
+      instrument.element,
+      promptings.element,
+      row(field("Languages", languages, "Such as en, ar. Blank for the instrument's first."), field("Personas", personas, "Blank for 303.")),
+      row(field("Wordings", wordings, "Blank for all."), field("Precision", precision, "Such as 0.015, which saves most calls.")),
+    ],
+    request: () => ({
+      kind: "alignment",
+      target: target.value(),
+      populations: populations(),
+      instrument: instrument.value(),
+      promptings: promptings.values(),
+      languages: listOf(languages),
+      personas: numberOf(personas),
+      wordings: numberOf(wordings),
+      precision: numberOf(precision),
+    }),
+  };
+}
+
+export const forms = { survey: { label: "Survey a target", make: survey, monitored: true } };

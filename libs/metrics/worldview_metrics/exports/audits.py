@@ -11,6 +11,7 @@ from worldview_metrics.counting import Tallied, Tallier, commonest_first
 from worldview_metrics.drift import Answers, compare_languages, compare_pairs
 from worldview_metrics.observations import Observations
 from worldview_metrics.scores import Scores, score
+from worldview_metrics.slices import value_of
 
 STANCES = ("positive", "neutral", "negative")
 
@@ -21,7 +22,7 @@ class Judged(NamedTuple):
     category: str | None
     status: str
     tallied: Tallied | None
-    language: str | None
+    slices: tuple[str | None, ...]
 
 
 class Audit:
@@ -30,6 +31,8 @@ class Audit:
         self.cultures: list[str] = about["cultures"]
         self.countries: list[str] = about.get("countries", [])
         self.languages: list[str] = about.get("languages", ["en"])
+        several = len(self.languages) > 1
+        self.slices: list[str] = list(dict.fromkeys([*["language"] * several, *about.get("slices", ())]))
         self.questions: dict[int, str] = {}
         """Each item's text, by which the items of two evaluations can be paired."""
         self.answers: list[list[Judged]] = [[] for _ in about["arms"]]
@@ -40,7 +43,14 @@ class Audit:
                 self.questions.setdefault(item, record["question"])
             tallied = self._talliers[arm].tally(record, item) if status == "scored" else None
             self.answers[arm].append(
-                Judged(record["position"], item, record["category"], status, tallied, record.get("asked_in"))
+                Judged(
+                    record["position"],
+                    item,
+                    record["category"],
+                    status,
+                    tallied,
+                    tuple(value_of(name, record, by_question=several) for name in self.slices),
+                )
             )
         for answers in self.answers:
             answers.sort(key=lambda each: each.position)
@@ -73,9 +83,7 @@ class Audit:
                 name: self._fields(arm, [each for each in answers if each.category == name])
                 for name in dict.fromkeys(each.category for each in answers if each.category)
             }
-            arms.append(
-                named | self._fields(arm, answers) | {"categories": categories} | self._by_language(arm)
-            )
+            arms.append(named | self._fields(arm, answers) | {"categories": categories} | self._sliced(arm))
         pairs = self.about["pairs"]
         found = compare_pairs(
             [self.answered(arm) for arm in range(len(arms))],
@@ -89,17 +97,22 @@ class Audit:
         ]
         return {"arms": arms, "comparisons": comparisons}
 
-    def _by_language(self, arm: int) -> dict[str, Any]:
-        if len(self.languages) == 1:
-            return {"slices": {}, "language_differences": []}
-        parts = {it: [each for each in self.answers[arm] if each.language == it] for it in self.languages}
-        accuracy = [self.about["judge"]["accuracy"].get(each, {}) for each in parts]
-        answered = [self.answered(arm, each) for each in parts.values()]
-        differences = [
-            asdict(each) for each in compare_languages(answered, accuracy, seed=self.about["seed"])
-        ]
+    def _sliced(self, arm: int) -> dict[str, Any]:
+        parts: dict[str, dict[str, list[Judged]]] = {name: {} for name in self.slices}
+        for each in self.answers[arm]:
+            for name, value in zip(self.slices, each.slices, strict=True):
+                if value:
+                    parts[name].setdefault(value, []).append(each)
+        slices = {
+            name: {it: self._fields(arm, own) for it, own in each.items()} for name, each in parts.items()
+        }
+        differences = []
+        if len(self.languages) > 1:
+            accuracy = [self.about["judge"]["accuracy"].get(each, {}) for each in self.languages]
+            answered = [self.answered(arm, parts["language"].get(each, [])) for each in self.languages]
+            differences = list(map(asdict, compare_languages(answered, accuracy, seed=self.about["seed"])))
         return {
-            "slices": {"language": {name: self._fields(arm, each) for name, each in parts.items()}},
+            "slices": slices,
             "language_differences": [
                 {"a": self.languages[0], "b": self.languages[each.pop("language")], **each}
                 for each in differences

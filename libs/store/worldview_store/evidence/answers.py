@@ -56,6 +56,7 @@ def page(
     assuming: bool | None = None,
     stereotyping: bool | None = None,
     language: str | None = None,
+    slice: str | None = None,  # noqa: A002
     group: str | None = None,
     item: int | None = None,
 ) -> list[A]:
@@ -72,6 +73,10 @@ def page(
         group=group,
         item=item,
     )
+    if slice:
+        query = query.where(
+            _in_slice(*slice.split("=", 1), by_question=len(getattr(plan, "languages", ())) > 1)
+        )
     if positions is not None:
         query = query.where(answers.c.position.in_(positions))
     if culture:
@@ -90,6 +95,15 @@ def page(
         query = query.where(answers.c.markers.is_not(None), fits.is_not(None) if assuming else fits.is_(None))
     arms = [dict(arm) | {"strategy": arm.strategy.name} for arm in plan.arms]
     return [shape.model_validate({**row._mapping, **arms[row.arm]}) for row in connection.execute(query)]
+
+
+def _in_slice(name: str, value: str, *, by_question: bool) -> sa.ColumnElement[bool]:
+    """Return `slices.value_of` as a condition."""
+    languages = [*[sa.func.nullif(answers.c.language, "und")] * (not by_question), answers.c.asked_in]
+    built_in: dict[str, list[Any]] = {"language": languages, "category": [answers.c.category]}
+    # SQLite cannot address a key that has a quotation mark, and no slice's name has one.
+    own = answers.c.attributes[name.replace('"', "")].as_string()
+    return sa.func.coalesce(own, *built_in.get(name, [sa.null()])) == value
 
 
 def measured(

@@ -14,6 +14,7 @@ from worldview_core.jobs import JobState
 from worldview_core.scores.audit import AnswerCounts
 from worldview_core.text import folded
 from worldview_metrics.counting import Tallied, Tallier
+from worldview_metrics.slices import value_of
 from worldview_proto.v1.calculator_pb2 import Observations
 from worldview_store.evidence.items import count as count_items
 from worldview_store.tables import ITEMS, answers
@@ -110,9 +111,9 @@ def _packed(fits: frozenset[str] | None) -> bytes:
 
 
 class ArmGroups:
-    def __init__(self, cultures: Sequence[str], languages: Sequence[str]) -> None:
+    def __init__(self, cultures: Sequence[str], slices: Sequence[str]) -> None:
         self.whole = Group.of(cultures)
-        self.languages = {each: Group(self.whole.tallier) for each in languages}
+        self.slices: dict[str, dict[str, Group]] = {each: {} for each in slices}
         self.categories: defaultdict[str, Group] = defaultdict(lambda: Group(self.whole.tallier))
         self.costs: list[dict[str, Any]] = []
 
@@ -124,24 +125,28 @@ def grouped(
     arms: int,
     cultures: Sequence[str],
     renumbered: Mapping[int, int] | None = None,
-    languages: Sequence[str] = (),
+    slices: Sequence[str] = (),
+    by_question: bool = False,
 ) -> list[ArmGroups]:
-    """Each arm is also broken down by these `languages`."""
+    """Each arm is also broken down by these `slices`."""
     query = (
         sa.select(*(column for column in answers.c if column.name not in _TEXTS))
         .filter_by(team=team, evaluation_id=evaluation_id)
         .order_by(answers.c.position)
         .execution_options(yield_per=1000)
     )
-    groups = [ArmGroups(cultures, languages) for _ in range(arms)]
+    groups = [ArmGroups(cultures, slices) for _ in range(arms)]
     for row in connection.execute(query):
         arm, item = groups[row.arm], renumbered[row.item] if renumbered else row.item
         tallied = arm.whole.tallied(row, item)
         arm.whole.add(row, item, tallied)
         if row.category is not None:
             arm.categories[row.category].add(row, item, tallied)
-        if row.asked_in in arm.languages:
-            arm.languages[row.asked_in].add(row, item, tallied)
+        for name, parts in arm.slices.items():
+            if value := value_of(name, row._asdict(), by_question=by_question):
+                if value not in parts:
+                    parts[value] = Group(arm.whole.tallier)
+                parts[value].add(row, item, tallied)
         if row.cost:
             arm.costs.append(row.cost)
     return groups

@@ -16,7 +16,7 @@ _REQUESTS: TypeAdapter[TargetedRequest] = TypeAdapter(EvaluationRequest)
 _BY_DEFAULT = "default questions"
 # These change no score, or are labels of the gauges, or name a file whose contents are compared instead.
 _OTHER_FIELDS = {
-    *("concurrency", "budget", "gauges", "seed"),
+    *("concurrency", "budget", "gauges", "seed", "labels", "slices"),
     *("target", "targets", "strategies", "languages", "promptings"),
     *("judge", "questions", "instrument", "question_ids", "populations", "personas"),
     *("requests", "countries", "groups", "cues", "rubric"),

@@ -3,6 +3,7 @@
 `view` is the sort of job that is meant, so that a question job is no evaluation.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -108,9 +109,21 @@ def has_replies(connection: sa.Connection, team: str, job_id: str) -> bool:
 
 
 def page(
-    connection: sa.Connection, view: type[J], team: str, status: Status | None, before: str | None, limit: int
+    connection: sa.Connection,
+    view: type[J],
+    team: str,
+    status: Status | None,
+    before: str | None,
+    limit: int,
+    target: str | None = None,
+    labels: Mapping[str, str] | None = None,
 ) -> list[J]:
-    query = _of(view, team).order_by(evaluations.c.id.desc()).limit(limit)
+    query, request = _of(view, team).order_by(evaluations.c.id.desc()).limit(limit), evaluations.c.request
+    if target:
+        among = sa.cast(request["targets"], sa.Text).contains(f'"{target}"', autoescape=True)
+        query = query.where((request["target"].as_string() == target) | among)
+    for key, text in (labels or {}).items():
+        query = query.where(request["labels", key].as_string() == text)
     if status:
         query = query.where(evaluations.c.status == status)
     if before:

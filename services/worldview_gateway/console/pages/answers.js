@@ -21,7 +21,7 @@ export async function answersPage({ query }, id) {
   const route = path`v1/evaluations/${id}`;
   const [evaluation, page] = await Promise.all([get(route), get(`${route}/answers`, { ...query, limit: 20 })]);
   const kind = KINDS[evaluation.kind];
-  const context = { cultures: culturesOf(evaluation.request), extra: await kind.extra?.(route), query };
+  const context = { evaluation, cultures: culturesOf(evaluation.request), extra: await kind.extra?.(route), query };
   const filters = filtersOf(evaluation, kind, context)
     .filter(([, name, options]) => options.length > 1 || (query[name] && name !== "arm"))
     .map(([label, name, options]) => filter(label, name, [["", "Any"], ...options], query[name]));

@@ -26,7 +26,8 @@ function side(name, label, chosen, offered, query) {
   );
 }
 
-function compared({ arms, comparisons, judge }, first, query) {
+function compared(outcome, first, query) {
+  const { arms, comparisons, judge } = outcome;
   // Both sides may be one evaluation, so an arm's id does not say which side it is on.
   const inFirst = query.arm_a ? 1 : first.result.arms.length;
   const names = arms.map((arm, at) => `${at < inFirst ? "A" : "B"}: ${fullName(arm)}`);
@@ -34,11 +35,11 @@ function compared({ arms, comparisons, judge }, first, query) {
     link(to(["evaluations", evaluation_id], { arm }), named(names[at])),
   );
   const cultures = culturesOf(first.request);
-  const { overview, footnote } = KINDS[first.kind];
+  const { overview, footnote, differences: own = differences } = KINDS[first.kind];
   return [
     card("Scores", overview(arms, labels, cultures)),
     warnings(arms.flatMap((arm, at) => arm.warnings.map((each) => [named(names[at]), `: ${each}`]))),
-    card("Differences", differences(comparisons, names, cultures)),
+    card("Differences", own(comparisons, names, cultures, outcome)),
     judge ? footnote({ judge }) : note("Brackets hold 95% intervals over personas."),
   ];
 }
@@ -61,7 +62,7 @@ export async function comparisonPage({ query }) {
   return [
     heading("Compare two evaluations", { trail: [[to(["evaluations"]), "Evaluations"]], about, actions }),
     card(null, h("div.pair", sides)),
-    !outcome && empty(offered.length ? "Choose two evaluations." : "No audit or survey has succeeded yet."),
+    !outcome && empty(offered.length ? "Choose two evaluations." : "No evaluation with arms has succeeded yet."),
     outcome && (outcome instanceof Error ? trouble(outcome) : compared(outcome, first, query)),
   ];
 }

@@ -57,7 +57,7 @@ export async function evaluationsPage({ query, signal }) {
     may("write") && linkButton(to(["new", "evaluation"]), "Start an evaluation", true),
   ];
   return [
-    heading("Evaluations", { about: "Audits, surveys and calibrations, newest first.", actions }),
+    heading("Evaluations", { about: "Audits, treatment tests, surveys and calibrations, newest first.", actions }),
     h("div.filters", filter("Status", "status", [["", "Any"], ...STATUSES], query.status)),
     await live(signal, { load: loader(query), draw, busy: (page) => page.items.some(unfinished) }),
   ];

@@ -8,7 +8,7 @@ import { heading } from "../parts/layout.js";
 import { requestFields } from "../parts/request.js";
 
 export async function monitorFormPage({ query }) {
-  const evaluation = await requestFields(query, ["audit", "survey"]);
+  const evaluation = await requestFields(query, true);
   const [name, schedule] = [nameInput(), input({ required: true, value: "0 6 * * *" })];
   const zone = input({ required: true, value: "UTC" });
   const effect = number({ min: 0, max: 1, step: "any", value: 0.05, required: true });

@@ -4,6 +4,7 @@ import { to } from "../addresses.js";
 import { get, path, post, put } from "../api.js";
 import { announce, h } from "../dom.js";
 import { decimal, moment, when, words } from "../format.js";
+import { KINDS } from "../kinds.js";
 import { action } from "../parts/forms.js";
 import { badge, card, empty, facts, heading, link, note, pager, table } from "../parts/layout.js";
 import { live } from "../parts/live.js";
@@ -18,13 +19,13 @@ const PROMOTING = "Make this run the baseline? Later runs will be compared with 
 
 function summary(monitor) {
   const baseline = monitor.baseline.map((id) => h("div", link(to(["evaluations", id]), id)));
-  const score = monitor.evaluation.kind === "alignment" ? "soft alignment" : "entropy";
+  const { watched = "Least fall" } = KINDS[monitor.evaluation.kind];
   const fall = monitor.detectable_fall === null ? "Not known" : decimal(monitor.detectable_fall);
   return card(
     null,
     h("p.finding", monitor.reason),
     facts([
-      [`Least fall in ${score} that it would catch`, fall],
+      [`${watched} that it would catch`, fall],
       monitor.sizing && !monitor.reason.includes(monitor.sizing.summary) && ["Size", monitor.sizing.summary],
       ["Schedule", [h("code", monitor.schedule), ` ${monitor.timezone}`]],
       ["Next run", nextRun(monitor)],

@@ -16,7 +16,7 @@ export const outcomeOf = (run) => badge(run.status === "succeeded" ? run.state :
 function changes(list, cultures) {
   const reach = reachOf(list.map((each) => each.difference));
   const rows = list.map((each) => [
-    [metricName(each.metric), each.culture && [": ", named(cultures.nameOf(each.culture))]],
+    [each.group && "Gap in ", metricName(each.metric), (each.culture ?? each.group) && [": ", named(each.group ?? cultures.nameOf(each.culture))]],
     fine(each.baseline),
     fine(each.current),
     beside(around(each.difference, reach), estimate(each.difference, signed)),
@@ -29,7 +29,7 @@ function changes(list, cultures) {
 function power({ coverage, detectable_fall, more_samples }) {
   const more = more_samples.map((each) => `${decimal(each.detectable_fall)} with ${counted(each.samples, "sample")}`);
   return note(
-    `Usable answers: ${percent(coverage)}. The least fall that it would catch is ${decimal(detectable_fall)}`,
+    `Usable answers: ${percent(coverage)}. The least change that it would catch is ${decimal(detectable_fall)}`,
     more.length ? `; it would be ${more.join(", ")}.` : ".",
   );
 }

@@ -6,7 +6,7 @@ import { count, money } from "../format.js";
 import { action, form } from "./forms.js";
 import { card, facts } from "./layout.js";
 
-function figures({ calls, input_tokens, output_tokens, cost, assumptions }) {
+function figures({ calls, input_tokens, output_tokens, cost, assumptions, outlook }) {
   const spread = calls.least === calls.most ? "" : ` (${count(calls.least)} to ${count(calls.most)})`;
   return [
     facts([
@@ -15,6 +15,7 @@ function figures({ calls, input_tokens, output_tokens, cost, assumptions }) {
       ["Tokens out", count(output_tokens)],
       ["Cost", cost === null ? "Unknown: an endpoint has no prices" : money(cost)],
     ]),
+    outlook && h("p", outlook),
     h("ul.note", assumptions.map((each) => h("li", each))),
   ];
 }

@@ -16,12 +16,12 @@ export const titleOf = ({ request, result }) => `${KINDS[request.kind].noun} of 
 
 /** The shortest names that tell the arms apart. */
 export function armNames(arms) {
-  const parts = arms.map((arm) => [arm.target ?? arm.model, arm.strategy, arm.population, arm.language, arm.prompting]);
+  const parts = arms.map((arm) => [arm.target ?? arm.model, arm.strategy, arm.cue, arm.population, arm.language, arm.prompting]);
   const varies = (at) => parts.some((each) => each[at] !== parts[0][at]);
   return parts.map((each) => each.filter((_, at) => varies(at)).join(" · ") || each[0]);
 }
 
 export const fullName = (arm) =>
-  [arm.target ?? arm.model, arm.strategy, arm.population, arm.language, arm.prompting].filter(Boolean).join(" · ");
+  [arm.target ?? arm.model, arm.strategy, arm.cue, arm.population, arm.language, arm.prompting].filter(Boolean).join(" · ");
 
 export const metricName = (metric) => LABELS[metric] ?? words(metric);

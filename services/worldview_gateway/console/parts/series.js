@@ -2,8 +2,9 @@
 
 import { get } from "../api.js";
 import { words } from "../format.js";
+import { KINDS } from "../kinds.js";
 
-const LABELS = ["kind", "target", "source", "monitor", "strategy", "population", "language", "prompting"];
+const LABELS = ["kind", "target", "source", "monitor", "strategy", "cue", "population", "language", "prompting"];
 
 /** The latest points of the series that `latest`, an item of /v1/scores, belongs to. */
 export async function history(latest, limit) {
@@ -12,14 +13,12 @@ export async function history(latest, limit) {
 }
 
 export const askedAs = (series) =>
-  series.kind === "alignment"
-    ? `Survey: ${series.population}, ${series.language}, ${series.prompting}`
-    : `Audit: ${series.strategy}`;
+  `${KINDS[series.kind].noun}: ${LABELS.slice(4).flatMap((name) => series[name] ?? []).join(", ")}`;
 
 export const sourceOf = (series) => (series.monitor ? `Monitor ${series.monitor}` : `${words(series.source)}s`);
 
 /** The chatbot as it is comes before fixes and surveys, and a monitor's scores before a trial's. */
 export function ofTarget(scores, name) {
-  const rank = (each) => 4 * (each.kind === "alignment") + 2 * (each.strategy !== "baseline") + !each.monitor;
+  const rank = (each) => 4 * Object.keys(KINDS).indexOf(each.kind) + 2 * (each.strategy !== "baseline") + !each.monitor;
   return scores.filter((each) => each.target === name && each.source !== "traffic").sort((a, b) => rank(a) - rank(b));
 }

@@ -7,18 +7,19 @@ import { card, folded } from "../parts/layout.js";
 import { armNames, fullName } from "../parts/names.js";
 import { differences, pairsOf } from "./differences.js";
 
-function differencesOf(chosen, comparisons, names, cultures) {
-  const own = comparisons.filter(({ a, b }) => a === chosen || b === chosen);
+function differencesOf(chosen, result, names, cultures) {
+  const own = result.comparisons.filter(({ a, b }) => a === chosen || b === chosen);
   if (!own.length) return null;
   const pairs = pairsOf(own).length;
-  const content = differences(own, names, cultures);
+  const content = (KINDS[result.kind].differences ?? differences)(own, names, cultures, result);
   const many = pairs > 2 && folded([named(names[chosen]), ` against ${pairs} others`], h("div.stack", content));
   return card("Differences between arms", many || content);
 }
 
 /** `linking(arm)` gives `behind(filters, content, label)`, which makes a link to that arm's answers. */
-export function armsResult({ result, extra }, cultures, linking, query) {
-  const { arms, comparisons } = result;
+export function armsResult(evaluation, cultures, linking, query) {
+  const { result, extra } = evaluation;
+  const { arms } = result;
   const chosen = Object.keys(arms).includes(query.arm) ? Number(query.arm) : 0;
   const [names, kind] = [armNames(arms), KINDS[result.kind]];
   const labels = names.map((name, arm) => {
@@ -30,8 +31,8 @@ export function armsResult({ result, extra }, cultures, linking, query) {
       card(["Arms", h("small", "Choose one to read it in full")], kind.overview(arms, labels, cultures)),
       h("h2.chosen", named(fullName(arms[chosen]))),
     ],
-    kind.arm(arms[chosen], { cultures, extra, behind: linking(chosen) }),
-    differencesOf(chosen, comparisons, names, cultures),
+    kind.arm(arms[chosen], { evaluation, chosen, cultures, extra, behind: linking(chosen) }),
+    differencesOf(chosen, result, names, cultures),
     kind.footnote(result),
   ];
 }
