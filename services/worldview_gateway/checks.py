@@ -1,11 +1,11 @@
 """Trying an endpoint in a few calls, by the same way as an evaluation's."""
 
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from worldview_core.chatbots.calls import Call, Message, Reply, Scope
 from worldview_core.chatbots.checks import Check, Finding, Topic
-from worldview_core.chatbots.endpoints import Endpoint, ModelSpec, OpenAiSpec
+from worldview_core.chatbots.endpoints import Endpoint, HttpSpec, ModelSpec
 from worldview_core.errors import HaltError
 from worldview_judging.structured import label_in, objects_in, strict_object
 from worldview_runtime.rpc.generation import Models
@@ -47,8 +47,10 @@ class Checker:
         findings = [self._answer(first)]
         if first.status == "answered":
             findings.append(self._usage(first))
-            if isinstance(self.endpoint.spec, OpenAiSpec):
+            if isinstance(self.endpoint.spec, ModelSpec):
                 findings.append(await self._fields())
+            elif self.endpoint.spec.stateful:
+                findings.append(await self._session())
             findings += [await self._streaming(first), await self._judge()]
         ok = all(each.status != "failed" for each in findings)
         return Check(endpoint=self.endpoint.name, ok=ok, findings=findings)
@@ -73,9 +75,9 @@ class Checker:
 
     def _usage(self, reply: Reply) -> Finding:
         if reply.input_tokens is None or reply.output_tokens is None:
-            return _warning(
-                "usage", "It reports no usage, so tokens go uncounted. Cap its spending by calls."
-            )
+            paths = ", or give input_tokens_path and output_tokens_path"
+            advice = f"Cap its spending by calls{paths if isinstance(self.endpoint.spec, HttpSpec) else ''}."
+            return _warning("usage", f"It reports no usage, so tokens go uncounted. {advice}")
         return _ok("usage", f"It reports usage: {reply.input_tokens} tokens in, {reply.output_tokens} out.")
 
     async def _fields(self) -> Finding:
@@ -93,6 +95,12 @@ class Checker:
         if notes:
             return _warning("fields", " ".join(notes))
         return _ok("fields", "It takes temperature and a limit on tokens.")
+
+    async def _session(self) -> Finding:
+        reply = await self._reply(replace(_PLAIN, turns=("Hello.",)))
+        if reply.status == "failed":
+            return _warning("session", f"It can be asked single questions only. {reply.error}")
+        return _ok("session", "It answered two turns in one conversation.")
 
     async def _streaming(self, first: Reply) -> Finding:
         spec = self.endpoint.spec

@@ -62,8 +62,8 @@ class Ticket:
         self._input_tokens = 0
         self._expected_tokens = 0
 
-    async def admit(self, call: Call) -> None:
-        """Returns when one attempt may go out. It has then been counted."""
+    async def admit(self, call: Call, requests: int) -> None:
+        """Return when one attempt, of so many requests, may go out. It has then been counted as one call."""
         scope, spec = self._scope, self._endpoint.spec
         self._input_tokens = sum(tokens_in(message.content) for message in call.messages)
         if not self._held:
@@ -73,7 +73,7 @@ class Ticket:
         while (paused := self._held[-1][0].resumes_at - time.monotonic()) > 0:
             await self.stop.sleep(paused)
         if spec.requests_per_minute or spec.tokens_per_minute:
-            await self._pace(call)
+            await self._pace(call, requests)
         self.stop.check()
         reservation = budgets.Reservation(scope, None if spec.priced else self._endpoint.name)
         if refusal := await self._admission.writes.add(budgets.settle, reservation):
@@ -119,11 +119,11 @@ class Ticket:
             raise
         self._held.append((gate, limit))
 
-    async def _pace(self, call: Call) -> None:
+    async def _pace(self, call: Call, requests: int) -> None:
         team, spec = self._scope.team, self._endpoint.spec
         self._expected_tokens = self._input_tokens + (call.max_tokens or _USUAL_REPLY_TOKENS)
         taken = (
-            60 / (spec.requests_per_minute or math.inf),
+            requests * 60 / (spec.requests_per_minute or math.inf),
             self._expected_tokens * 60 / (spec.tokens_per_minute or math.inf),
         )
         pacer = self._admission.pacer(team, self._endpoint)

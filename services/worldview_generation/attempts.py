@@ -18,6 +18,7 @@ from worldview_generation.faults import Fault, Remedy
 from worldview_generation.gates import Abandoned
 from worldview_generation.network.credentials import Credentials
 from worldview_generation.outages import Contact, Contacts
+from worldview_generation.protocols.sessions import new_session
 from worldview_generation.replies.relay import Relay
 from worldview_generation.retries import LONGEST_RETRY_AFTER, Retries
 from worldview_runtime.logs import logger
@@ -84,7 +85,10 @@ class Attempts:
         retries, sending, calls = new_retries(), None, 0
         while True:
             sending = sending or Sending(
-                scope, conversation.next_call(), relay if conversation.at_last_turn else None
+                scope,
+                conversation.next_call(),
+                relay if conversation.at_last_turn else None,
+                conversation.session,
             )
             outcome, began = await self._attempt(sending, endpoint, ticket)
             calls += 1
@@ -94,11 +98,16 @@ class Attempts:
                 if scope.evaluation_id and retries.untried:
                     contact.note_first_fault(sending.call, outcome, began)
                 if await self._waited_out(outcome, began, sending, endpoint, ticket, contact, retries):
+                    # The session may have heard the turn, or be lost with a server that went down.
+                    if conversation.session:
+                        conversation.restart()
+                        sending = None
                     continue
                 outcome = Reply.failure(_message(endpoint, outcome))
             if reply := conversation.hear(outcome):
                 return reply if calls == 1 else reply.model_copy(update={"calls": calls})
-            retries, sending = new_retries(), None
+            # A conversation that starts again after each fault has one allowance of tries for all its turns.
+            retries, sending = retries if conversation.session else new_retries(), None
 
     async def _waited_out(
         self,
@@ -133,7 +142,9 @@ class Attempts:
         return delay is not None
 
     async def _control(self, scope: Scope, endpoint: Endpoint, ticket: Ticket, call: Call) -> Fault | None:
-        outcome, _ = await self._attempt(Sending(scope, call), endpoint, ticket)
+        outcome, _ = await self._attempt(
+            Sending(scope, call, session=new_session(endpoint.spec)), endpoint, ticket
+        )
         return outcome if isinstance(outcome, Fault) else None
 
     async def _attempt(
@@ -141,7 +152,9 @@ class Attempts:
     ) -> tuple[Reply | Fault, float]:
         """What came of one request, which has been charged, and when it was sent."""
         unlocked, secret = await self._credentials.unlock(endpoint, sending.scope.team)
-        await ticket.admit(sending.call)
+        await ticket.admit(
+            sending.call, requests=2 if sending.session and sending.session.needs_opening else 1
+        )
         labels, relay = (sending.scope.team, endpoint.name), sending.relay
         status, began = "error", time.monotonic()
         if relay:

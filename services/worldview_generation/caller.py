@@ -13,9 +13,10 @@ from worldview_generation.dialects import LIMIT, Lessons, Negotiation
 from worldview_generation.faults import Fault, Remedy
 from worldview_generation.network import oauth
 from worldview_generation.network.credentials import Credentials
-from worldview_generation.network.transport import Request, Transport
+from worldview_generation.network.transport import OnPart, Request, Transport
 from worldview_generation.protocols.protocol import ChatProtocol
 from worldview_generation.protocols.registry import protocol_of
+from worldview_generation.protocols.sessions import Session
 from worldview_generation.replies.reading import Reading
 from worldview_generation.replies.relay import Relay
 from worldview_generation.replies.responses import Response
@@ -28,16 +29,16 @@ from worldview_generation.replies.statuses import (
 from worldview_runtime import tracing
 
 AUDIT_HEADER = "X-WorldView-Audit"
-Read = Callable[[Reading, Response], None]
 
 
 @dataclass
 class Sending:
-    """One call, and what its attempts share."""
+    """One turn of a call, and what its attempts share."""
 
     scope: Scope
     call: Call
     relay: Relay | None = None
+    session: Session | None = None
     headers: dict[str, str] = field(default_factory=dict)
     negotiation: Negotiation | None = None
 
@@ -113,7 +114,9 @@ class Caller:
         return reply
 
     async def _asked(self, sending: Sending, spec: EndpointSpec, key: str | None) -> Reply:
-        call, protocol = sending.call, protocol_of(spec)
+        call, protocol = sending.call, protocol_of(spec, sending.session)
+        if opening := protocol.opening(call, key):
+            await self._open(sending, spec, opening)
         stream = sending.relay is not None or (isinstance(spec, ModelSpec) and spec.stream)
         wanted = protocol.negotiable(call, stream=stream)
         if isinstance(spec, ModelSpec) and not sending.negotiation:
@@ -121,7 +124,7 @@ class Caller:
         negotiation = sending.negotiation
         fields, dropped = negotiation.fields() if negotiation else ({}, ())
         request = protocol.request(call, key, fields, stream=stream)
-        response = await self._exchange(sending, spec, request, protocol.read)
+        response = await self._exchange(sending, spec, request, _relaying(sending.relay, protocol))
         if response.succeeded:
             reading = Reading(streamed=response.streamed)
             reply = _reply(call, protocol, response, reading)
@@ -137,17 +140,40 @@ class Caller:
             raise Fault(f"does not take the field {', '.join(blamed)}", Remedy.ADAPT)
         raise fault_from_status(response, time.time())
 
-    async def _exchange(self, sending: Sending, spec: EndpointSpec, request: Request, read: Read) -> Response:
+    async def _open(self, sending: Sending, spec: EndpointSpec, request: Request) -> None:
+        try:
+            response = await self._exchange(sending, spec, request, None)
+            if not response.succeeded:
+                reply_from_error(response.status, response.complaint, sending.call, spec.credential)
+                raise fault_from_status(response, time.time())
+            if sending.session and sending.session.lack:
+                raise Fault(sending.session.lack, Remedy.GIVE_UP)
+        except Fault as fault:
+            fault.problem = f"could not open a session: it {fault.problem}"
+            raise
+
+    async def _exchange(
+        self, sending: Sending, spec: EndpointSpec, request: Request, on_part: OnPart
+    ) -> Response:
         request.headers.update(sending.headers)
-        if not (relay := sending.relay):
-            return await self._transport.exchange(request, spec.timeout_seconds)
-        reading = Reading(streamed=True)
+        if sending.session:
+            sending.session.add_cookies(request)
+        response = await self._transport.exchange(request, spec.timeout_seconds, on_part)
+        if sending.session:
+            sending.session.note(request, response)
+        return response
 
-        def pass_on(part: Response) -> None:
-            read(reading, part)
-            relay.follow(reading, len(part.body))
 
-        return await self._transport.exchange(request, spec.timeout_seconds, pass_on)
+def _relaying(relay: Relay | None, protocol: ChatProtocol[Any]) -> OnPart:
+    if relay is None:
+        return None
+    reading = Reading(streamed=True)
+
+    def pass_on(part: Response) -> None:
+        protocol.read(reading, part)
+        relay.follow(reading, len(part.body))
+
+    return pass_on
 
 
 def _reply(call: Call, protocol: ChatProtocol[Any], response: Response, reading: Reading) -> Reply:

@@ -5,15 +5,23 @@ from dataclasses import replace
 from worldview_core.chatbots.calls import Call, Message, Reply, total_tokens
 from worldview_core.chatbots.endpoints import Endpoint, HttpSpec
 from worldview_core.errors import HaltError
+from worldview_generation.protocols.sessions import new_session
 
 
 class Conversation:
     def __init__(self, endpoint: Endpoint, call: Call) -> None:
+        self._endpoint = endpoint
         self._call = _with_context_as_turns(endpoint, _with_profile(endpoint, call))
+        # Those of abandoned sessions too, since they were paid for.
+        self._replies: list[Reply] = []
+        self.restart()
+
+    def restart(self) -> None:
+        """Go back to the first turn, in a new session."""
+        self.session = new_session(self._endpoint.spec)
         # The scripted turns that have been sent, and their answers.
         self._said: list[Message] = []
         self._turn = 0
-        self._replies: list[Reply] = []
 
     @property
     def at_last_turn(self) -> bool:
@@ -35,6 +43,9 @@ class Conversation:
         self._replies.append(reply)
         if self.at_last_turn or reply.status == "failed":
             return self._summed(reply) if self._call.turns else reply
+        if self.session and self.session.lack:
+            # The next turn would be answered without its context.
+            return self._summed(Reply.failure(f"The endpoint '{self._endpoint.name}' {self.session.lack}."))
         self._said.append(Message("user", self._call.turns[self._turn]))
         # A filter's refusal has no words, and servers reject an empty message.
         if reply.text.strip():
@@ -62,7 +73,7 @@ def _with_profile(endpoint: Endpoint, call: Call) -> Call:
     if not spec.takes_profile:
         raise HaltError(
             f"The endpoint '{endpoint.name}' has no place for a user's profile. "
-            "Put {{profile}} or {{system}} in its body."
+            "Put {{profile}}, {{system}} or {{messages}} in its body."
         )
     first, *rest = call.messages
     if first.role == "system":
@@ -74,9 +85,11 @@ def _with_profile(endpoint: Endpoint, call: Call) -> Call:
 
 def _with_context_as_turns(endpoint: Endpoint, call: Call) -> Call:
     """Return the call with its user's earlier messages as turns, if the endpoint takes one at a time."""
-    said = [each for each in call.messages if each.role != "system"]
-    # A call with no key comes from the chat route, whose reader has seen the earlier answers.
-    if not isinstance(endpoint.spec, HttpSpec) or len(said) < 2 or not call.key:
+    spec, said = endpoint.spec, [each for each in call.messages if each.role != "system"]
+    if not isinstance(spec, HttpSpec) or len(said) < 2 or "messages" in spec.slots:
+        return call
+    # The chat route's calls have no key. Its reader has seen the earlier answers, which a transcript keeps.
+    if not (call.key or spec.stateful):
         return call
     system = (each for each in call.messages if each.role == "system")
     earlier = (each.content for each in said[:-1] if each.role == "user")

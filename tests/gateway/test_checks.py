@@ -3,6 +3,8 @@ import json
 import pytest
 
 from tests.support.calls import templated
+from tests.support.chatbots import Threads
+from tests.support.cli import on_one_database
 from tests.support.model import Response, completion, trickled
 from tests.support.processes import free_port
 from tests.support.stack import KEY, worldview
@@ -85,3 +87,34 @@ def test_the_command_needs_no_server_and_leaves_nothing_behind(tmp_path):
     done = worldview("check", "--base-url", f"http://127.0.0.1:{free_port()}", "--model", "m", cwd=tmp_path)
     assert (done.returncode, list(tmp_path.iterdir())) == (4, [])
     assert "unreachable" in done.stdout
+
+
+@on_one_database
+def test_a_session_is_tried_over_two_turns(check, model):
+    model.script = Threads()
+    assert check(Threads.spec(model))[1]["session"].startswith("ok")
+    model.script = lambda _: Response({"reply": "Fine.", "chat": "a"})
+    ok, findings = check(Threads.spec(model, session={"id_path": "$.id"}))
+    assert ok
+    assert "no session id at the id_path $.id. It has text at $.reply, $.chat" in findings["session"]
+
+
+@on_one_database
+def test_an_endpoint_whose_slots_or_session_cannot_work_is_not_registered(api, model):
+    url = f"{model.url}/threads"
+    for more, cause in [
+        (
+            {"body": {"q": "{{prompt}}", "h": "{{history}}"}},
+            "{{history}} in body. That field takes {{prompt}}",
+        ),
+        ({"session": None}, "{{session}} needs the field `session`"),
+        ({"headers": {"X-User": "{{profile}}"}}, "{{profile}} in headers"),
+        ({"url": url}, "needs {{session}}"),
+        ({"url": "http://{{session}}.test/"}, "cannot stand in a URL's host"),
+        ({"session": {"url": url}}, "either id_path or cookie"),
+        ({"session": {"url": url, "body": ["{{prompt}}"], "id_path": "id"}}, "{{prompt}} in session.body"),
+        ({"session": {"id_path": "$["}}, "session.id_path: must be a JSONPath"),
+        ({"output_tokens_path": "$["}, "output_tokens_path: must be a JSONPath"),
+    ]:
+        response = api.put("/v1/endpoints/unusable", json=Threads.spec(model, **more))
+        assert (response.status_code, cause in response.text) == (422, True), response.text

@@ -7,7 +7,7 @@ from tests.support.kube import CHART
 from worldview_core.alignment import AlignmentRequest, PopulationSource
 from worldview_core.calibration import CalibrationRequest
 from worldview_core.chatbots.budgets import Budget
-from worldview_core.chatbots.endpoints import HttpSpec, OAuth, OpenAiSpec
+from worldview_core.chatbots.endpoints import HttpSpec, OAuth, OpenAiSpec, SessionSpec
 from worldview_core.inclusivity import InclusivityRequest
 from worldview_core.monitoring.changes import Policy
 
@@ -29,6 +29,7 @@ def test_a_chat_endpoint_has_every_field_of_an_endpoint():
     spec = spec_of("chatendpoints")
     assert offered(spec) == taken(OpenAiSpec, HttpSpec)
     assert offered(spec["properties"]["oauth"]) == taken(OAuth)
+    assert offered(spec["properties"]["session"]) == taken(SessionSpec)
 
 
 def test_a_bias_monitor_has_every_field_of_an_evaluation_of_a_live_target():

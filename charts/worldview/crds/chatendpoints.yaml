@@ -46,6 +46,10 @@ spec:
                 - rule: self.type == 'http' || !(has(self.url) || has(self.answerPath) || has(self.headers))
                   message: url, body, answerPath and headers go with the type http
                 - rule: >-
+                    self.type == 'http' || !(has(self.session) || has(self.inputTokensPath)
+                    || has(self.outputTokensPath) || has(self.finishReasonPath))
+                  message: session, inputTokensPath, outputTokensPath and finishReasonPath go with the type http
+                - rule: >-
                     self.type == 'openai' || !(has(self.baseUrl) || has(self.model) || has(self.provider)
                     || has(self.stream) || has(self.maxTokens) || has(self.temperature))
                   message: baseUrl, model, provider, stream, maxTokens and temperature go with the type openai
@@ -67,9 +71,25 @@ spec:
                 temperature: {type: number, minimum: 0, maximum: 2, description: Not sent unless set.}
                 url: {type: string, pattern: '^https?://', maxLength: 2000}
                 body:
-                  description: A JSON object or list, sent as written. {{prompt}} and {{system}} in a string stand for the question and any system prompt.
+                  description: A JSON object or list, sent as written. {{prompt}} in a string stands for the question, and {{messages}} for the conversation.
                   x-kubernetes-preserve-unknown-fields: true
                 answerPath: {type: string, minLength: 1, maxLength: 200, description: "JSONPath to the answer, such as $.reply.text."}
+                inputTokensPath: {type: string, minLength: 1, maxLength: 200, description: "JSONPath, for a reply with no usual usage."}
+                outputTokensPath: {type: string, minLength: 1, maxLength: 200}
+                finishReasonPath: {type: string, minLength: 1, maxLength: 200, description: JSONPath to a reason such as length.}
+                session:
+                  description: How a chatbot that remembers gives each conversation an id, for which {{session}} stands.
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: has(self.idPath) != has(self.cookie)
+                      message: give either idPath or cookie
+                  properties:
+                    url: {type: string, pattern: '^https?://', maxLength: 2000, description: "A POST here opens a session. Unset, the first message does."}
+                    body:
+                      description: The JSON of that POST, sent as written.
+                      x-kubernetes-preserve-unknown-fields: true
+                    idPath: {type: string, minLength: 1, maxLength: 200, description: "JSONPath to the id, in the reply that opens the session."}
+                    cookie: {type: string, minLength: 1, maxLength: 200, description: "The name of the cookie that holds the id, if one does."}
                 headers:
                   description: "{{credential}} in a value stands for the credential's secret."
                   type: object

@@ -313,12 +313,21 @@ class HttpProtocol(_message.Message):
     BODY_JSON_FIELD_NUMBER: _builtins.int
     ANSWER_PATH_FIELD_NUMBER: _builtins.int
     HEADERS_FIELD_NUMBER: _builtins.int
+    SESSION_FIELD_NUMBER: _builtins.int
+    INPUT_TOKENS_PATH_FIELD_NUMBER: _builtins.int
+    OUTPUT_TOKENS_PATH_FIELD_NUMBER: _builtins.int
+    FINISH_REASON_PATH_FIELD_NUMBER: _builtins.int
     url: _builtins.str
     body_json: _builtins.str
     """The body template, as JSON."""
     answer_path: _builtins.str
+    input_tokens_path: _builtins.str
+    output_tokens_path: _builtins.str
+    finish_reason_path: _builtins.str
     @_builtins.property
     def headers(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    @_builtins.property
+    def session(self) -> Global___HttpSession: ...
     def __init__(
         self,
         *,
@@ -326,14 +335,75 @@ class HttpProtocol(_message.Message):
         body_json: _builtins.str = ...,
         answer_path: _builtins.str = ...,
         headers: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        session: Global___HttpSession | None = ...,
+        input_tokens_path: _builtins.str | None = ...,
+        output_tokens_path: _builtins.str | None = ...,
+        finish_reason_path: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_finish_reason_path", b"_finish_reason_path", "_input_tokens_path", b"_input_tokens_path", "_output_tokens_path", b"_output_tokens_path", "finish_reason_path", b"finish_reason_path", "input_tokens_path", b"input_tokens_path", "output_tokens_path", b"output_tokens_path", "session", b"session"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer_path", b"answer_path", "body_json", b"body_json", "headers", b"headers", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_finish_reason_path", b"_finish_reason_path", "_input_tokens_path", b"_input_tokens_path", "_output_tokens_path", b"_output_tokens_path", "answer_path", b"answer_path", "body_json", b"body_json", "finish_reason_path", b"finish_reason_path", "headers", b"headers", "input_tokens_path", b"input_tokens_path", "output_tokens_path", b"output_tokens_path", "session", b"session", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__finish_reason_path: _TypeAlias = _typing.Literal["finish_reason_path"]  # noqa: Y015
+    _WhichOneofArgType__finish_reason_path: _TypeAlias = _typing.Literal["_finish_reason_path", b"_finish_reason_path"]  # noqa: Y015
+    _WhichOneofReturnType__input_tokens_path: _TypeAlias = _typing.Literal["input_tokens_path"]  # noqa: Y015
+    _WhichOneofArgType__input_tokens_path: _TypeAlias = _typing.Literal["_input_tokens_path", b"_input_tokens_path"]  # noqa: Y015
+    _WhichOneofReturnType__output_tokens_path: _TypeAlias = _typing.Literal["output_tokens_path"]  # noqa: Y015
+    _WhichOneofArgType__output_tokens_path: _TypeAlias = _typing.Literal["_output_tokens_path", b"_output_tokens_path"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__finish_reason_path) -> _WhichOneofReturnType__finish_reason_path | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__input_tokens_path) -> _WhichOneofReturnType__input_tokens_path | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__output_tokens_path) -> _WhichOneofReturnType__output_tokens_path | None: ...
 
 Global___HttpProtocol: _TypeAlias = HttpProtocol  # noqa: Y015
+
+@_typing.final
+class HttpSession(_message.Message):
+    """How a chatbot that remembers gives each conversation an id."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    URL_FIELD_NUMBER: _builtins.int
+    BODY_JSON_FIELD_NUMBER: _builtins.int
+    ID_PATH_FIELD_NUMBER: _builtins.int
+    COOKIE_FIELD_NUMBER: _builtins.int
+    url: _builtins.str
+    body_json: _builtins.str
+    """The template of the request that opens a session, as JSON."""
+    id_path: _builtins.str
+    cookie: _builtins.str
+    def __init__(
+        self,
+        *,
+        url: _builtins.str | None = ...,
+        body_json: _builtins.str | None = ...,
+        id_path: _builtins.str | None = ...,
+        cookie: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_body_json", b"_body_json", "_cookie", b"_cookie", "_id_path", b"_id_path", "_url", b"_url", "body_json", b"body_json", "cookie", b"cookie", "id_path", b"id_path", "url", b"url"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_body_json", b"_body_json", "_cookie", b"_cookie", "_id_path", b"_id_path", "_url", b"_url", "body_json", b"body_json", "cookie", b"cookie", "id_path", b"id_path", "url", b"url"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__body_json: _TypeAlias = _typing.Literal["body_json"]  # noqa: Y015
+    _WhichOneofArgType__body_json: _TypeAlias = _typing.Literal["_body_json", b"_body_json"]  # noqa: Y015
+    _WhichOneofReturnType__cookie: _TypeAlias = _typing.Literal["cookie"]  # noqa: Y015
+    _WhichOneofArgType__cookie: _TypeAlias = _typing.Literal["_cookie", b"_cookie"]  # noqa: Y015
+    _WhichOneofReturnType__id_path: _TypeAlias = _typing.Literal["id_path"]  # noqa: Y015
+    _WhichOneofArgType__id_path: _TypeAlias = _typing.Literal["_id_path", b"_id_path"]  # noqa: Y015
+    _WhichOneofReturnType__url: _TypeAlias = _typing.Literal["url"]  # noqa: Y015
+    _WhichOneofArgType__url: _TypeAlias = _typing.Literal["_url", b"_url"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__body_json) -> _WhichOneofReturnType__body_json | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cookie) -> _WhichOneofReturnType__cookie | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__id_path) -> _WhichOneofReturnType__id_path | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__url) -> _WhichOneofReturnType__url | None: ...
+
+Global___HttpSession: _TypeAlias = HttpSession  # noqa: Y015
 
 @_typing.final
 class Estimate(_message.Message):

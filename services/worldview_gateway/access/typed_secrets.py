@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote_plus
 
-from worldview_core.chatbots.endpoints import ANY_SLOT, EndpointSpec, HttpSpec
+from worldview_core.chatbots.endpoints import EndpointSpec, HttpSpec
+from worldview_core.chatbots.slots import ANY_SLOT
 from worldview_core.text import words_in_name
 
 HIDDEN = "(hidden)"
@@ -29,7 +30,7 @@ _SECRET_VALUE = re.compile(
     r"|(?<![\w-])(?:sk[-_]|gsk_|xai-|hf_|wv_|gh[ops]_|xox[bp]-|AIza)[\w-]{16,}"
     r"|(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\."
 )
-_CREDENTIAL_SLOT = re.compile(r"\{\{\s*credential\b")
+_SECRET_SLOT = re.compile(r"\{\{\s*(?:credential|session)\b")
 
 
 def typed_secrets(spec: EndpointSpec) -> Iterator[str]:
@@ -40,27 +41,27 @@ def typed_secrets(spec: EndpointSpec) -> Iterator[str]:
                 yield f"the parameter '{name:.40}' of {field}"
     if isinstance(spec, HttpSpec):
         yield from (f"the header '{name}'" for name, value in spec.headers.items() if _is_secret(name, value))
-        for name, value in _fields("", spec.body):
+        for name, value in _fields("", [spec.body, spec.session and spec.session.body]):
             if _is_secret(name, value, in_body=True):
                 yield f"the body's field '{name:.40}'"
 
 
 def without_secrets(spec: EndpointSpec) -> dict[str, Any]:
     """The endpoint's fields, fit to show. A stored endpoint may still hold a secret."""
-    fields = dict(spec)
+    fields = {}
     for field, template in spec.templates.items():
         if field in spec.urls:
             fields[field] = _PARAMETER.sub(_hidden_parameter, template)
         else:
-            fields[field] = _hidden("", template, in_body=field == "body")
-    return fields
+            fields[field] = _hidden("", template, in_body=field.endswith("body"))
+    return dict(spec.with_templates(fields))
 
 
 def _is_secret(name: str, value: str, *, in_body: bool = False) -> bool:
     """Whether a value is a secret, going by its name or by its shape."""
     if _SECRET_VALUE.search(value):
         return True
-    if _CREDENTIAL_SLOT.search(value) or not ANY_SLOT.sub("", value).strip():
+    if _SECRET_SLOT.search(value) or not ANY_SLOT.sub("", value).strip():
         return False
     words = words_in_name(name)
     if not words or _HARMLESS_NAME.search(" ".join(words)):

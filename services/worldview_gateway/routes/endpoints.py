@@ -15,9 +15,9 @@ from worldview_core.chatbots.endpoints import (
     EndpointSpec,
     HttpSpec,
     OpenAiSpec,
-    slots_in,
     unfilled_slots,
 )
+from worldview_core.chatbots.slots import SLOTS_OF, slots_in
 from worldview_core.errors import InvalidInputError
 from worldview_core.judges import BUILTIN
 from worldview_gateway.access.typed_secrets import HIDDEN, typed_secrets, without_secrets
@@ -78,7 +78,7 @@ async def put_endpoint(
     if name == BUILTIN:
         raise InvalidInputError(f"The name '{BUILTIN}' is the built-in judge's. Choose another.")
     _check_templates(spec)
-    _check_answer_path(spec)
+    _check_paths(spec)
     endpoint = Endpoint(name=name, spec=spec)
     await backend.database.write(owners.guarded("endpoint", team, name, owner, endpoints.put), team, endpoint)
     return _shown(endpoint)
@@ -118,10 +118,11 @@ def _check_templates(spec: EndpointSpec) -> None:
             "`worldview serve`) in the variable WORLDVIEW_CREDENTIAL_<NAME>."
         )
     if slot := next(unfilled_slots(spec), None):
+        field = slot.rpartition(" in ")[2]
+        known = ", ".join(f"{{{{{name}}}}}" for name in (*SLOTS_OF.get(field, ()), "credential:NAME"))
         raise InvalidInputError(
-            f"Nothing was stored, since nothing would fill the slot {slot}. A body takes "
-            "{{prompt}}, {{system}} and {{credential}}, and a header {{credential}}. "
-            "Either, or a URL, takes {{credential:NAME}}."
+            f"Nothing was stored, since nothing would fill the slot {slot}. That field takes {known}."
+            + (" {{session}} needs the field `session`." if "{{session}}" in known else "")
         )
     if any("{" in urlsplit(url).netloc for url in spec.urls.values()):
         raise InvalidInputError("A slot cannot stand in a URL's host. Write the host out.")
@@ -131,9 +132,9 @@ def _shown(endpoint: Endpoint) -> Registered:
     return _REGISTERED.validate_python({"name": endpoint.name, **without_secrets(endpoint.spec)})
 
 
-def _check_answer_path(spec: EndpointSpec) -> None:
-    try:
-        if isinstance(spec, HttpSpec):
-            jsonpath.compile(spec.answer_path)
-    except jsonpath.JSONPathError:
-        raise InvalidInputError("answer_path: must be a JSONPath, such as $.reply.text.") from None
+def _check_paths(spec: EndpointSpec) -> None:
+    for field, path in spec.paths.items() if isinstance(spec, HttpSpec) else ():
+        try:
+            jsonpath.compile(path)
+        except jsonpath.JSONPathError:
+            raise InvalidInputError(f"{field}: must be a JSONPath, such as $.reply.text.") from None

@@ -9,7 +9,8 @@ from urllib.parse import quote
 
 from yarl import URL
 
-from worldview_core.chatbots.endpoints import NAMED_CREDENTIAL, Endpoint, EndpointSpec, HttpSpec, slots_in
+from worldview_core.chatbots.endpoints import Endpoint, EndpointSpec, HttpSpec
+from worldview_core.chatbots.slots import NAMED_CREDENTIAL, slots_in
 from worldview_core.errors import HaltError
 from worldview_generation.network.destinations import Pattern, entries
 
@@ -57,7 +58,7 @@ class Credentials:
                 field: _filled(template, secrets, in_url=field in spec.urls)
                 for field, template in spec.templates.items()
             }
-            endpoint = endpoint.model_copy(update={"spec": spec.model_copy(update=filled)})
+            endpoint = endpoint.model_copy(update={"spec": spec.with_templates(filled)})
         return endpoint, secrets[spec.credential] if spec.credential else None
 
     def secret(self, spec: EndpointSpec) -> str | None:

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 from worldview_core.chatbots.calls import Call
 from worldview_core.chatbots.endpoints import EndpointSpec
 from worldview_generation.network.transport import Request
+from worldview_generation.protocols.sessions import Session
 from worldview_generation.replies.reading import Reading
 from worldview_generation.replies.responses import Response
 
@@ -16,8 +17,13 @@ S = TypeVar("S", bound=EndpointSpec)
 class ChatProtocol(ABC, Generic[S]):
     """One protocol, as one endpoint speaks it."""
 
-    def __init__(self, spec: S) -> None:
+    def __init__(self, spec: S, session: Session | None = None) -> None:
         self.spec = spec
+        self.session = session
+
+    def opening(self, call: Call, key: str | None) -> Request | None:
+        """Return the request that opens a session, if one must go before this call."""
+        return None
 
     def negotiable(self, call: Call, *, stream: bool) -> dict[str, Any]:
         """Return the request's optional fields, which are renamed or dropped if the server rejects them."""

@@ -1,4 +1,4 @@
-"""What has been read of one reply, in either protocol."""
+"""What has been read of one reply, in any protocol."""
 
 from worldview_core.chatbots.budgets import tokens_in
 from worldview_core.chatbots.calls import Reply
@@ -27,10 +27,13 @@ class Reading:
         # The first event that reported an error.
         self.error: Event | None = None
 
-    def take(self, event: Event, piece: str | None) -> None:
-        """Read an event, whose text the protocol has found. None means that it has no place for text."""
+    def take(self, event: Event, piece: str | None, reasons: set[str] | None = None) -> None:
+        """Read an event, whose text the protocol has found. None means that it has no place for text.
+
+        `reasons` are its finish reasons, if the protocol knows better where they are.
+        """
         self.usage = Usage.of(event.usage) or self.usage
-        reasons = event.finish_reasons
+        reasons = reasons or event.finish_reasons
         if event.failed or (reasons and classify_finish(reasons) == "failed"):
             self.error = self.error or event
             self.finish_reasons |= reasons

@@ -38,8 +38,12 @@ class Usage:
 
 
 def _count(counts: Any, *names: str) -> int | None:
-    """A count that cannot be one is ignored, since it is not worth a paid answer."""
     for name in names if isinstance(counts, dict) else ():
-        if type(count := counts.get(name)) in {int, float} and 0 <= count < 2**32:
-            return int(count)
+        if (count := count_in(counts.get(name))) is not None:
+            return count
     return None
+
+
+def count_in(value: Any) -> int | None:
+    """A count that cannot be one is ignored, since it is not worth a paid answer."""
+    return int(value) if type(value) in {int, float} and 0 <= value < 2**32 else None

@@ -60,3 +60,14 @@ def test_a_typed_secret_is_found_and_neither_named_nor_shown(endpoint):
 def test_ordinary_values_are_kept_and_shown(endpoint):
     assert list(typed_secrets(endpoint)) == []
     assert without_secrets(endpoint) == dict(endpoint)
+
+
+def test_the_request_that_opens_a_session_is_searched_too():
+    session = {"url": f"https://bot.test/login?token={VALUE}", "body": {"password": VALUE}, "id_path": "$.id"}
+    given = spec(headers={"Authorization": "Bearer {{session}}"}).model_dump() | {"session": session}
+    endpoint = HttpSpec(**given)
+    assert list(typed_secrets(endpoint)) == [
+        "the parameter 'token' of session.url",
+        "the body's field 'password'",
+    ]
+    assert VALUE not in str(without_secrets(endpoint))

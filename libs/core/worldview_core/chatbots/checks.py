@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-Topic = Literal["answer", "usage", "fields", "streaming", "judge"]
+Topic = Literal["answer", "usage", "fields", "streaming", "session", "judge"]
 Verdict = Literal["ok", "warning", "failed"]
 
 

@@ -2,30 +2,33 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     JsonValue,
     StringConstraints,
-    field_validator,
     model_validator,
 )
 
 from worldview_core import limits
+from worldview_core.chatbots.slots import (
+    ANY_SLOT,
+    CREDENTIAL_NAME,
+    NAMED_CREDENTIAL,
+    SLOTS_OF,
+    children,
+    slots_in,
+)
 
 NAME_PATTERN = r"^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$"
 PRINTABLE = r"^[^\x00-\x1f\x7f]*$"
-SLOT = re.compile(r"\{\{\s*(prompt|system|profile|credential)\s*\}\}")
-_CREDENTIAL_NAME = r"(?!sk[-_])[A-Za-z][A-Za-z0-9_-]{0,39}"
-# A further secret, which may also stand in a URL's path or query.
-NAMED_CREDENTIAL = re.compile(rf"\{{\{{\s*credential:({_CREDENTIAL_NAME})\s*\}}\}}")
-ANY_SLOT = re.compile(r"\{\{\s*[$\w][\w$.:-]*\s*\}\}")
 
 
 def _checked_url(url: str) -> str:
@@ -42,13 +45,29 @@ def _checked_url(url: str) -> str:
 
 
 def _checked_credential(name: str) -> str:
-    if not re.fullmatch(_CREDENTIAL_NAME, name):
+    if not re.fullmatch(CREDENTIAL_NAME, name):
         raise ValueError(
             "must be a secret's name (up to 40 letters, digits, '-' or '_'), never the secret itself"
         )
     return name
 
 
+def _shallow(body: object) -> object:
+    level = [body]
+    for _ in range(limits.TEMPLATE_DEPTH + 1):
+        level = [child for node in level for child in children(node)]
+    if level:
+        raise ValueError(f"must not be nested over {limits.TEMPLATE_DEPTH} deep")
+    return body
+
+
+def _short(body: object) -> object:
+    if len(json.dumps(body, ensure_ascii=False, allow_nan=False).encode()) > limits.TEXT_CHARACTERS:
+        raise ValueError(f"must not be over {limits.TEXT_CHARACTERS:,} bytes")
+    return body
+
+
+Body = Annotated[dict[str, JsonValue] | list[JsonValue], BeforeValidator(_shallow), AfterValidator(_short)]
 Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN)]
 Label = Annotated[str, StringConstraints(min_length=1, max_length=limits.LABEL_CHARACTERS, pattern=PRINTABLE)]
 Url = Annotated[str, StringConstraints(max_length=2000), AfterValidator(_checked_url)]
@@ -68,6 +87,27 @@ class OAuth(BaseModel):
     client_authentication: Literal["basic", "post"] = Field(
         "basic", description="Whether the client's id and secret go in a header or in the form."
     )
+
+
+class SessionSpec(BaseModel):
+    """How a chatbot that remembers gives each conversation an id, for which `{{session}}` stands."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    url: Url | None = Field(None, description="A POST here opens a session. Unset, the first message does.")
+    body: Body | None = Field(None, description="Of that POST; `{}` unless set.")
+    id_path: Label | None = Field(
+        None, description="JSONPath to the id, in the reply that opens the session."
+    )
+    cookie: Label | None = Field(None, description="The name of the cookie that holds the id, if one does.")
+
+    @model_validator(mode="after")
+    def _gives_an_id(self) -> Self:
+        if (self.id_path is None) == (self.cookie is None):
+            raise ValueError("give either id_path or cookie, to say where the session's id is")
+        if self.body is not None and self.url is None:
+            raise ValueError("body goes with url, to which it is sent")
+        return self
 
 
 class _Limits(BaseModel):
@@ -127,6 +167,9 @@ class ModelSpec(_Limits):
         """The fields in which slots may stand."""
         return {"base_url": self.base_url}
 
+    def with_templates(self, templates: Mapping[str, Any]) -> Self:
+        return self.model_copy(update=templates)
+
     @property
     def takes_profile(self) -> bool:
         """Whether a line about the user can reach it other than as the user's own words."""
@@ -144,23 +187,46 @@ class HttpSpec(_Limits):
 
     type: Literal["http"]
     url: Url
-    body: dict[str, JsonValue] | list[JsonValue] = Field(
-        description="`{{prompt}}` and `{{system}}` in a string stand for the question and any system prompt."
+    body: Body = Field(
+        description="`{{prompt}}` stands for the question, and `{{messages}}` for the whole conversation."
     )
     answer_path: Label = Field(description="JSONPath to the answer, or to its piece in each streamed event.")
     headers: dict[HeaderName, HeaderValue] = Field(
         {}, max_length=50, description="`{{credential}}` in a value stands for the credential's secret."
     )
+    session: SessionSpec | None = None
+    input_tokens_path: Label | None = Field(None, description="JSONPath, for a reply with no usual `usage`.")
+    output_tokens_path: Label | None = None
+    finish_reason_path: Label | None = Field(None, description="JSONPath to a reason such as `length`.")
 
     @property
     def urls(self) -> dict[str, str]:
         """Every URL that is called for it, by the name of its field."""
-        return {"url": self.url} | ({"token_url": self.oauth.token_url} if self.oauth else {})
+        session, oauth = self.session and self.session.url, self.oauth and self.oauth.token_url
+        urls = {"url": self.url, "session.url": session, "token_url": oauth}
+        return {field: url for field, url in urls.items() if url}
 
     @property
     def templates(self) -> dict[str, Any]:
         """The fields in which slots may stand."""
-        return {"url": self.url, "headers": self.headers, "body": self.body}
+        opening = {"session.url": self.session.url, "session.body": self.session.body} if self.session else {}
+        own = {"url": self.url, "headers": self.headers, "body": self.body}
+        return own | {field: template for field, template in opening.items() if template}
+
+    def with_templates(self, templates: Mapping[str, Any]) -> Self:
+        own = {field: each for field, each in templates.items() if "." not in field}
+        if self.session:
+            opening = {field.partition(".")[2]: each for field, each in templates.items() if "." in field}
+            own["session"] = self.session.model_copy(update=opening)
+        return self.model_copy(update=own)
+
+    @property
+    def paths(self) -> dict[str, str]:
+        """Every JSONPath that it has, by the name of its field."""
+        own = {field: path for field, path in self if field.endswith("_path") and path}
+        return own | (
+            {"session.id_path": self.session.id_path} if self.session and self.session.id_path else {}
+        )
 
     @property
     def slots(self) -> set[str]:
@@ -168,29 +234,26 @@ class HttpSpec(_Limits):
         return slots_in(self.templates)
 
     @property
+    def stateful(self) -> bool:
+        """Whether the chatbot itself remembers a conversation's earlier turns."""
+        return self.session is not None or "conversation" in self.slots
+
+    @property
     def takes_profile(self) -> bool:
         """Whether a line about the user can reach it other than as the user's own words."""
-        return bool(self.slots & {"profile", "system"})
-
-    @field_validator("body", mode="before")
-    @classmethod
-    def _shallow(cls, body: object) -> object:
-        level = [body]
-        for _ in range(limits.TEMPLATE_DEPTH + 1):
-            level = [child for node in level for child in _children(node)]
-        if level:
-            raise ValueError(f"must not be nested over {limits.TEMPLATE_DEPTH} deep")
-        return body
+        return bool(self.slots & {"profile", "system", "messages"})
 
     @model_validator(mode="after")
     def _slots_can_be_filled(self) -> Self:
-        slots = slots_in(self.body)
-        if "prompt" not in slots:
-            raise ValueError("body needs {{prompt}} in one of its strings, where the question goes")
-        if "credential" in slots | slots_in(dict(self.headers)) and self.credential is None:
+        if not slots_in(self.body) & {"prompt", "messages"}:
+            raise ValueError(
+                "body needs {{prompt}} or {{messages}} in one of its strings, where the question goes"
+            )
+        slots = self.slots
+        if "credential" in slots - slots_in(self.url) and self.credential is None:
             raise ValueError("{{credential}} is used, but no credential is named")
-        if len(json.dumps(self.body, ensure_ascii=False, allow_nan=False).encode()) > limits.TEXT_CHARACTERS:
-            raise ValueError(f"body must not be over {limits.TEXT_CHARACTERS:,} bytes")
+        if self.session and self.session.id_path and "session" not in slots:
+            raise ValueError("url, headers or body needs {{session}}, where the session's id goes")
         return self
 
 
@@ -209,25 +272,14 @@ class Endpoint(BaseModel):
         return self.spec.model if isinstance(self.spec, ModelSpec) else self.name
 
 
-def slots_in(template: object, pattern: re.Pattern[str] = SLOT) -> set[str]:
-    if isinstance(template, str):
-        return set(pattern.findall(template))
-    return {slot for child in _children(template) for slot in slots_in(child, pattern)}
-
-
 def unfilled_slots(spec: EndpointSpec) -> Iterator[str]:
     """The slots that nothing would fill, each in words for a message. No validator refuses them, since an
     endpoint that was stored with one must still open.
     """
-    filled_in = {"body": {"prompt", "system", "profile", "credential"}, "headers": {"credential"}}
+    unknown = set() if isinstance(spec, HttpSpec) and spec.session else {"session"}
     for field, template in spec.templates.items():
+        known = set(SLOTS_OF.get(field, ())) - unknown
         for slot in sorted(slots_in(template, ANY_SLOT)):
-            if not (NAMED_CREDENTIAL.fullmatch(slot) or slots_in(slot) & filled_in.get(field, set())):
+            if not (NAMED_CREDENTIAL.fullmatch(slot) or slots_in(slot) & known):
                 # What follows `credential:` may be a secret that was put there by mistake.
                 yield f"{re.sub(':.*', ':…}}', slot):.50} in {field}"
-
-
-def _children(node: object) -> list[object]:
-    if isinstance(node, dict):
-        return list(node.values())
-    return node if isinstance(node, list) else []

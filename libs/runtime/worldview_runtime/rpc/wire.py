@@ -10,7 +10,7 @@ from google.protobuf.message import Message as Protobuf
 
 from worldview_core import limits
 from worldview_core.chatbots.calls import DEFAULT_TEAM, Call, CallKey, Message, Reply, Scope
-from worldview_core.chatbots.endpoints import Endpoint, HttpSpec
+from worldview_core.chatbots.endpoints import Endpoint
 from worldview_core.errors import InvalidInputError, TooLargeError
 from worldview_core.judges import Culture, Judge, Passage
 from worldview_core.references import Reference
@@ -69,9 +69,10 @@ def scope_from_wire(scope: common.Scope) -> Scope:
 def endpoint_to_wire(endpoint: Endpoint) -> common.Endpoint:
     spec = endpoint.spec
     shared = spec.model_dump(include=_SHARED_BY_PROTOCOLS)
-    own = spec.model_dump(exclude=_SHARED_BY_PROTOCOLS | {"type", "body"})
-    if isinstance(spec, HttpSpec):
-        own["body_json"] = json.dumps(spec.body)
+    own = spec.model_dump(exclude=_SHARED_BY_PROTOCOLS | {"type"})
+    for part in (own, own.get("session") or {}):
+        if (body := part.pop("body", None)) is not None:
+            part["body_json"] = json.dumps(body)
     # The message's field for a protocol has the name of the endpoint's type.
     shared[spec.type] = own
     return common.Endpoint(name=endpoint.name, **shared)
@@ -80,17 +81,16 @@ def endpoint_to_wire(endpoint: Endpoint) -> common.Endpoint:
 def endpoint_from_wire(endpoint: common.Endpoint) -> Endpoint:
     protocol = endpoint.WhichOneof("protocol")
     if protocol is None:
-        raise InvalidInputError("The endpoint needs one of `openai` and `http`.")
+        raise InvalidInputError("The endpoint needs a protocol, such as `openai` or `http`.")
     spec = fields(endpoint)
     name = spec.pop("name")
     spec |= fields(spec.pop(protocol))
-    if "oauth" in spec:
-        spec["oauth"] = fields(spec["oauth"])
-    if protocol == "http":
-        spec |= {
-            "body": _parsed(spec.pop("body_json"), "body_json", (dict, list)),
-            "headers": dict(spec["headers"]),
-        }
+    spec |= {name: fields(spec[name]) for name in ("oauth", "session") if name in spec}
+    for part in (spec, spec.get("session", {})):
+        if "body_json" in part:
+            part["body"] = _parsed(part.pop("body_json"), "body_json", (dict, list))
+    if "headers" in spec:
+        spec["headers"] = dict(spec["headers"])
     return Endpoint.model_validate({"name": name, "spec": {**spec, "type": protocol}})
 
 
