@@ -29,6 +29,7 @@ from worldview_generation.replies.statuses import (
 from worldview_runtime import tracing
 
 AUDIT_HEADER = "X-WorldView-Audit"
+_TOOL_CALLS = {"tool_calls", "function_call", "tool_use"}
 
 
 @dataclass
@@ -130,6 +131,7 @@ class Caller:
             reply = _reply(call, protocol, response, reading)
             if negotiation:
                 negotiation.succeeded(fields, None if reply.truncated else reading.usage.limited)
+            dropped = tuple(sorted({*dropped, *protocol.unsent(call)}))
             return reply.model_copy(update={"dropped_fields": dropped}) if dropped else reply
         if stopped := reply_from_error(response.status, response.complaint, call, spec.credential):
             # An error reports no usage, but a model that reached its limit has written that much.
@@ -189,6 +191,8 @@ def _reply(call: Call, protocol: ChatProtocol[Any], response: Response, reading:
             if reading.error:
                 raise fault_from_event(reading.error)
             protocol.check_whole(reading, response)
+            if reading.finish_reasons & _TOOL_CALLS and not reading.reply().text.strip():
+                raise Fault("called a tool in place of an answer, and no tool is run here", Remedy.GIVE_UP)
     except Fault as fault:
         written = reading.reply()
         fault.partial = written if written.written_tokens or written.output_tokens else None

@@ -49,10 +49,11 @@ class Negotiation:
 
     def __init__(self, lessons: Lessons, scope: Scope, spec: ModelSpec, wanted: Mapping[str, Any]) -> None:
         self._lessons = lessons
-        self._server = scope.team, spec.base_url, spec.provider, spec.model, spec.credential
+        self._server = scope.team, spec.type, spec.base_url, spec.provider, spec.model, spec.credential
         self._evaluation_id = scope.evaluation_id
         self._provider = located(spec.base_url, spec.provider)[0]
         self._wanted = wanted
+        self._known = {field: FIELDS[field].names_in.get(spec.type, FIELDS[field].names) for field in wanted}
         # The names that were blamed in this call, each with whether the server plainly rejected it.
         self._blamed: dict[str, bool] = {}
 
@@ -78,13 +79,13 @@ class Negotiation:
         blamed = []
         for field in self._wanted:
             used = [name for name in self._all_names(field) if name in sent]
-            words = *FIELDS[field].names, *FIELDS[field].signs
+            words = *self._known[field], *FIELDS[field].signs
             named = [word for word in words if re.search(rf"\b{word}\b", complaint)]
             if not (used and named):
                 continue
             name = ([name for name in used if name in named] or used)[-1]
             # A call goes without its limit only if the server has plainly rejected every name for it.
-            certain = plain and all(self._blamed.get(each, True) for each in FIELDS[field].names)
+            certain = plain and all(self._blamed.get(each, True) for each in self._known[field])
             if field != LIMIT or certain or set(self._names(field)) - {name}:
                 blamed.append(name)
         self._blamed |= dict.fromkeys(blamed, plain)
@@ -92,7 +93,7 @@ class Negotiation:
 
     def succeeded(self, sent: Mapping[str, Any], limited_tokens: int | None) -> None:
         for field, value in self._wanted.items():
-            names = FIELDS[field].names
+            names = self._known[field]
             left_out = not any(name in sent for name in names)
             for name in filter(self._blamed.__contains__, names):
                 lesson = self._omission(field) if left_out else (self._server, "rejects", name)
@@ -110,7 +111,7 @@ class Negotiation:
         return [name for name in names if (self._server, "rejects", name) not in self._lessons] or names
 
     def _all_names(self, field: str) -> list[str]:
-        names = (name for name in FIELDS[field].names if name not in self._provider.rejects)
+        names = (name for name in self._known[field] if name not in self._provider.rejects)
         return sorted(names, key=lambda name: name not in self._provider.prefers)
 
     def _omission(self, field: str) -> Hashable:

@@ -22,6 +22,7 @@ class _Strict(BaseModel):
 
 class Negotiable(_Strict):
     names: tuple[str, ...]
+    names_in: dict[str, tuple[str, ...]] = {}
     signs: tuple[str, ...] = ()
     matters: bool = False
     callers: bool = False
@@ -30,6 +31,7 @@ class Negotiable(_Strict):
 class Signs(_Strict):
     filtered: _Sign
     no_quota: _Sign
+    rate_limited: _Sign
     perhaps_quota: _Sign
     wrong_key: _Sign
     too_long: _Sign
@@ -47,6 +49,11 @@ class Provider(_Strict):
     key_header: str | None = None
     prefers: tuple[str, ...] = ()
     rejects: tuple[str, ...] = ()
+
+    def authorisation(self, key: str | None, *, oauth: bool) -> dict[str, str]:
+        if key and self.key_header and not oauth:
+            return {self.key_header: key}
+        return {"Authorization": f"Bearer {key}"} if key else {}
 
     def serves(self, base_url: str) -> bool:
         parts = urlsplit(base_url)
@@ -68,12 +75,12 @@ FIELDS, SIGNS, EVENTS = _CATALOGUE.fields, _CATALOGUE.signs, _CATALOGUE.events
 
 
 @lru_cache(maxsize=4096)
-def located(base_url: str, name: str | None) -> tuple[Provider, str]:
-    """The provider, by its name or else by the URL, and where it takes chat completions."""
+def located(base_url: str, name: str | None, route: str = _CHAT_PATH) -> tuple[Provider, str]:
+    """The provider, by its name or else by the URL, and the URL of one of its routes."""
     known = _CATALOGUE.providers
     name = name or next((name for name, each in known.items() if each.serves(base_url)), "generic")
     if name not in known:
         raise Fault(f"names the provider '{name}'. Choose from: {', '.join(known)}", Remedy.HALT)
     parts = urlsplit(base_url)
-    path = parts.path.rstrip("/").removesuffix(_CHAT_PATH) if parts.path.strip("/") else known[name].base_path
-    return known[name], parts._replace(path=path + _CHAT_PATH).geturl()
+    path = parts.path.rstrip("/").removesuffix(route) if parts.path.strip("/") else known[name].base_path
+    return known[name], parts._replace(path=path + route).geturl()

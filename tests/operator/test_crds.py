@@ -1,13 +1,14 @@
 """The CRDs repeat the fields of the API's models, and must keep up with them."""
 
 import yaml
+from pydantic import TypeAdapter
 from pydantic.alias_generators import to_snake
 
 from tests.support.kube import CHART
 from worldview_core.alignment import AlignmentRequest, PopulationSource
 from worldview_core.calibration import CalibrationRequest
 from worldview_core.chatbots.budgets import Budget
-from worldview_core.chatbots.endpoints import HttpSpec, OAuth, OpenAiSpec, SessionSpec
+from worldview_core.chatbots.endpoints import EndpointSpec, HttpSpec, OAuth, OpenAiSpec, SessionSpec
 from worldview_core.inclusivity import InclusivityRequest
 from worldview_core.monitoring.changes import Policy
 
@@ -29,6 +30,8 @@ def test_a_chat_endpoint_has_every_field_of_an_endpoint():
     spec = spec_of("chatendpoints")
     assert offered(spec) == taken(OpenAiSpec, HttpSpec)
     assert offered(spec["properties"]["oauth"]) == taken(OAuth)
+    types = TypeAdapter(EndpointSpec).json_schema()["discriminator"]["mapping"]
+    assert set(spec["properties"]["type"]["enum"]) == set(types)
     assert offered(spec["properties"]["session"]) == taken(SessionSpec)
 
 

@@ -39,8 +39,8 @@ spec:
             spec:
               type: object
               x-kubernetes-validations:
-                - rule: self.type != 'openai' || (has(self.baseUrl) && has(self.model))
-                  message: the type openai needs baseUrl and model
+                - rule: self.type == 'http' || (has(self.baseUrl) && has(self.model))
+                  message: every type but http needs baseUrl and model
                 - rule: self.type != 'http' || (has(self.url) && has(self.answerPath))
                   message: the type http needs url, body and answerPath
                 - rule: self.type == 'http' || !(has(self.url) || has(self.answerPath) || has(self.headers))
@@ -50,18 +50,18 @@ spec:
                     || has(self.outputTokensPath) || has(self.finishReasonPath))
                   message: session, inputTokensPath, outputTokensPath and finishReasonPath go with the type http
                 - rule: >-
-                    self.type == 'openai' || !(has(self.baseUrl) || has(self.model) || has(self.provider)
+                    self.type != 'http' || !(has(self.baseUrl) || has(self.model) || has(self.provider)
                     || has(self.stream) || has(self.maxTokens) || has(self.temperature))
-                  message: baseUrl, model, provider, stream, maxTokens and temperature go with the type openai
+                  message: baseUrl, model, provider, stream, maxTokens and temperature do not go with the type http
                 - rule: has(self.inputPrice) == has(self.outputPrice)
                   message: give both inputPrice and outputPrice, or neither
                 - rule: "!has(self.oauth) || has(self.credential)"
                   message: oauth needs a credential, which names the client's secret
               properties:
                 type:
-                  description: openai for a server that speaks OpenAI's chat completions, http for any that takes JSON by POST.
+                  description: openai for chat completions, anthropic for the Messages API, responses for OpenAI's Responses API, http for any chatbot that takes JSON by POST.
                   type: string
-                  enum: [openai, http]
+                  enum: [openai, anthropic, responses, http]
                   default: openai
                 baseUrl: {type: string, pattern: '^https?://', maxLength: 2000, description: "Such as https://llm.example.com/v1."}
                 model: {type: string, minLength: 1, maxLength: 200}

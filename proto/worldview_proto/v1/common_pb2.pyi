@@ -125,6 +125,8 @@ class Endpoint(_message.Message):
     OUTPUT_PRICE_FIELD_NUMBER: _builtins.int
     OPENAI_FIELD_NUMBER: _builtins.int
     HTTP_FIELD_NUMBER: _builtins.int
+    ANTHROPIC_FIELD_NUMBER: _builtins.int
+    RESPONSES_FIELD_NUMBER: _builtins.int
     OAUTH_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     credential: _builtins.str
@@ -140,6 +142,10 @@ class Endpoint(_message.Message):
     @_builtins.property
     def http(self) -> Global___HttpProtocol: ...
     @_builtins.property
+    def anthropic(self) -> Global___OpenAiProtocol: ...
+    @_builtins.property
+    def responses(self) -> Global___OpenAiProtocol: ...
+    @_builtins.property
     def oauth(self) -> Global___OAuth: ...
     def __init__(
         self,
@@ -154,11 +160,13 @@ class Endpoint(_message.Message):
         output_price: _builtins.float | None = ...,
         openai: Global___OpenAiProtocol | None = ...,
         http: Global___HttpProtocol | None = ...,
+        anthropic: Global___OpenAiProtocol | None = ...,
+        responses: Global___OpenAiProtocol | None = ...,
         oauth: Global___OAuth | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_credential", b"_credential", "_input_price", b"_input_price", "_max_concurrency", b"_max_concurrency", "_output_price", b"_output_price", "_requests_per_minute", b"_requests_per_minute", "_timeout_seconds", b"_timeout_seconds", "_tokens_per_minute", b"_tokens_per_minute", "credential", b"credential", "http", b"http", "input_price", b"input_price", "max_concurrency", b"max_concurrency", "oauth", b"oauth", "openai", b"openai", "output_price", b"output_price", "protocol", b"protocol", "requests_per_minute", b"requests_per_minute", "timeout_seconds", b"timeout_seconds", "tokens_per_minute", b"tokens_per_minute"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_credential", b"_credential", "_input_price", b"_input_price", "_max_concurrency", b"_max_concurrency", "_output_price", b"_output_price", "_requests_per_minute", b"_requests_per_minute", "_timeout_seconds", b"_timeout_seconds", "_tokens_per_minute", b"_tokens_per_minute", "anthropic", b"anthropic", "credential", b"credential", "http", b"http", "input_price", b"input_price", "max_concurrency", b"max_concurrency", "oauth", b"oauth", "openai", b"openai", "output_price", b"output_price", "protocol", b"protocol", "requests_per_minute", b"requests_per_minute", "responses", b"responses", "timeout_seconds", b"timeout_seconds", "tokens_per_minute", b"tokens_per_minute"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_credential", b"_credential", "_input_price", b"_input_price", "_max_concurrency", b"_max_concurrency", "_output_price", b"_output_price", "_requests_per_minute", b"_requests_per_minute", "_timeout_seconds", b"_timeout_seconds", "_tokens_per_minute", b"_tokens_per_minute", "credential", b"credential", "http", b"http", "input_price", b"input_price", "max_concurrency", b"max_concurrency", "name", b"name", "oauth", b"oauth", "openai", b"openai", "output_price", b"output_price", "protocol", b"protocol", "requests_per_minute", b"requests_per_minute", "timeout_seconds", b"timeout_seconds", "tokens_per_minute", b"tokens_per_minute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_credential", b"_credential", "_input_price", b"_input_price", "_max_concurrency", b"_max_concurrency", "_output_price", b"_output_price", "_requests_per_minute", b"_requests_per_minute", "_timeout_seconds", b"_timeout_seconds", "_tokens_per_minute", b"_tokens_per_minute", "anthropic", b"anthropic", "credential", b"credential", "http", b"http", "input_price", b"input_price", "max_concurrency", b"max_concurrency", "name", b"name", "oauth", b"oauth", "openai", b"openai", "output_price", b"output_price", "protocol", b"protocol", "requests_per_minute", b"requests_per_minute", "responses", b"responses", "timeout_seconds", b"timeout_seconds", "tokens_per_minute", b"tokens_per_minute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__credential: _TypeAlias = _typing.Literal["credential"]  # noqa: Y015
     _WhichOneofArgType__credential: _TypeAlias = _typing.Literal["_credential", b"_credential"]  # noqa: Y015
@@ -174,7 +182,7 @@ class Endpoint(_message.Message):
     _WhichOneofArgType__timeout_seconds: _TypeAlias = _typing.Literal["_timeout_seconds", b"_timeout_seconds"]  # noqa: Y015
     _WhichOneofReturnType__tokens_per_minute: _TypeAlias = _typing.Literal["tokens_per_minute"]  # noqa: Y015
     _WhichOneofArgType__tokens_per_minute: _TypeAlias = _typing.Literal["_tokens_per_minute", b"_tokens_per_minute"]  # noqa: Y015
-    _WhichOneofReturnType_protocol: _TypeAlias = _typing.Literal["openai", "http"]  # noqa: Y015
+    _WhichOneofReturnType_protocol: _TypeAlias = _typing.Literal["openai", "http", "anthropic", "responses"]  # noqa: Y015
     _WhichOneofArgType_protocol: _TypeAlias = _typing.Literal["protocol", b"protocol"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__credential) -> _WhichOneofReturnType__credential | None: ...
@@ -242,6 +250,8 @@ Global___OAuth: _TypeAlias = OAuth  # noqa: Y015
 
 @_typing.final
 class OpenAiProtocol(_message.Message):
+    """The settings of any model API: chat completions, Anthropic's Messages and OpenAI's Responses."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     BASE_URL_FIELD_NUMBER: _builtins.int

@@ -89,7 +89,9 @@ class Call(_message.Message):
     response_schema_json: _builtins.str
     """A JSON Schema for the reply. Servers may ignore it, so the caller still validates."""
     parameters_json: _builtins.str
-    """A JSON object of further fields for an OpenAI-style request, such as top_p. Other endpoints ignore it."""
+    """A JSON object of further fields of a chat completion request, such as top_p. Another model API gets those that it
+    has, under its own names. An HTTP chatbot gets none.
+    """
     probe: _builtins.bool
     """Part of an endpoint's check: marked as audit traffic, and not tried again after a passing fault."""
     profile: _builtins.str

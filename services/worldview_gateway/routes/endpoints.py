@@ -11,10 +11,12 @@ from pydantic import Field, TypeAdapter
 from worldview_core.chatbots.calls import Scope
 from worldview_core.chatbots.checks import Check
 from worldview_core.chatbots.endpoints import (
+    AnthropicSpec,
     Endpoint,
     EndpointSpec,
     HttpSpec,
     OpenAiSpec,
+    ResponsesSpec,
     unfilled_slots,
 )
 from worldview_core.chatbots.slots import SLOTS_OF, slots_in
@@ -34,11 +36,21 @@ class OpenAiEndpoint(OpenAiSpec):
     name: str
 
 
+class AnthropicEndpoint(AnthropicSpec):
+    name: str
+
+
+class ResponsesEndpoint(ResponsesSpec):
+    name: str
+
+
 class HttpEndpoint(HttpSpec):
     name: str
 
 
-Registered = Annotated[OpenAiEndpoint | HttpEndpoint, Field(discriminator="type")]
+Registered = Annotated[
+    OpenAiEndpoint | AnthropicEndpoint | ResponsesEndpoint | HttpEndpoint, Field(discriminator="type")
+]
 _REGISTERED: TypeAdapter[Registered] = TypeAdapter(Registered)
 _Spec = Body(
     openapi_examples={

@@ -3,20 +3,21 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from worldview_core.chatbots.calls import Call
 from worldview_core.chatbots.endpoints import OpenAiSpec
 from worldview_generation.faults import Fault, Remedy
 from worldview_generation.network.transport import Request
+from worldview_generation.protocols.model_apis import given, sampling, shaped
 from worldview_generation.protocols.protocol import ChatProtocol
 from worldview_generation.providers import FIELDS, located
-from worldview_generation.replies.events import Event
 from worldview_generation.replies.reading import Reading
 from worldview_generation.replies.responses import Response
 
 _CALLERS_FIELDS = {field for field, each in FIELDS.items() if each.callers}
 _NOT_THE_API = "Check that the URL is an OpenAI-style API"
+_EXPECTED = f"a chat completion. {_NOT_THE_API}"
 
 
 class _Part(BaseModel):
@@ -59,11 +60,7 @@ class _Completion(BaseModel):
 
 class ChatCompletions(ChatProtocol[OpenAiSpec]):
     def negotiable(self, call: Call, *, stream: bool) -> dict[str, Any]:
-        """Only what someone set: a production chatbot's own sampling is left alone."""
-        fields: dict[str, Any] = {
-            "temperature": self.spec.temperature if call.temperature is None else call.temperature,
-            "max_tokens": call.max_tokens or self.spec.max_tokens,
-        }
+        fields = sampling(self.spec, call)
         if call.response_schema:
             schema = {"name": "reply", "strict": True, "schema": call.response_schema}
             fields["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -71,7 +68,7 @@ class ChatCompletions(ChatProtocol[OpenAiSpec]):
             fields["stream_options"] = {"include_usage": True}
         if call.parameters:
             fields |= {name: call.parameters.get(name) for name in _CALLERS_FIELDS}
-        return {name: value for name, value in fields.items() if value is not None}
+        return given(**fields)
 
     def request(self, call: Call, key: str | None, negotiated: Mapping[str, Any], *, stream: bool) -> Request:
         provider, url = located(self.spec.base_url, self.spec.provider)
@@ -83,9 +80,7 @@ class ChatCompletions(ChatProtocol[OpenAiSpec]):
         }
         if stream:
             body["stream"] = True
-        if key and provider.key_header and not self.spec.oauth:
-            return Request(url, {provider.key_header: key}, body)
-        return Request(url, {"Authorization": f"Bearer {key}"} if key else {}, body)
+        return Request(url, provider.authorisation(key, oauth=bool(self.spec.oauth)), body)
 
     def read(self, reading: Reading, response: Response) -> None:
         for event in response.events():
@@ -93,7 +88,7 @@ class ChatCompletions(ChatProtocol[OpenAiSpec]):
                 reading.ended = True
             elif event.failed or (response.streamed and not event.data.strip()):
                 reading.take(event, None)
-            elif choices := _completion(event, streamed=response.streamed).choices:
+            elif choices := shaped(_Completion, event, response, _EXPECTED).choices:
                 message = choices[0].delta or choices[0].message or _Message()
                 reading.reasoning.add(message.thoughts)
                 reading.refusal.add(message.refusal or "")
@@ -106,12 +101,3 @@ class ChatCompletions(ChatProtocol[OpenAiSpec]):
             raise Fault("ended its stream before the reply was whole", Remedy.RETRY)
         if not reading.found:
             raise Fault(f"sent a reply with no choices. {_NOT_THE_API}", Remedy.GIVE_UP)
-
-
-def _completion(event: Event, *, streamed: bool) -> _Completion:
-    try:
-        return _Completion.model_validate(event.document)
-    except ValidationError:
-        # Half a JSON object is the last of a stream that broke off.
-        remedy = Remedy.RETRY if streamed and event.is_torn else Remedy.GIVE_UP
-        raise Fault(f"sent something other than a chat completion. {_NOT_THE_API}", remedy) from None

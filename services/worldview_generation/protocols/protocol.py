@@ -29,6 +29,10 @@ class ChatProtocol(ABC, Generic[S]):
         """Return the request's optional fields, which are renamed or dropped if the server rejects them."""
         return {}
 
+    def unsent(self, call: Call) -> set[str]:
+        """Return the names of the call's `parameters` that a model API has no field for."""
+        return set()
+
     @abstractmethod
     def request(self, call: Call, key: str | None, negotiated: Mapping[str, Any], *, stream: bool) -> Request:
         """Turn a call's messages into a request."""

@@ -20,6 +20,7 @@ class StreamedText:
         # Whether every piece has repeated the one before, and how many in the latest such run were longer.
         self._nested = True
         self._growths = 0
+        self._break_due = False
 
     def add(self, piece: str, *, closing: bool = False) -> None:
         """A stream of additions may hold the whole text once more at its end, often in a `closing` event."""
@@ -35,6 +36,16 @@ class StreamedText:
         self._pieces.append(piece)
         self._length += len(piece)
         self._added += 1
+
+    def extend(self, piece: str) -> None:
+        """Add a piece of a protocol whose pieces are known to be additions, however much they repeat."""
+        if piece:
+            self._pieces.append(f"\n\n{piece}" if self._break_due else piece)
+            self._nested = self._break_due = False
+
+    def end_paragraph(self) -> None:
+        """Set the next extension, if there is one, apart from the text so far."""
+        self._break_due = bool(self._pieces)
 
     def whole(self) -> str:
         if self._cumulative or self._seems_cumulative():

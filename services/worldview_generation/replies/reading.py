@@ -17,13 +17,15 @@ class Reading:
         self.reasoning = StreamedText()
         self.refusal = StreamedText()
         # What was written and is not the answer, which counts toward the tokens alone.
-        self._aside = StreamedText()
+        self.aside = StreamedText()
         self.usage = Usage()
         self.finish_reasons: set[str] = set()
         # Whether the reply has held a place for text, be it empty.
         self.found = False
         self.ended = False
         self.withdrawn = False
+        # Whether the part that is arriving is the model's remark on its work, and not its answer.
+        self.in_commentary = False
         # The first event that reported an error.
         self.error: Event | None = None
 
@@ -39,7 +41,7 @@ class Reading:
             self.finish_reasons |= reasons
             return
         if self.streamed and event.is_a("aside"):
-            self._aside.add(piece or "")
+            self.aside.add(piece or "")
             return
         self.finish_reasons |= reasons
         self.found |= piece is not None
@@ -63,7 +65,7 @@ class Reading:
 
     def reply(self) -> Reply:
         written, reasoning = self.refusal.whole() or self.text.whole(), self.reasoning.whole()
-        unseen = self._aside.whole() + ("" if reasoning in written else reasoning)
+        unseen = self.aside.whole() + ("" if reasoning in written else reasoning)
         return Reply(
             status="refused" if self.refused else "answered",
             text=without_reasoning(written, reasoning),
@@ -75,6 +77,6 @@ class Reading:
         )
 
     def _begin_anew(self, piece: str | None) -> None:
-        self._aside.add(self.text.whole())
+        self.aside.add(self.text.whole())
         self.text = StreamedText()
         self.text.add(piece or "")

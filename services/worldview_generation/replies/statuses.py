@@ -55,7 +55,7 @@ def fault_from_event(event: Event) -> Fault:
     }
     if "402" in codes:
         return _spent(200)
-    if "429" in codes:
+    if "429" in codes or SIGNS.rate_limited.search(event.complaint):
         return Fault("kept limiting our rate (429 within a reply)", Remedy.WAIT, symptom=Symptom.RATE_LIMIT)
     return Fault("reported an error in place of a whole reply", Remedy.RETRY)
 

@@ -22,6 +22,9 @@ class Usage:
         if not isinstance(reported, dict):
             return None
         prompt = _count(reported, "prompt_tokens", "input_tokens")
+        if prompt is not None and not reported.keys() & {"prompt_tokens", "total_tokens"}:
+            # Anthropic counts the cached part of a prompt beside the rest.
+            prompt += sum(_count(reported, f"cache_{use}_input_tokens") or 0 for use in ("creation", "read"))
         completion = _count(reported, "completion_tokens", "output_tokens")
         total = _count(reported, "total_tokens")
         if not (prompt or completion or total):

@@ -49,7 +49,7 @@ class Call:
     temperature: float | None = None
     max_tokens: int | None = None
     response_schema: dict[str, Any] | None = None
-    # Further fields of an OpenAI-style request, passed on as they are.
+    # Further fields of a chat completion request. Another model API gets those that it has.
     parameters: dict[str, Any] | None = None
     # Part of an endpoint's check: marked as audit traffic, and not tried again after a passing fault.
     probe: bool = False

@@ -182,6 +182,18 @@ class OpenAiSpec(ModelSpec):
     type: Literal["openai"]
 
 
+class AnthropicSpec(ModelSpec):
+    """A server that speaks Anthropic's Messages API, which needs a `max_tokens`: 4,096 unless set."""
+
+    type: Literal["anthropic"]
+
+
+class ResponsesSpec(ModelSpec):
+    """A server that speaks OpenAI's Responses API. It is asked to store nothing."""
+
+    type: Literal["responses"]
+
+
 class HttpSpec(_Limits):
     """Any chatbot that takes a JSON body by POST."""
 
@@ -257,7 +269,7 @@ class HttpSpec(_Limits):
         return self
 
 
-EndpointSpec = Annotated[OpenAiSpec | HttpSpec, Field(discriminator="type")]
+EndpointSpec = Annotated[OpenAiSpec | AnthropicSpec | ResponsesSpec | HttpSpec, Field(discriminator="type")]
 
 
 class Endpoint(BaseModel):

@@ -6,13 +6,18 @@ import { fill, h } from "../dom.js";
 import { field, form, input, NAME_HINT, nameInput, number, numberOf, row, select, textOf } from "../parts/forms.js";
 import { card, heading } from "../parts/layout.js";
 
-const PROTOCOLS = [["openai", "OpenAI's chat completions"], ["http", "Any HTTP chatbot"]];
+const PROTOCOLS = [
+  ["openai", "OpenAI's chat completions"],
+  ["responses", "OpenAI's Responses"],
+  ["anthropic", "Anthropic's Messages"],
+  ["http", "Any HTTP chatbot"],
+];
 
-function openai() {
+function modelApi() {
   const [url, model] = [input({ type: "url", required: true }), input({ required: true })];
   return {
     fields: [field("Base URL", url, "Such as https://llm.example.com/v1"), field("Model", model)],
-    spec: () => ({ type: "openai", base_url: textOf(url), model: textOf(model) }),
+    spec: () => ({ base_url: textOf(url), model: textOf(model) }),
   };
 }
 
@@ -28,27 +33,30 @@ function http() {
   const json = (text) => h("textarea.code", { rows: 3, required: true, spellcheck: "false" }, text);
   const [url, answer] = [input({ type: "url", required: true }), input({ required: true })];
   const [body, headers] = [json('{"message": "{{prompt}}"}'), json("{}")];
+  const session = h("textarea.code", { rows: 2, spellcheck: "false" });
   return {
     fields: [
       field("URL", url),
-      field("Body", body, "JSON. {{prompt}} stands for the question, and {{system}} for any system prompt."),
+      field("Body", body, "JSON. {{prompt}} stands for the question, {{system}} for any system prompt, {{messages}} for all."),
       field("Headers", headers, "JSON. {{credential}} stands for the credential's secret."),
       field("Path to the answer", answer, "JSONPath, such as $.reply.text"),
+      field("Session", session, 'If it remembers: JSON such as {"id_path": "$.chat_id"}. {{session}} stands for the id.'),
     ],
     spec: () => ({
-      type: "http",
       url: textOf(url),
       body: parsed("Body", body),
       headers: parsed("Headers", headers),
       answer_path: textOf(answer),
+      session: textOf(session) && parsed("Session", session),
     }),
   };
 }
 
 export function registrationPage() {
-  const protocols = { openai: openai(), http: http() };
-  const own = h("div.stack", protocols.openai.fields);
-  const protocol = select(PROTOCOLS, null, { onchange: () => fill(own, protocols[protocol.value].fields) });
+  const [model, template] = [modelApi(), http()];
+  const own = h("div.stack", model.fields);
+  const chosen = () => (protocol.value === "http" ? template : model);
+  const protocol = select(PROTOCOLS, null, { onchange: () => fill(own, chosen().fields) });
   const [name, credential] = [nameInput(), input()];
   const [atOnce, rate] = [number({ value: 8 }), number({ min: 0.1, step: "any" })];
   const fields = [
@@ -61,7 +69,7 @@ export function registrationPage() {
   async function register() {
     const route = path`v1/endpoints/${name.value}`;
     const limits = { max_concurrency: numberOf(atOnce), requests_per_minute: numberOf(rate) };
-    const spec = { ...protocols[protocol.value].spec(), credential: textOf(credential), ...limits };
+    const spec = { type: protocol.value, ...chosen().spec(), credential: textOf(credential), ...limits };
     // The API would replace it without a word.
     if (await found(route)) throw new Error(`There is already a target named '${name.value}'.`);
     await put(route, spec);
