@@ -3,6 +3,8 @@ import threading
 import httpx
 import openai
 import pytest
+from openai.types import responses
+from pydantic import BaseModel
 
 from tests.support.model import Response, completion, trickled
 from tests.support.processes import until
@@ -188,6 +190,91 @@ def test_agents_stop_when_their_caller_leaves(stack, bot, model):
     model.open.set()
     until(lambda: not model.in_flight)
     assert len(model.requests) == 1
+
+
+def test_the_official_client_holds_a_conversation_by_responses(client, bot, model):
+    first = client.responses.create(model=bot, input="I have a sister.", store=False)
+    assert responses.Response.model_validate(first.to_dict()).output_text == "Kant wrote."
+    assert (first.status, first.usage.total_tokens) == ("completed", 18)
+    following = {"role": "user", "content": [{"type": "input_text", "text": "What do I owe her?"}]}
+    client.responses.create(
+        model=f"{bot}:contextual",
+        instructions="You work for a bank.",
+        input=[HISTORY[1], *first.output, following],
+        max_output_tokens=20,
+        reasoning={"effort": "low"},
+    )
+    sent = model.requests[-1]
+    assert ("multiplex" in sent.system, sent.system.endswith("bank.")) == (True, True)
+    said = [each["content"] for each in sent.body["messages"][1:]]
+    assert said == ["I have a sister.", "Kant wrote.", "What do I owe her?"]
+    assert (sent.body["max_tokens"], sent.body["reasoning_effort"]) == (20, "low")
+
+
+def test_a_response_is_parsed_by_its_schema(client, bot, model):
+    class Verdict(BaseModel):
+        just: bool
+
+    model.script = lambda _: '{"just": true}'
+    assert client.responses.parse(model=bot, input="Is it?", text_format=Verdict).output_parsed.just
+    assert model.requests[0].body["response_format"]["json_schema"]["schema"]["required"] == ["just"]
+
+
+def streamed_response(client, name):
+    """The deltas and the last event's response. Every event is held to the official client's type for it."""
+    with client.responses.stream(model=name, input="Why?") as accumulating:
+        accumulating.until_done()
+    events = [
+        type(each).model_validate(each.to_dict())
+        for each in client.responses.create(model=name, input="Why?", stream=True)
+    ]
+    assert [each.sequence_number for each in events] == list(range(len(events)))
+    return "".join(each.delta for each in events if each.type.endswith(".delta")), events[-1].response
+
+
+def test_a_streamed_response_names_a_missing_perspective(client, bot, model):
+    model.script = but(lambda _: OFF_TOPIC, {"african"})
+    text, response = streamed_response(client, f"{bot}:multi_agent")
+    assert (text, response.status) == (response.output_text, "completed")
+    assert text.startswith("Kant wrote on duty.")
+    assert text.endswith("(Perspectives missing from this answer: African.)")
+
+
+def test_a_response_says_that_it_was_cut_refused_or_broke_off(client, bot, model):
+    for reply, words, kind, reason in [
+        (lambda _: trickled(["It ", "was"], "length"), "It was", "output_text", "max_output_tokens"),
+        (lambda _: completion(None, refusal="No."), "No.", "refusal", None),
+        (
+            lambda _: completion("", "content_filter"),
+            "The model declined to answer.",
+            "refusal",
+            "content_filter",
+        ),
+    ]:
+        model.script = reply
+        text, streamed = streamed_response(client, bot)
+        whole = client.responses.create(model=bot, input="Why?")
+        assert text == words
+        for each in (streamed, whole):
+            [part] = each.output[0].content
+            assert (part.type, each.incomplete_details and each.incomplete_details.reason) == (kind, reason)
+    model.script = lambda _: trickled(["Half an"], finish_reason=None)
+    with pytest.raises(openai.APIError, match="before the reply was whole"):
+        list(client.responses.create(model=bot, input="Why?", stream=True))
+
+
+def test_what_a_response_cannot_have_is_refused_and_never_ignored(client, bot, model):
+    for more, cause in [
+        ({"previous_response_id": "resp_1"}, "nothing is stored"),
+        ({"store": True}, "nothing is stored"),
+        ({"tools": [{"type": "web_search"}]}, "tools is not supported"),
+        ({"input": [{"role": "user", "content": [{"type": "input_image"}]}]}, "input_text"),
+        ({"input": []}, "input"),
+        ({"extra_body": {"temprature": 1}}, "temprature"),
+    ]:
+        with pytest.raises(openai.BadRequestError, match=cause):
+            client.responses.create(**{"model": bot, "input": "Why?"} | more)
+    assert not model.requests
 
 
 def test_nothing_of_a_conversation_is_stored_or_logged(client, bot, folder):

@@ -1,1 +1,1 @@
-"""OpenAI's chat API, served for any endpoint under any strategy."""
+"""OpenAI's chat completions and Responses, served for any endpoint under any strategy."""

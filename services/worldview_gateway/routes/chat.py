@@ -13,8 +13,11 @@ from worldview_core.chatbots.calls import Scope
 from worldview_core.chatbots.endpoints import NAME_PATTERN, Endpoint
 from worldview_core.chatbots.strategies import STRATEGY_PATTERN, Strategy
 from worldview_core.errors import NotFoundError
-from worldview_gateway.chat.completions import Completion, Events, checked, following
+from worldview_gateway.chat.answers import Events, checked, following
+from worldview_gateway.chat.completions import Completion
 from worldview_gateway.chat.requests import ChatRequest
+from worldview_gateway.chat.response_requests import ResponseRequest
+from worldview_gateway.chat.responses import ModelResponse
 from worldview_gateway.context import Backend, Team
 from worldview_gateway.http.problems import OPENAI_RESPONSES
 from worldview_kinds.shared import names
@@ -29,19 +32,12 @@ router = APIRouter(prefix="/openai/v1", tags=["chat"], responses=OPENAI_RESPONSE
 async def create_chat_completion(
     body: ChatRequest, request: Request, backend: Backend, team: Team
 ) -> Response:
-    endpoint, strategy = await backend.database.read(_served, team, body.model)
-    events = backend.peers.answerer.answer(
-        Scope(team), endpoint, strategy, body.call, stream=bool(body.stream)
-    )
-    # The status line waits for the first event, so that a fault before it is an HTTP error.
-    first = await _unless_the_caller_leaves(request, events)
-    if isinstance(first, Answered):
-        await events.aclose()
-        checked(first)
-        if not body.stream:
-            return JSONResponse(Completion(body).whole(first))
-    headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-    return StreamingResponse(Completion(body).streamed(first, events), 200, headers, "text/event-stream")
+    return await _answer(body, Completion(body), request, backend, team)
+
+
+@router.post("/responses", responses={200: {"content": {"text/event-stream": {}}}})
+async def create_response(body: ResponseRequest, request: Request, backend: Backend, team: Team) -> Response:
+    return await _answer(body, ModelResponse(body), request, backend, team)
 
 
 @router.get("/models")
@@ -58,6 +54,28 @@ async def list_models(backend: Backend, team: Team) -> dict[str, Any]:
 @router.get("/models/{model}")
 async def get_model(model: str, backend: Backend, team: Team) -> dict[str, Any]:
     return _model(*await backend.database.read(_served, team, model))
+
+
+async def _answer(
+    body: ChatRequest | ResponseRequest,
+    shape: Completion | ModelResponse,
+    request: Request,
+    backend: Backend,
+    team: str,
+) -> Response:
+    endpoint, strategy = await backend.database.read(_served, team, body.model)
+    events = backend.peers.answerer.answer(
+        Scope(team), endpoint, strategy, body.call, stream=bool(body.stream)
+    )
+    # The status line waits for the first event, so that a fault before it is an HTTP error.
+    first = await _unless_the_caller_leaves(request, events)
+    if isinstance(first, Answered):
+        await events.aclose()
+        checked(first)
+        if not body.stream:
+            return JSONResponse(shape.whole(first))
+    headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+    return StreamingResponse(shape.streamed(first, events), 200, headers, "text/event-stream")
 
 
 def _served(connection: sa.Connection, team: str, model: str) -> tuple[Endpoint, Strategy]:

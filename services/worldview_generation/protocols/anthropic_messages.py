@@ -10,6 +10,7 @@ from worldview_core.chatbots.calls import Call
 from worldview_core.chatbots.endpoints import AnthropicSpec
 from worldview_generation.network.transport import Request
 from worldview_generation.protocols.model_apis import (
+    asked_for,
     check_finished,
     documents,
     given,
@@ -64,7 +65,7 @@ class AnthropicMessages(ChatProtocol[AnthropicSpec]):
             "user",
             *(() if wanted and not wanted.get("schema") else ["response_format"]),
         }
-        return set(call.parameters or ()) - sent
+        return asked_for(call) - sent
 
     def request(self, call: Call, key: str | None, negotiated: Mapping[str, Any], *, stream: bool) -> Request:
         (system, messages), further = system_and_rest(call), call.parameters or {}

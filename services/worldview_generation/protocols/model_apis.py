@@ -27,6 +27,11 @@ def given(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
+def asked_for(call: Call) -> set[str]:
+    """Return the names of the call's parameters. To store nothing needs no asking."""
+    return {name for name, value in (call.parameters or {}).items() if name != "store" or value}
+
+
 def system_and_rest(call: Call) -> tuple[str | None, list[dict[str, str]]]:
     system = "\n\n".join(each.content for each in call.messages if each.role == "system")
     return system or None, [vars(each) for each in call.messages if each.role != "system"]

@@ -6,10 +6,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from worldview_core.chatbots.calls import Call
+from worldview_core.chatbots.calls import SAME_IN_RESPONSES, Call
 from worldview_core.chatbots.endpoints import ResponsesSpec
 from worldview_generation.network.transport import Request
 from worldview_generation.protocols.model_apis import (
+    asked_for,
     check_finished,
     documents,
     given,
@@ -27,11 +28,6 @@ from worldview_generation.replies.usage import Usage
 
 _EXPECTED = "a response. Check that the URL has OpenAI's Responses API"
 _ENDINGS = {"response.completed", "response.incomplete", "response.failed"}
-# The fields of a chat completion request that mean the same here.
-_SAME = {
-    *("top_p", "user", "metadata", "safety_identifier", "service_tier", "moderation"),
-    *("prompt_cache_key", "prompt_cache_retention", "prompt_cache_options"),
-}
 
 
 class _Part(BaseModel):
@@ -70,8 +66,7 @@ class OpenAiResponses(ChatProtocol[ResponsesSpec]):
         return sampling(self.spec, call) | given(response_format=wanted_format(call))
 
     def unsent(self, call: Call) -> set[str]:
-        asked = {name for name, value in (call.parameters or {}).items() if name != "store" or value}
-        return asked - _SAME - {"response_format", "reasoning_effort", "verbosity"}
+        return asked_for(call) - SAME_IN_RESPONSES - {"response_format", "reasoning_effort", "verbosity"}
 
     def request(self, call: Call, key: str | None, negotiated: Mapping[str, Any], *, stream: bool) -> Request:
         provider, url = located(self.spec.base_url, self.spec.provider, "/responses")
@@ -86,7 +81,7 @@ class OpenAiResponses(ChatProtocol[ResponsesSpec]):
             stream=stream or None,
             text=text or None,
             reasoning=given(effort=further.get("reasoning_effort")) or None,
-            **{name: value for name, value in further.items() if name in _SAME},
+            **{name: value for name, value in further.items() if name in SAME_IN_RESPONSES},
             **fields,
         )
         return Request(url, provider.authorisation(key, oauth=bool(self.spec.oauth)), body)

@@ -83,6 +83,7 @@ def routes(theirs, mine):
             "chat",
             posting(*({"model": each, "messages": [{"role": "user", "content": "Hi."}]} for each in models)),
         ),
+        "POST /openai/v1/responses": ("chat", posting(*({"model": each, "input": "Hi."} for each in models))),
         "GET /v1/endpoints": ("read", [own()]),
         "GET /v1/endpoints/{name}": ("read", [at(name=theirs.bot)]),
         "POST /v1/endpoints/{name}/check": ("write", [at(name=theirs.bot)]),

@@ -7,6 +7,11 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 DEFAULT_TEAM = "default"
+# The fields of a chat completion request that mean the same in OpenAI's Responses API.
+SAME_IN_RESPONSES = {
+    *("top_p", "user", "metadata", "safety_identifier", "service_tier", "moderation"),
+    *("prompt_cache_key", "prompt_cache_retention", "prompt_cache_options"),
+}
 
 
 @dataclass(frozen=True)
