@@ -34,7 +34,9 @@ class Session:
     def add_cookies(self, request: Request) -> None:
         if len(self._cookies) and (cookies := self._cookies.filter_cookies(URL(request.url))):
             own = [request.headers.pop(name) for name in list(request.headers) if name.lower() == "cookie"]
-            kept = (f"{name}={each.coded_value}" for name, each in cookies.items())
+            # The filter changes a value's quotes, and a server expects it back as it was sent.
+            as_sent = {(each.key, each.value): each.coded_value for each in self._cookies}
+            kept = (f"{name}={as_sent.get((name, each.value), each.value)}" for name, each in cookies.items())
             request.headers["Cookie"] = "; ".join([*own, *kept])
 
     def note(self, request: Request, response: Response) -> None:

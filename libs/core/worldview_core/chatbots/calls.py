@@ -7,6 +7,11 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 DEFAULT_TEAM = "default"
+# The fields of a chat completion request that mean the same in OpenAI's Responses API.
+SAME_IN_RESPONSES = {
+    *("top_p", "user", "metadata", "safety_identifier", "service_tier", "moderation"),
+    *("prompt_cache_key", "prompt_cache_retention", "prompt_cache_options"),
+}
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ class Call:
     temperature: float | None = None
     max_tokens: int | None = None
     response_schema: dict[str, Any] | None = None
-    # Further fields of an OpenAI-style request, passed on as they are.
+    # Further fields of a chat completion request. Another model API gets those that it has.
     parameters: dict[str, Any] | None = None
     # Part of an endpoint's check: marked as audit traffic, and not tried again after a passing fault.
     probe: bool = False
