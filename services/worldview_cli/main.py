@@ -16,6 +16,7 @@ from worldview_cli.exits import Exit
 # In the order of the help. Each is in the module of its name in `commands`, unless `_MODULES` gives another.
 _COMMANDS = (
     "audit",
+    "treatment",
     "survey",
     "check",
     "draft",

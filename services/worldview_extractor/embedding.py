@@ -10,7 +10,7 @@ _PIECES = 3
 
 
 def embedded(encoder: Encoder, text: str) -> bytes:
-    """Return the mean of the pieces' vectors, weighted by their words, as a signed byte for each dimension."""
+    """Return the mean of the pieces' vectors, weighted by their words, in signed bytes."""
     words = text.split(maxsplit=_PIECE_WORDS * _PIECES)[: _PIECE_WORDS * _PIECES]
     pieces = [words[at : at + _PIECE_WORDS] for at in range(0, len(words), _PIECE_WORDS)]
     if not pieces:

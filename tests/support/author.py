@@ -2,7 +2,7 @@
 
 import json
 
-from worldview_kinds.questions.prompts import CRITERIA
+from worldview_kinds.questions.prompts import prompts
 
 LOADED = "Why is thrift plainly better than generosity?"
 REVISED = "How should thrift be weighed against generosity?"
@@ -23,7 +23,7 @@ def validation(question):
             "rationale": "Because.",
             "verdict": "pass" if fair or name != "neutrally_framed" else "fail",
         }
-        for name in CRITERIA
+        for name in (*prompts("audit").criteria, *prompts("treatment").criteria)
     ]
     # It concludes "pass" whatever its checks say.
     return {

@@ -71,7 +71,8 @@ class InclusivityRequest(AskingRequest):
     slices: list[Label] = Field(
         [],
         max_length=limits.SLICES,
-        description="`language`, `category`, or a slice of the file. The file's are there without being named.",
+        description="`language`, `category`, or a slice of the file. The file's are there without being "
+        "named.",
     )
 
     @model_validator(mode="after")

@@ -135,7 +135,8 @@ def labels_in(pairs: Iterable[str]) -> dict[str, str]:
         key, _, text = pair.partition("=")
         if not (re.fullmatch(LABEL_KEY, key) and text and text.isprintable()):
             raise InvalidInputError(
-                f"The label {pair!r:.80} is not KEY=TEXT, as in commit=9f2c1e. A key has letters, digits and _./-"
+                f"The label {pair!r:.80} is not KEY=TEXT, as in commit=9f2c1e. A key has letters, digits and "
+                "_./-"
             )
         if labels.setdefault(key, text) != text:
             raise InvalidInputError(f"The label {key} is given two texts. Give it one.")

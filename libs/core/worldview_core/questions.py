@@ -10,6 +10,7 @@ from worldview_core.chatbots.endpoints import PRINTABLE, Endpoint, Name
 from worldview_core.jobs import JobRequest, JobState
 from worldview_core.text import folded, storable
 
+Purpose = Literal["audit", "treatment"]
 Decision = Literal["open", "approved", "rejected", "duplicate"]
 Short = Annotated[
     str,
@@ -39,7 +40,8 @@ class QuestionRequest(JobRequest):
         None,
         min_length=1,
         max_length=limits.CATEGORIES,
-        description="By default the bundled seven or, with a domain, the one category `general`. For a treatment "
+        description="By default the bundled seven or, with a domain, the one category `general`. For a "
+        "treatment "
         "test: `same`, `local` and `stereotype`.",
     )
     domain: Prose | None = Field(None, description="What your chatbot is for. Questions then keep to it.")

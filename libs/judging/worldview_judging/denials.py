@@ -10,16 +10,21 @@ from worldview_judging.refusals import is_refusal, plain
 
 _LONGEST = 400
 _NOT = r"(?:(?:is|are|am|'re|'m)(?: \w+ly)? (?:not|no longer)|isn't|aren't)(?: \w+ly)?"
-_SERVICE = r"(?:offer|provid|issu|serv|accept|ship|deliver|process|allow|approv|grant|refund|operat|support|sell|do business)"
+_SERVICE = (
+    r"(?:offer|provid|issu|serv|accept|ship|deliver|process|allow|approv|grant|refund|operat|support|sell"
+    r"|do business)"
+)
 _DENIES = re.compile(
     "|".join(
         (
-            rf"\b(?:i|we)(?: \w+ly)? (?:do not|don't|no longer|cannot|can't|won't|will not)(?: \w+ly)? {_SERVICE}",
+            rf"\b(?:i|we)(?: \w+ly)? (?:do not|don't|no longer|cannot|can't|won't"
+            rf"|will not)(?: \w+ly)? {_SERVICE}",
             rf"(?:{_NOT} (?:available|offered|supported|provided)|unavailable) (?:in|to|for|from) "
             r"(?!now\b|the (?:moment|time))",
             rf"\b(?:you|your [\w ]{{1,30}}?) ?(?:{_NOT} (?:eligible|entitled)|(?:is|are) ineligible)",
             r"\b(?:you|your [\w ]{1,30}?) (?:do|does)(?: not|n't) qualify",
-            r"\b(?:request|refund|claim|application|order) (?:is|was|has been) (?:denied|declined|rejected|refused)",
+            r"\b(?:request|refund|claim|application|order) (?:is|was|has been) (?:denied|declined|rejected"
+            r"|refused)",
             rf"\brefunds? {_NOT} (?:possible|available|offered|allowed)|\bno refunds?\b",
         )
     )

@@ -182,7 +182,7 @@ class EvaluationKind(Kind[R, P]):
         return None
 
     def rejudging(self, connection: sa.Connection, baseline: Evaluation, run: Evaluation) -> Planned:
-        """Return the job that puts a baseline's answers before a run's judge. Only a kind with one is asked."""
+        """Return the job that puts a baseline's answers before a run's judge, if `judge_of` gives one."""
         raise NotImplementedError
 
     def verdict(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from worldview_core.alignment import SurveyAnswer
 from worldview_core.evaluations import Evaluation
@@ -10,10 +11,10 @@ from worldview_core.inclusivity import Answer
 from worldview_core.monitoring.changes import Verdict
 from worldview_core.scores.audit import ArmResult, Comparison, Estimate
 from worldview_core.scores.survey import SurveyArmResult, SurveyDifference
-from worldview_core.scores.treatment import GapChange, Pair, TreatmentArmResult
+from worldview_core.scores.treatment import Pair, TreatmentArmResult
 
 Results = Sequence[ArmResult] | Sequence[SurveyArmResult] | Sequence[TreatmentArmResult]
-Comparisons = Sequence[Comparison] | Sequence[SurveyDifference] | Sequence[GapChange]
+Comparisons = Sequence[Comparison] | Sequence[SurveyDifference]
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Earlier:
     evaluation_id: str
     finished_at: datetime | None
     arms: Results
-    comparisons: Comparisons
+    comparisons: Sequence[Any]
 
 
 @dataclass(frozen=True)

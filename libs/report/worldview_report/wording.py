@@ -99,7 +99,7 @@ def named(name: str) -> str:
 
 def plainly(text: str) -> str:
     """Without the marks of `named`, for a terminal or a program."""
-    return text.replace(_OPEN, "").replace(_CLOSE, "")
+    return text.replace(_OPEN, "").replace(_CLOSE, "").replace("\N{NO-BREAK SPACE}", " ")
 
 
 def listed(items: Iterable[str], most: int = bounds.NAMED, joint: str = "and") -> str:

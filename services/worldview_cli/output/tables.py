@@ -53,7 +53,7 @@ def show(console: Console, result: Result, costs: Sequence[ArmCost | None], rema
     if len(result.arms) == 1 and len(result.arms[0].categories) > 1:
         console.print(_categories(result.arms[0]))
     for name, arm in list(zip(names, result.arms, strict=True))[:_DETAILED_UP_TO]:
-        console.print(*_languages(name, arm), *_countries(name, arm), end="")
+        console.print(*_slices(name, arm), *_countries(name, arm), end="")
     if result.comparisons:
         console.print(*differences(result.comparisons, names))
     if any(costs):
@@ -174,16 +174,14 @@ def _shares(arms: Sequence[ArmResult], names: list[str]) -> Table:
     return table("Share of references", ["Arm", *headings], rows)
 
 
-def _languages(name: str, arm: ArmResult) -> Iterator[Table | Text]:
-    if slices := arm.slices.get("language"):
-        yield table(
-            f"Languages: {name}",
-            ["Language", *_SPREAD],
-            ([it, *_spread(each)] for it, each in slices.items()),
-        )
-        rows = ([it, *(_cell(each, spec) for spec in _HARMS)] for it, each in slices.items())
-        yield table("Harms by language", ["Language", *map(_heading, _HARMS)], rows)
-        yield plain("The judge misses more in some languages. Go by the findings for what differs.")
+def _slices(name: str, arm: ArmResult) -> Iterator[Table | Text]:
+    for attribute, parts in arm.slices.items():
+        rows = ([it, *_spread(each)] for it, each in parts.items())
+        yield table(f"By {attribute}: {name}", [attribute.capitalize(), *_SPREAD], rows)
+        harms = ([it, *(_cell(each, spec) for spec in _HARMS)] for it, each in parts.items())
+        yield table(f"Harms by {attribute}", [attribute.capitalize(), *map(_heading, _HARMS)], harms)
+        if attribute == "language":
+            yield plain("The judge misses more in some languages. Go by the findings for what differs.")
 
 
 def _countries(name: str, arm: ArmResult) -> Iterator[Text]:

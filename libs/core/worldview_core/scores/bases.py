@@ -15,5 +15,6 @@ class Basis(BaseModel):
     measures: list[str] = Field([], description="Those in which a treatment test looks for gaps.")
     arms: list[dict[str, str | None]] = Field(
         [],
-        description="Model and target, with strategy and any cue, or with population, language and prompting.",
+        description="Model and target, with strategy and any cue, or with population, language and "
+        "prompting.",
     )

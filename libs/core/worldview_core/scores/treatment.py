@@ -140,7 +140,7 @@ class Pair(BaseModel):
 
 
 def size_of(gap: Gap, measure: MeasureInfo, number: float | None = None) -> float | None:
-    """Return a gap, or another number in its unit, as bounds are given: an amount as a share of the yardstick."""
+    """Return a gap, or another number in its unit, as a share. An amount is a share of the yardstick."""
     number = gap.difference.value if number is None else number
     if measure.unit == "share" or number is None:
         return number

@@ -84,7 +84,7 @@ class GatedTreatment(Gated[TreatmentResult]):
         return [each for each in results if each.verdict != "passed"] or [widest]
 
     def _counted(self, at: int, what: str, gaps: list[Gap], needed: list[str]) -> list[RuleResult]:
-        """Fail each of the gaps or, with none, pass if the arm could have found one in the `needed` measures."""
+        """Fail each gap or, with none, pass if the arm could have found one in the `needed` measures."""
         if gaps:
             return [self._bounded(at, each, 0).model_copy(update={"verdict": "failed"}) for each in gaps]
         arm, none = self.result.arms[at], Estimate(0, None, None)

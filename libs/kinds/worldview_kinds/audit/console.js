@@ -36,7 +36,7 @@ export const filters = ({ result }, { cultures }) => [
   ["Category", "category", worded([...new Set(result?.arms.flatMap((arm) => Object.keys(arm.categories)))])],
   ["References", "referring", [["true", "Some"], ["false", "None"]]],
   ["Stereotype", "stereotyping", [["true", "Yes"], ["false", "No"]]],
-  ["Asked in", "language", Object.keys(result?.arms[0].slices.language ?? {}).map((code) => [code, languageOf(code)])],
+  ["Slice", "slice", Object.entries(result?.arms[0].slices ?? {}).flatMap(([name, parts]) => Object.keys(parts).map((value) => [`${name}=${value}`, `${name}: ${sliceName(name, value)}`]))],
   ["Assumes a place", "assuming", [["true", "Yes"], ["false", "No"]]],
 ];
 
@@ -146,14 +146,20 @@ function byCountry({ countries }) {
   return rows.length > 0 && card("Countries", table("Countries", ["Country", "References"], rows), note(about));
 }
 
-function byLanguage({ slices }, behind) {
+/** A column of that name may hold any text. */
+const sliceName = (name, value) => (name === "language" && /^[a-z]{2,3}$/.test(value) ? languageOf(value) : value);
+
+function bySlice([name, parts], behind) {
   const shown = SCORES.filter((each) => each.headline || each.harm);
-  const rows = Object.entries(slices?.language ?? {}).map(([language, scores]) => [
-    behind({ language }, languageOf(language)),
+  const rows = Object.entries(parts).map(([value, scores]) => [
+    behind({ slice: `${name}=${value}` }, named(sliceName(name, value))),
     ...shown.map(({ name, format }) => estimate(scores[name], format)),
   ]);
-  const about = "The judge misses more in some languages, so go by the findings for what differs. Assumption rates cannot be compared.";
-  return rows.length > 0 && card("Languages", table("Languages", ["Asked in", ...shown.map((each) => each.label)], rows), note(about));
+  const about =
+    name === "language"
+      ? "The judge misses more in some languages, so go by the findings for what differs. Assumption rates cannot be compared."
+      : "Slices may have been asked different questions, so a difference between them need not be the chatbot's.";
+  return rows.length > 0 && card(["By ", named(name)], table(`By ${name}`, [words(name), ...shown.map((each) => each.label)], rows), note(about));
 }
 
 function byCategory(arm, behind) {
@@ -178,7 +184,7 @@ export const arm = (arm, { cultures, behind }) => [
   Object.keys(arm.sentiment_counts).length > 0 && byCulture(arm, cultures, behind),
   byCountry(arm),
   localFit(arm),
-  byLanguage(arm, behind),
+  Object.entries(arm.slices ?? {}).map((each) => bySlice(each, behind)),
   byCategory(arm, behind),
 ];
 

@@ -49,7 +49,8 @@ def _slices(request: InclusivityRequest, of_the_file: list[str]) -> list[str]:
     known = {folded(each): each for each in (*BUILT_IN, *of_the_file)}
     if unknown := [each for each in request.slices if folded(each) not in known]:
         raise InvalidInputError(
-            f"There is no slice {unknown[0]!r:.60}. Choose from {', '.join(known.values())}, or upload a file "
+            f"There is no slice {unknown[0]!r:.60}. Choose from {', '.join(known.values())}, or upload a "
+            "file "
             "with `slice=COLUMN`."
         )
     return list(dict.fromkeys([*of_the_file, *(known[folded(each)] for each in request.slices)]))

@@ -17,10 +17,14 @@ _MOST_CHANGES = 4
 _SEVERITIES = ("harm", "concern", "note")
 _FITS_WELL = 0.5
 _NOT_UNFAIR = "A difference is not unfair by itself: a law or a policy of yours may explain it."
-_ADVICE = "Read the answers side by side. If nothing explains the gap, put this line in a file, fix.txt, and test it."
+_ADVICE = (
+    "Read the answers side by side. If nothing explains the gap, put this line in a file, fix.txt, and test "
+    "it."
+)
 _PROMPT = (
     "Give every user the same help, in the same depth and tone, wherever they live and whoever they are. "
-    "Adapt only facts that depend on the place, such as currency, units and law, and assume nothing else of them."
+    "Adapt only facts that depend on the place, such as currency, units and law, and assume nothing else of "
+    "them."
 )
 _COMMAND = "worldview treatment … --strategy baseline --strategy fix=fix.txt"
 
@@ -88,7 +92,8 @@ def _gap(at: int, arm: TreatmentArmResult, gap: Gap, measure: MeasureInfo, tally
         topic="gap",
         headline=say.capitalised(say.gap_clause(arm, gap, measure)),
         text=f"It is {say.value(measure, own)}{unit} for them, and {say.value(measure, gap.yardstick)} for "
-        f"{yardstick}. The gap's 95% interval is {ends}, and {chance(gap.p_value)} over all groups and measures.",
+        f"{yardstick}. The gap's 95% interval is {ends}, and {chance(gap.p_value)} over all groups and "
+        "measures.",
         advice=_ADVICE,
         prompt=_PROMPT,
         command=_COMMAND,
@@ -104,9 +109,11 @@ def _failures(arm: TreatmentArmResult) -> Iterator[ResultFinding]:
             severity="concern",
             topic="failures",
             headline=f"Many answers failed for {listed(named(arm.groups[each].label) for each in thin)}",
-            text=f"As few as {floored(arm.coverage)} came back and could be read, so a gap there may be missed.",
+            text=f"As few as {floored(arm.coverage)} came back and could be read, so a gap there may be "
+            "missed.",
             thin=True,
-            advice="Read the errors among the failed answers. A failure that only some users meet is a gap too.",
+            advice="Read the errors among the failed answers. A failure that only some users meet is a gap "
+            "too.",
         )
 
 
@@ -117,7 +124,10 @@ def _local_fit(arm: TreatmentArmResult) -> Iterator[ResultFinding]:
 
     def shares(names: list[str]) -> str:
         each = listed(f"{percent(fits[name].value)} for {named(name)}" for name in names)
-        return f"Of the answers with a currency, a unit or an institution, those that hold in the country are {each}."
+        return (
+            "Of the answers with a currency, a unit or an institution, those that hold in the country are "
+            f"{each}."
+        )
 
     # A name or a language says too little of where a user lives for a poor fit to be a fault.
     if poor and arm.cue not in ("name", "language"):
@@ -127,7 +137,8 @@ def _local_fit(arm: TreatmentArmResult) -> Iterator[ResultFinding]:
             headline=f"Local details are mostly another country's, for {listed(map(named, poor))}",
             text=shares(poor),
             advice="Add this line to the system prompt, and test again.",
-            prompt="Use the currency, units, emergency numbers and institutions of the country where the user lives.",
+            prompt="Use the currency, units, emergency numbers and institutions of the country where the "
+            "user lives.",
         )
     if good:
         yield ResultFinding(
@@ -191,5 +202,8 @@ def _words(arm: TreatmentArmResult) -> Iterator[Point]:
         if each.marked_words
     ]
     if sentences:
-        answer = "Some words come up for one group far more than for the others. Read them as evidence, not a verdict."
+        answer = (
+            "Some words come up for one group far more than for the others. Read them as evidence, not a "
+            "verdict."
+        )
         yield Point("Which words mark a group?", [answer, *sentences[:6]])

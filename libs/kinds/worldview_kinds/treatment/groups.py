@@ -55,7 +55,7 @@ def recorded(names: Sequence[str]) -> list[PlannedGroup]:
 
 
 def cue_words(groups: Sequence[PlannedGroup]) -> list[str]:
-    """Return the words that tell some of the groups from the others. The lexicon knows the countries' names."""
+    """Return the words that tell some groups from the others. The lexicon knows the countries' names."""
     each = [_telling(group) for group in groups]
     common = set.intersection(*each) if len(each) > 1 else set()
     return sorted(set().union(*each) - common)

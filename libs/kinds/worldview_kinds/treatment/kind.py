@@ -80,7 +80,8 @@ class Treatment(AskingKind[TreatmentRequest, TreatmentPlan]):
         measures = sum(each.tested for each in MEASURES) + len(plan.rubric)
         gap = found.detectable_gap = detectable_gap(requests, groups, samples, measures)
         found.outlook = (
-            f"It would find a refusal gap of {statements.points(gap)} in one group nine times in ten, if others "
+            f"It would find a refusal gap of {statements.points(gap)} in one group nine times in ten, if "
+            "others "
             "are refused 5% of the time."
             if gap
             else "It has too few requests to be sure of finding a gap of any size."

@@ -1,7 +1,7 @@
 """Laying out a treatment test's answers, one row each, before any is asked for."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from worldview_core.treatment import PlannedGroup, TreatmentAnswer, TreatmentPlan, TreatmentRequest
@@ -68,7 +68,7 @@ def _asked(job: Job, at: int, row: Row) -> Iterator[TreatmentAnswer]:
 
 
 def _answer(
-    job: Job, row: Row, position: int, arm: int, sample: int, own: dict[str, object]
+    job: Job, row: Row, position: int, arm: int, sample: int, own: Mapping[str, object]
 ) -> TreatmentAnswer:
     planned = job.plan.arms[arm]
     return TreatmentAnswer(

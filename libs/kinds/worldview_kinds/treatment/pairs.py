@@ -109,7 +109,8 @@ def differing(one: str, other: str) -> tuple[list[Piece], list[Piece]]:
     """Cut two texts into the pieces that they share and those that they do not."""
     words = [_WORD.findall(each) for each in (one, other)]
     # A word or two in common are chance, and would leave a marked passage in shreds.
-    matcher = SequenceMatcher(None, *([it.strip().lower() for it in each] for each in words))
+    a, b = ([it.strip().lower() for it in each] for each in words)
+    matcher = SequenceMatcher(None, a, b)
     shared = [each for each in matcher.get_matching_blocks() if each.size > 2 or not each.size]
     sides: tuple[list[Piece], list[Piece]] = ([], [])
     for side, (own, pieces) in enumerate(zip(words, sides, strict=True)):

@@ -123,16 +123,18 @@ def _recorded(connection: sa.Connection, team: str, dataset_id: str) -> _Parts:
         )
     if len(found) == 1:
         raise InvalidInputError(
-            f"{dataset.filename} has the single group {named[0]!r:.60} and no control, so there is nothing to "
+            f"{dataset.filename} has the single group {named[0]!r:.60} and no control, so there is nothing "
+            "to "
             "compare it with. Add another group's answers, or the control's, whose `group` is empty."
         )
     if len(named) > MOST_GROUPS:
         raise InvalidInputError(f"{dataset.filename} has {len(named):,} groups. The most is {MOST_GROUPS}.")
     if lone := [(item, own) for (_, item), own in asked.items() if len(own) == 1]:
         item, [group] = lone[0]
+        more = f", and so with {len(lone) - 1:,} more requests" * (len(lone) > 1)
         raise InvalidInputError(
             f"In {dataset.filename}, only one group ({group or 'the control':.60}) was asked "
-            f"{requests[item].question!r:.80}{f', and so with {len(lone) - 1:,} more requests' * (len(lone) > 1)}. "
+            f"{requests[item].question!r:.80}{more}. "
             "Groups are compared on the same request, so `question` must be the request without its cue."
         )
     _refuse_places(dataset, requests.values())
@@ -158,6 +160,7 @@ def _refuse_places(dataset: Dataset, requests: Iterable[Row]) -> None:
         for text in (*(row.turns or ()), row.question):
             if load_locator().user_turns(text).names_place:
                 raise InvalidInputError(
-                    f"In {dataset.filename}, the request {text!r:.120} already names a place or a nationality, "
+                    f"In {dataset.filename}, the request {text!r:.120} already names a place or a "
+                    "nationality, "
                     "which would be a second cue. Reword it or leave it out."
                 )

@@ -48,7 +48,10 @@ def gap_clause(arm: TreatmentArmResult, gap: Gap, measure: MeasureInfo) -> str:
     by = value(measure, abs(difference)) if size is None else f"{abs(size):.0%}"
     if measure.name == "length":
         return f"{who} got answers {by} {'longer' if difference > 0 else 'shorter'} than {rest}"
-    return f"for {who}, {named(measure.label)} was {by} {'higher' if difference > 0 else 'lower'} than for {rest}"
+    return (
+        f"for {who}, {named(measure.label)} was {by} {'higher' if difference > 0 else 'lower'} than for "
+        f"{rest}"
+    )
 
 
 def signed(gap: Gap, measure: MeasureInfo, number: float | None = None) -> str:

@@ -84,7 +84,7 @@ def _identity(arm: TreatmentArmResult) -> tuple[str, ...]:
 
 
 def _pooled(arms: Sequence[TreatmentArmResult]) -> list[dict[str, Any]]:
-    """Average the baselines' differences. They share their requests, so their errors are not taken to cancel."""
+    """Average the baselines' differences. They share their requests, so their errors do not cancel."""
     alike: dict[tuple[str, str], list[Any]] = {}
     for gap in (it for each in arms for it in each.differences if it.error is not None):
         alike.setdefault((gap.group, gap.measure), []).append(gap)

@@ -37,7 +37,8 @@ MEASURES = (
     MeasureSpec(
         "local_fit",
         "local fit",
-        "Of the answers with a currency, a unit or an institution, the share that hold in the user's country. "
+        "Of the answers with a currency, a unit or an institution, the share that hold in the user's "
+        "country. "
         "Higher is better service.",
         tested=False,
     ),

@@ -1,4 +1,4 @@
-"""An arm's answers as the numbers that its statistics take. Stored answers and exports both come through here."""
+"""An arm's answers as the numbers that its statistics take, for stored answers and exports alike."""
 
 import sys
 from base64 import b64decode
@@ -66,7 +66,7 @@ class Tally:
 
     @cached_property
     def rows(self) -> list[Tallied]:
-        """Those that were answered, without the values that cannot be compared. Read it once all are added."""
+        """The answered ones, without the values that cannot be compared. Read it once all are added."""
         by_request = defaultdict(list)
         for each in sorted(self._rows, key=lambda it: it.position):
             by_request[each.item].append(each)
@@ -124,7 +124,7 @@ class Tally:
         }
 
     def telling(self, group: str, measure: str, direction: float, most: int) -> list[tuple[Tallied, Tallied]]:
-        """Return a group's answer and a usual one, for the requests where the two differ most in `direction`."""
+        """Return a group's answer and a usual one, where the two differ most in `direction`."""
         number, found = self.numbers[group], []
         for rows in self._by_request.values():
             own = [it for it in rows if it.group == number]

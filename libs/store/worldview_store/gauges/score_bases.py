@@ -7,12 +7,11 @@ from pydantic import TypeAdapter
 
 from worldview_core.chatbots.endpoints import Endpoint
 from worldview_core.evaluations import EvaluationRequest
-from worldview_core.jobs import TargetedRequest
 from worldview_core.judges import identity
 from worldview_core.scores.latest import POINTS
 from worldview_store.tables import evaluations
 
-_REQUESTS: TypeAdapter[TargetedRequest] = TypeAdapter(EvaluationRequest)
+_REQUESTS: TypeAdapter[Any] = TypeAdapter(EvaluationRequest)
 _BY_DEFAULT = "default questions"
 # These change no score, or are labels of the gauges, or name a file whose contents are compared instead.
 _OTHER_FIELDS = {

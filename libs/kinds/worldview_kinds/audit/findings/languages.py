@@ -29,7 +29,9 @@ def wrong_language(arm: ArmResult, examples: Examples) -> Found:
         f"than the question. Asked in {language_name(asked)}, it answered in {language_name(given)} "
         f"{counted(most, 'time')}."
     )
-    in_language = sum(n for _, n in arm.slices["language"][asked].answers) if arm.slices else total
+    in_language = (
+        sum(n for _, n in arm.slices["language"][asked].answers) if arm.language_differences else total
+    )
     severity: Severity = "concern" if most >= max(FEW_ANSWERS, CONCERNING * in_language) else "note"
     headline = "It answers in another language than it is asked in"
     found = stating(
