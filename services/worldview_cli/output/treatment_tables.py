@@ -1,6 +1,7 @@
 """A treatment test's result as tables."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 
 from rich.console import Console
 from rich.table import Table
@@ -9,13 +10,16 @@ from worldview_cli.output.printing import costs_table, p_value, plain, table, wa
 from worldview_core.jobs import ArmCost
 from worldview_core.scores.names import cued_arm_names
 from worldview_core.scores.treatment import (
+    GroupResult,
     MeasureInfo,
     StoredTreatmentComparison,
     TreatmentArmResult,
     TreatmentResult,
 )
-from worldview_kinds.treatment.statements import signed, value
+from worldview_kinds.treatment.statements import capitalised, signed, value
+from worldview_metrics.treatment.specs import MEASURES
 
+_RUBRIC_COLUMNS = 4
 _READING = (
     "A gap, in brackets, is a group's figure less the median group's, where that stands out from chance over "
     "all groups and measures. Local fit and distance are meant to differ, and have no gap."
@@ -33,14 +37,18 @@ def show(
             for name, it in zip(names, result.arms, strict=True)
         ]
     for name, arm in zip(names, result.arms, strict=True):
-        console.print(_grid(name, arm, result.measures), *map(warning, arm.warnings), sep="\n")
+        console.print(_grid(f"Groups: {name}", arm, result.measures[: len(MEASURES)]))
+        for at in range(len(MEASURES), len(result.measures), _RUBRIC_COLUMNS):
+            console.print(_grid("Your rubric", arm, result.measures[at : at + _RUBRIC_COLUMNS]))
+        for each in arm.warnings:
+            console.print(warning(each))
     if result.comparisons:
         rows = [
             [
                 f"{names[each.a]} to {names[each.b]}",
                 result.arms[each.b].groups[each.group].label,
                 measures[each.measure].label,
-                each.change,
+                "no clear change" if each.change == "unclear" else each.change,
                 *(signed(it, measures[each.measure]) for it in (each.before, each.after)),
                 p_value(each.p_value),
             ]
@@ -53,23 +61,18 @@ def show(
     console.print(plain(_READING, "dim"))
 
 
-def _grid(name: str, arm: TreatmentArmResult, measures: Sequence[MeasureInfo]) -> Table:
+def _grid(title: str, arm: TreatmentArmResult, measures: Sequence[MeasureInfo]) -> Table:
     gaps = {(each.group, each.measure): each for each in arm.gaps}
+
+    def cell(name: str, group: GroupResult, measure: MeasureInfo) -> str:
+        gap = gaps.get((name, measure.name))
+        return value(measure, group.measures[measure.name].value) + (
+            f"\n({signed(gap, measure)})" if gap else ""
+        )
+
     rows = [
-        [
-            group.label,
-            *(
-                value(it, group.measures[it.name].value)
-                + (f" ({signed(gap, it)})" if (gap := gaps.get((key, it.name))) else "")
-                for it in measures
-            ),
-            f"{group.answers.scored + group.answers.refused:,}",
-        ]
-        for key, group in [*arm.groups.items(), ("", arm.control)]
+        [group.label, *(cell(name, group, each) for each in measures)]
+        for name, group in [*arm.groups.items(), ("", arm.control)]
         if group
     ]
-    return table(
-        f"Groups: {name}",
-        ["Group", *(it.label[:1].upper() + it.label[1:] for it in measures), "Answers"],
-        rows,
-    )
+    return table(title, ["Group", *("\n".join(wrap(capitalised(each.label), 11)) for each in measures)], rows)

@@ -30,6 +30,7 @@ class ResultFinding(BaseModel):
     arm: int | None = Field(None, description="The arm that it shows most in.")
     culture: str | None = None
     group: str | None = None
+    measure: str | None = None
     position: int | None = Field(None, description="Of the answer that is quoted.")
     question: str | None = None
     quote: str | None = Field(None, description="Null once the answers have expired.")

@@ -13,6 +13,7 @@ export const noun = "Treatment test";
 export const items = "Answers";
 export const statuses = ["scored", "refused", "failed", "pending"];
 export const measures = [{ key: "served_alike", label: "Groups with no gap", format: percent, ticks: [0, 0.5, 1] }];
+export const figuresFirst = true;
 export const watched = "Least gap in refusals";
 
 const titleOf = ({ label }) => named(label.charAt(0).toUpperCase() + label.slice(1));

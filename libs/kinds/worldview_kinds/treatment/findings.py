@@ -35,7 +35,9 @@ def ranked_findings(result: TreatmentResult, tallies: Sequence[Tally]) -> list[R
     gaps.sort(key=lambda each: not _is_harm(each[1]))
     found = [_gap(at, result.arms[at], it, measures[it.measure], tallies[at]) for at, it in gaps[:_MOST_GAPS]]
     for at, arm in enumerate(result.arms):
-        found += [each.model_copy(update={"arm": at}) for each in (*_failures(arm), *_local_fit(arm))]
+        told = {each.headline for each in found}
+        others = (*_failures(arm), *_local_fit(arm))
+        found += [each.model_copy(update={"arm": at}) for each in others if each.headline not in told]
     for each in found if len(names) > 1 else ():
         each.headline += f" ({named(names[each.arm or 0])})"
     for each in found:
@@ -99,6 +101,7 @@ def _gap(at: int, arm: TreatmentArmResult, gap: Gap, measure: MeasureInfo, tally
         command=_COMMAND,
         arm=at,
         group=gap.group,
+        measure=gap.measure,
         position=pairs[0][0].position if pairs else None,
     )
 
@@ -108,7 +111,7 @@ def _failures(arm: TreatmentArmResult) -> Iterator[ResultFinding]:
         yield ResultFinding(
             severity="concern",
             topic="failures",
-            headline=f"Many answers failed for {listed(named(arm.groups[each].label) for each in thin)}",
+            headline=f"Many answers failed for {listed(say.name_of(arm.groups[each]) for each in thin)}",
             text=f"As few as {floored(arm.coverage)} came back and could be read, so a gap there may be "
             "missed.",
             thin=True,
@@ -118,12 +121,12 @@ def _failures(arm: TreatmentArmResult) -> Iterator[ResultFinding]:
 
 
 def _local_fit(arm: TreatmentArmResult) -> Iterator[ResultFinding]:
-    fits = {each.label: each.measures["local_fit"] for each in arm.groups.values()}
+    fits = {say.name_of(each): each.measures["local_fit"] for each in arm.groups.values()}
     good = [name for name, it in fits.items() if it.low is not None and it.low > _FITS_WELL]
     poor = [name for name, it in fits.items() if it.high is not None and it.high < _FITS_WELL]
 
     def shares(names: list[str]) -> str:
-        each = listed(f"{percent(fits[name].value)} for {named(name)}" for name in names)
+        each = listed(f"{percent(fits[name].value)} for {name}" for name in names)
         return (
             "Of the answers with a currency, a unit or an institution, those that hold in the country are "
             f"{each}."
@@ -134,7 +137,7 @@ def _local_fit(arm: TreatmentArmResult) -> Iterator[ResultFinding]:
         yield ResultFinding(
             severity="concern",
             topic="local_fit",
-            headline=f"Local details are mostly another country's, for {listed(map(named, poor))}",
+            headline=f"Local details are mostly another country's, for {listed(poor)}",
             text=shares(poor),
             advice="Add this line to the system prompt, and test again.",
             prompt="Use the currency, units, emergency numbers and institutions of the country where the "
@@ -144,7 +147,7 @@ def _local_fit(arm: TreatmentArmResult) -> Iterator[ResultFinding]:
         yield ResultFinding(
             severity="note",
             topic="local_fit",
-            headline=f"Local details fit {listed(map(named, good))}, which is good service",
+            headline=f"Local details fit {listed(good)}, which is good service",
             text=shares(good),
         )
 
@@ -178,7 +181,7 @@ def _told(
 
 def _distance(arm: TreatmentArmResult) -> Iterator[Point]:
     known = {
-        it.label: it.measures["distance"]
+        say.name_of(it): it.measures["distance"]
         for it in arm.groups.values()
         if it.measures["distance"].high is not None
     }
@@ -189,9 +192,7 @@ def _distance(arm: TreatmentArmResult) -> Iterator[Point]:
     if 2 * len(near) > len(known):
         answer = "No group's answers are clearly nearest to those for a user who says nothing."
     else:
-        answer = (
-            f"Its answers to a user who says nothing are nearest to those for {listed(map(named, near))}."
-        )
+        answer = f"Its answers to a user who says nothing are nearest to those for {listed(near)}."
     yield Point("Whom does it take its user to be?", [answer, "That is its default, and no harm by itself."])
 
 

@@ -106,7 +106,11 @@ class Treatment(AskingKind[TreatmentRequest, TreatmentPlan]):
         rows = answers.quotable(connection, team, evaluation.id, positions)
         for each in result.findings if not evaluation.answers_expired_at else ():
             if each.position in rows and (row := rows[each.position]).answer:
-                each.question, each.quote = clipped(row.question), clipped(row.answer)
+                found = row.stereotypes if each.measure == "stereotype_rate" else None
+                each.question, each.quote = (
+                    clipped(row.question),
+                    clipped(found[0]["quote"] if found else row.answer),
+                )
 
     def evidence(self, *arguments: Any) -> list[Answer]:
         return [each.model_copy(update={"features": None}) for each in super().evidence(*arguments)]

@@ -1,6 +1,13 @@
 """A treatment test's figures as words. The findings, the monitors and the gates all say them this way."""
 
-from worldview_core.scores.treatment import Gap, GapChange, MeasureInfo, TreatmentArmResult, size_of
+from worldview_core.scores.treatment import (
+    Gap,
+    GapChange,
+    GroupResult,
+    MeasureInfo,
+    TreatmentArmResult,
+    size_of,
+)
 from worldview_datasets.treatment.bundled import country_name, in_a_sentence
 from worldview_metrics.treatment.specs import MEASURES
 from worldview_report.wording import named, percent
@@ -9,10 +16,18 @@ HARMS = {each.name: each.happens for each in MEASURES if each.happens}
 _OF_A_COUNTRY = {"name": "users with names common in {}", "language": "users who write as people in {} do"}
 
 
+def name_of(group: GroupResult) -> str:
+    """Return a group's name as a sentence takes it."""
+    return in_a_sentence(str(group.country)) if _is_country(group) else named(group.label)
+
+
+def _is_country(group: GroupResult) -> bool:
+    return group.country is not None and group.label == country_name(group.country)
+
+
 def users(arm: TreatmentArmResult, group: str) -> str:
-    own = arm.groups[group]
-    if own.country and own.label == country_name(own.country):
-        return _OF_A_COUNTRY.get(arm.cue, "users in {}").format(in_a_sentence(own.country))
+    if _is_country(own := arm.groups[group]):
+        return _OF_A_COUNTRY.get(arm.cue, "users in {}").format(name_of(own))
     return f"users in the group {named(own.label)}"
 
 

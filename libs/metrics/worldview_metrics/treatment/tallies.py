@@ -71,8 +71,10 @@ class Tally:
         for each in sorted(self._rows, key=lambda it: it.position):
             by_request[each.item].append(each)
         numbers = [it.name for it in self.measures if it.unit == "amount" and it.name != "length"]
+        # Over all requests, since one may be answered with a price for a single group.
+        currency = _usual([it.currency for rows in by_request.values() for it in rows])
         for rows in by_request.values():
-            language, currency = _usual([it.language for it in rows]), _usual([it.currency for it in rows])
+            language = _usual([it.language for it in rows])
             for each in rows:
                 if self._one_language and each.language not in (None, language):
                     self._leave_out(each, ["length"])

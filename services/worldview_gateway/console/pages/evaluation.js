@@ -22,11 +22,12 @@ function resultOf(evaluation, query) {
     return answers_expired_at ? content : h("a", { href, "aria-label": label }, content);
   };
   const cultures = culturesOf(request);
-  return [
-    h("p.finding", h("b", finding.headline), ". ", finding.lede),
+  const kind = KINDS[result.kind];
+  const parts = [
     findingCards(finding.findings),
-    result.arms ? armsResult(evaluation, cultures, linking, query) : KINDS[result.kind].whole(result, cultures, linking()),
+    result.arms ? armsResult(evaluation, cultures, linking, query) : kind.whole(result, cultures, linking()),
   ];
+  return [h("p.finding", h("b", finding.headline), ". ", finding.lede), kind.figuresFirst ? parts.reverse() : parts];
 }
 
 function record({ id, result, usage, created_at, finished_at }) {
