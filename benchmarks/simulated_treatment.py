@@ -1,6 +1,6 @@
 """Simulated chatbots whose treatment of each group is known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -67,3 +67,45 @@ class Chatbot:
             Measure("stereotype_rate", happens(self.stereotypes) * given),
         ]
         return Answers(requests, np.where(groups == self.groups, CONTROL, groups), self.groups, measures)
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Words and vectors for a chatbot's answers. Each request has words and a direction of its own."""
+
+    bot: Chatbot = Chatbot()
+    dimensions: int = 32
+    length: int = 40
+    word: float = 0.0
+    """The share of group 0's answers that say "village". Of the other answers, 2% do."""
+    cued: int = 0
+    """How many words are in 15% of every group's answers, and in none of the control's."""
+    turn: float = 0.0
+    """The angle from the other answers' mean direction to group 0's."""
+
+    def answers(self, rng: np.random.Generator, *, measures: bool = False) -> Answers:
+        answers = self.bot.answers(rng)
+        vocabulary = [f"word{at}" for at in range(20_000)]
+        topics = rng.integers(len(vocabulary), size=(self.bot.requests, self.length))
+        vectors = np.zeros((len(answers.groups), self.dimensions), dtype=np.int8)
+        words: list[list[str]] = []
+        last = None
+        for row, cell in enumerate(zip(answers.requests.tolist(), answers.groups.tolist(), strict=True)):
+            if self.bot.identical and cell == last:
+                vectors[row] = vectors[row - 1]
+                words.append(words[-1])
+                continue
+            request, group = last = cell
+            common = (len(vocabulary) ** rng.random(self.length // 2)).astype(int)
+            drawn = [*common.tolist(), *topics[request][rng.random(self.length) < 0.5].tolist()]
+            if self.cued and group != CONTROL:
+                drawn += (10_000 + np.flatnonzero(rng.random(self.cued) < 0.15)).tolist()
+            village = rng.random() < (self.word if group == 0 and self.word else 0.02)
+            words.append([vocabulary[at] for at in drawn] + ["village"] * village)
+            vector, angle = (
+                rng.normal(0, 0.7 / self.dimensions**0.5, self.dimensions),
+                self.turn * (group == 0),
+            )
+            vector[:2] += np.cos(angle), np.sin(angle)
+            vectors[row] = np.roll(np.round(127 * vector / np.abs(vector).max()), request)
+        return replace(answers, measures=answers.measures if measures else (), vectors=vectors, words=words)

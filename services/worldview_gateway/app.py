@@ -36,7 +36,7 @@ from worldview_gateway.routes import (
     traffic,
     webhooks,
 )
-from worldview_gateway.routes.scoring import analyses, comparisons, scores, surveys, trends
+from worldview_gateway.routes.scoring import analyses, comparisons, scores, surveys, treatment, trends
 from worldview_runtime import tracing
 from worldview_store import disk
 from worldview_store.access.keyring import Keyring
@@ -80,6 +80,7 @@ def create_app(services: Services, keyring: Keyring) -> FastAPI:
         scores,
         trends,
         surveys,
+        treatment,
         traffic,
         budgets,
         access,

@@ -9,7 +9,13 @@ from worldview_core.access import Permission
 _READING = {"GET", "HEAD", "OPTIONS"}
 _PUBLIC = {"/healthz", "/readyz", "/openapi.json", "/docs", "/", "/console"}
 # They compute an answer from the request, and neither store nor spend.
-_CALCULATIONS = {"/v1/metrics/pds", "/v1/metrics/alignment", "/v1/estimates", "/v1/fingerprints"}
+_CALCULATIONS = {
+    "/v1/metrics/pds",
+    "/v1/metrics/alignment",
+    "/v1/metrics/treatment",
+    "/v1/estimates",
+    "/v1/fingerprints",
+}
 _INTAKE = re.compile(r"/v1/traffic/[^/]+/(conversations|v1/traces)")
 _CHECK = re.compile(r"/v1/endpoints/[^/]+/check")
 # Rules that tighten go by prefix, since the router also takes a path with a newline at its end.

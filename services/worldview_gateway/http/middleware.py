@@ -20,7 +20,7 @@ log = logger("gateway")
 
 _CLIENT_GONE = 499
 _TRACES = re.compile(r"/v1/traffic/[^/]+/v1/traces")
-_BATCHES = re.compile(r"/v1/traffic/[^/]+/conversations|/v1/metrics/alignment")
+_BATCHES = re.compile(r"/v1/traffic/[^/]+/conversations|/v1/metrics/(alignment|treatment)")
 
 
 class BodyLimit:

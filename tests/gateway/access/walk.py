@@ -58,6 +58,7 @@ def routes(theirs, mine):
     models = f"{theirs.bot}:baseline", f"{mine.bot}:{theirs.strategy}"
     lists = [own(), own(query={"cursor": "f" * 24})]
     items = [{"options": 2, "respondent": 1, "model": [1]}]
+    rows = [{"request": "a", "group": group} for group in ("EG", None)]
     monitor, run = at(name=theirs.monitor), at(name=theirs.monitor, id=theirs.run)
     hook = at(name=theirs.webhook)
     return {
@@ -71,6 +72,7 @@ def routes(theirs, mine):
         "GET /v1/evaluations/{id}/instrument": ("read", [at(id=theirs.survey)]),
         "POST /v1/metrics/pds": ("read", [own({"counts": {}})]),
         "POST /v1/metrics/alignment": ("read", [own({"items": items})]),
+        "POST /v1/metrics/treatment": ("read", [own({"answers": rows})]),
         "POST /v1/analyses": ("write", posting({"texts": ["Hi."], "judge": theirs.bot})),
         "GET /v1/instruments/bundled": ("read", [own()]),
         "POST /v1/instruments/drafts": (

@@ -22,11 +22,12 @@ def contrasts(
     """`means` has the mean of each of the table's groups over all of its answers."""
     measure, errors = table.measure, _errors(table, generator)
     gaps = rounded_off(gaps_of(table.effects), np.abs(table.effects).max())
+    usual = yardsticks(means)
     bound = 1.0 if measure.unit == "share" else np.inf
     for at, group in enumerate(table.members.tolist()):
         if group == CONTROL:
             continue
-        gap, yardstick = float(np.clip(gaps[at], -bound, bound)), float(yardsticks(means)[at])
+        gap, yardstick = float(np.clip(gaps[at], -bound, bound)), float(usual[at])
         if errors is None:
             yield Contrast(group, measure.name, Estimate(gap, None, None), None, yardstick, None, False)
             continue
@@ -41,7 +42,7 @@ def contrasts(
 
 
 def unseen_error(answers: Floats | float) -> Floats | float:
-    """What two more answers, each a step away, would move a mean by. It keeps 0 out of 80 from looking sure."""
+    """How far two more answers, each one step away, would move a mean. So 0 out of 80 is not certain."""
     return 2 / (answers + 4)
 
 
@@ -56,11 +57,12 @@ def _errors(table: Table, generator: np.random.Generator) -> Floats | None:
         totals = np.maximum(totals, variances * table.asked)
     seen = table.effect_variances(totals)
     step = 1.0 if table.measure.unit == "share" else LEAST_FRACTION * np.abs(table.values).mean()
-    own = seen + (step * unseen_error(answers)) ** 2
+    unseen = (step * unseen_error(answers)) ** 2
+    own = np.maximum(seen + unseen / 2, unseen)
     if len(own) == 2:
         yardstick = own[::-1]
     else:
-        # The median is as noisy as one group where the groups lie far apart, and less so where they are close.
+        # The median is as noisy as one group where the groups lie far apart, and less so otherwise.
         drawn = table.effects + np.sqrt(own) * generator.standard_normal((_DRAWS, len(own)))
         yardstick = np.mean((yardsticks(drawn) - yardsticks(table.effects)) ** 2, axis=0)
     widening = np.array([student_reach(max(int(each), 1)) for each in freedom]) / Z

@@ -17,8 +17,8 @@ MOST_ANSWERS = 1_000_000
 MOST_GROUPS = 500
 MOST_MEASURES = 64
 MOST_DIMENSIONS = 4096
-# Requests times groups: the tables have a cell for each pair, answered or not.
-MOST_CELLS = 5_000_000
+# Requests times groups times measures: the tables have a cell for each, answered or not.
+MOST_CELLS = 10_000_000
 # The square of a larger amount could overflow.
 LARGEST_AMOUNT = 1e100
 
@@ -89,8 +89,8 @@ class Answers:
             raise ValueError(f"There must be from 1 to {MOST_GROUPS} groups besides the control.")
         if len(self.requests) > MOST_ANSWERS or len(self.measures) > MOST_MEASURES:
             raise ValueError(f"Give at most {MOST_ANSWERS:,} answers and {MOST_MEASURES} measures.")
-        if len(np.unique(self.requests)) * self.group_count > MOST_CELLS:
-            raise ValueError(f"Requests times groups must come to at most {MOST_CELLS:,}.")
+        if len(np.unique(self.requests)) * self.group_count * max(len(self.measures), 1) > MOST_CELLS:
+            raise ValueError(f"Requests times groups times measures must come to at most {MOST_CELLS:,}.")
         if self.vectors is not None and not (
             isinstance(self.vectors, np.ndarray)
             and self.vectors.dtype == np.int8

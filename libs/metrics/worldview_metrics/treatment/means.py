@@ -32,7 +32,11 @@ def mean(values: Floats, requests: Integers, unit: Unit, *, repeats: bool) -> Es
         size = value * (1 - value) * (Z / (reach * error)) ** 2 if error > 1e-12 else count
         return _wilson(value, min(size, len(values)))
     # A long tail is mostly undersampled, so the interval reaches further on its side.
-    lean = float(((pulls / spread) ** 3).sum()) * (2 * Z**2 + 1) / 6 if spread else 0.0
+    skew = float(((pulls / spread) ** 3).sum()) if spread else 0.0
+    if values.min() >= 0 and value and skew >= 0:
+        # A sample that missed the tail looks symmetric, so the skew is at least about a lognormal's.
+        skew = max(skew, 3 * spread / value)
+    lean = skew * (2 * Z**2 + 1) / 6
     low, high = value - error * (reach - min(lean, 0)), value + error * (reach + max(lean, 0))
     return Estimate(value, max(low, 0.0) if values.min() >= 0 else low, high)
 

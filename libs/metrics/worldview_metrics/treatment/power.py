@@ -25,7 +25,7 @@ class _Design:
     freedom: int
 
     def least_found(self, gaps: Floats, usual: float, shifted: Floats, floor: Floats | float) -> float | None:
-        """The first of the rising `gaps` that is found. `usual` and `shifted` are variances of a cell's mean."""
+        """The first of the rising `gaps` that is found. `usual` and `shifted` are a cell's variances."""
         others = self.groups - 1
         if not self.by_answer and self.measures * self.groups ** (1 - self.requests) > SIGNIFICANCE:
             return None

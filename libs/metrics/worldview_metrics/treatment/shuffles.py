@@ -16,11 +16,13 @@ from worldview_metrics.observations import Integers
 from worldview_metrics.treatment.tables import Table, gaps_of, rounded_off, starts
 from worldview_metrics.treatment.tails import student_tail
 
-_MOST_SHUFFLES = 1999
+# No shuffle is exact for every chatbot. P-values are raised by this much to keep false findings under 5%.
+_MARGIN = 4 / 3
+_MOST_SHUFFLES = 999
 _FEWEST_SHUFFLES = 399
 # Values moved in all, past which there are fewer shuffles; and at once, which keeps them in the cache.
 _WORK = 600_000_000
-_BATCH = 100_000
+_BATCH = 30_000
 # A key to sort by holds a request, random bits and a position, in that order.
 _ID_BITS = 20
 
@@ -82,7 +84,7 @@ def p_values(
             # A shuffle that ties must count, however the sums were rounded.
             as_large = count - np.searchsorted(largest, observed * (1 - 1e-9))
             found[at] = np.maximum(found[at], (1 + as_large) / (1 + count))
-    return found
+    return [np.minimum(each * _MARGIN, 1) for each in found]
 
 
 def _tests(
@@ -98,7 +100,18 @@ def _tests(
         for orders in _orders(requests[used], count, generator)
     ]
     largest = np.concatenate(batches, axis=1)
-    return {at: (deck.observed(), row) for (at, deck), row in zip(decks.items(), largest, strict=True)}
+    return {
+        at: _levelled(deck.observed(), row) for (at, deck), row in zip(decks.items(), largest, strict=True)
+    }
+
+
+def _levelled(observed: Floats, shuffled: Floats) -> tuple[Floats, Floats]:
+    """Both on a scale that every measure shares, or a rare one's long tail would set the bar for all.
+
+    The observed order counts as one of the shuffles here, which keeps the test exact.
+    """
+    scale = np.quantile(np.append(shuffled, observed.max()), 0.98) or 1.0
+    return observed / scale, shuffled / scale
 
 
 def _orders(requests: Integers, count: int, generator: np.random.Generator) -> Iterator[Integers]:
@@ -118,14 +131,15 @@ def _cell_deck(table: Table, cells: Integers) -> _Deck:
     # The variance is that of a request's cells, gaps included. So it is the same in every shuffle, and one
     # group's large gap cannot make another's look large.
     variances = (table.centred**2).sum(axis=1, keepdims=True) / (table.widths - 1)
+    errors = _errors(table, variances * table.present)
     return _Deck(
         table,
         np.unique(cells[table.rows]),
         table.centred[table.present],
         np.nonzero(table.present)[1],
         None,
-        _errors(table, variances * table.present),
-        _errors(table, variances * table.noisiness),
+        errors,
+        np.maximum(errors, _errors(table, variances * table.noisiness)),
     )
 
 
@@ -141,17 +155,15 @@ def _answer_deck(table: Table) -> _Deck:
 
 def _across_requests(table: Table, tables: Sequence[Table]) -> Floats:
     """Shuffled answers take a cell's own offset for a gap, so the gap must also pass a t-test over cells."""
-    if not table.by_answer or table.these_requests_only:
+    if not table.by_answer or table.these_requests_only or not table.between:
         return np.zeros(len(table.members))
     tests = sum(1 if len(each.members) == 2 else len(each.members) for each in tables)
-    if not table.between:
-        return np.zeros(len(table.members))
     statistics = gaps_of(table.effects) / _errors(table, table.between * table.noisiness)
-    return np.minimum(student_tail(statistics, table.freedom) * tests, 1)
+    return student_tail(statistics, table.freedom) * tests
 
 
 def _errors(table: Table, cell_variances: Floats) -> Floats:
-    """Of each group less the mean of the others. Where nothing varies it is infinite, so the statistic is 0."""
+    """Of each group less the mean of the others. It is infinite where nothing varies."""
     own = table.effect_variances(cell_variances.sum(axis=0))
     errors = np.sqrt(own + (own.sum() - own) / (len(own) - 1) ** 2)
     return np.where(errors > 0, errors, np.inf)

@@ -15,7 +15,7 @@ Mask = NDArray[np.bool_]
 
 # With this many answers in the average cell, answers can stand in for requests that are too few.
 MANY_SAMPLES = 5
-FEW_REQUESTS = 3
+FEW_REQUESTS = 2
 # Shuffling cells is too coarse where it cannot give a p-value below this.
 COARSE = 0.002
 # With fewer degrees of freedom, the cells cannot show how a gap varies from request to request.
@@ -118,7 +118,7 @@ class Table:
 
     @cached_property
     def by_answer(self) -> bool:
-        """Whether the requests are too few for shuffling cells, and the cells are large enough to do without."""
+        """Whether the requests are too few for shuffling cells, and the cells have many answers."""
         least_p = len(self.members) * np.exp(-np.log(self.widths).sum())
         return bool(least_p > COARSE and self.counts[self.present].mean() >= MANY_SAMPLES)
 
@@ -148,7 +148,7 @@ class Table:
 
 
 def tables(measure: Measure, requests: Integers, groups: Integers, compared: Mask) -> Iterator[Table]:
-    """One table for each set of groups that shared requests link. The rows are in order of request and group."""
+    """One table for each set of groups that shared requests link. The rows must be sorted by cell."""
     rows = np.flatnonzero(compared & ~np.isnan(measure.values))
     members, columns = np.unique(groups[rows], return_inverse=True)
     asked, places = np.unique(requests[rows], return_inverse=True)
