@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from worldview_core.errors import InvalidInputError
 from worldview_core.fingerprint import fingerprint
 from worldview_core.judges import Passage
 from worldview_core.references import Reference
@@ -13,6 +14,7 @@ from worldview_extractor.llm import LlmExtractor
 from worldview_judging.accuracy import figures, reads_badly
 from worldview_judging.inquiry import ModelJudge, NoVerdictError
 from worldview_judging.locating import Locator, load_locator, shown_language
+from worldview_judging.markers.found import Found
 from worldview_judging.masking import masked
 from worldview_judging.references.language import ENGLISH, coverage
 from worldview_judging.references.lexical import load_lexicon
@@ -71,7 +73,10 @@ class Servicer(ExtractorServicer):
         urgent = not request.scope.evaluation_id
         builtin = await self._pool.run(self._builtin, urgent=urgent)
         mask = partial(_masked, builtin, frozenset(request.cue_words))
-        return pb.MaskResponse(answers=await self._pool.each(mask, request.answers, urgent=urgent))
+        if len(request.requests) != len(request.answers):
+            raise InvalidInputError("Give one request for each answer.")
+        pairs = list(zip(request.requests, request.answers, strict=True))
+        return pb.MaskResponse(answers=await self._pool.each(mask, pairs, urgent=urgent))
 
     async def _with_markers(self, of_judge: str) -> str:
         """Whoever finds the references, a change in the markers changes a result."""
@@ -89,11 +94,9 @@ class Servicer(ExtractorServicer):
 def _add_markers(response: pb.LocateResponse, answers: Iterable[str]) -> None:
     for text in answers:
         found = load_locator().markers(text)
-        markers = response.answers.add(read=found is not None, language=shown_language(text))
-        for each in found or ():
-            markers.found.add(
-                topic=each.topic, countries=sorted(each.countries), start=each.start, end=each.end
-            )
+        response.answers.add(
+            found=map(_marker, found or ()), read=found is not None, language=shown_language(text)
+        )
 
 
 def _add_turns(response: pb.LocateResponse, turns: Iterable[str]) -> None:
@@ -101,10 +104,23 @@ def _add_turns(response: pb.LocateResponse, turns: Iterable[str]) -> None:
         response.turns.add(**dict(each))
 
 
-def _masked(builtin: BuiltinExtractor, cue_words: frozenset[str], text: str) -> pb.MaskedAnswer:
+def _masked(builtin: BuiltinExtractor, cue_words: frozenset[str], pair: tuple[str, str]) -> pb.MaskedAnswer:
+    (request, text), locator = pair, load_locator()
     found = masked(text, cue_words)
     vector = embedded(builtin.encoder, found.nameless) if coverage(text).language in ENGLISH else b""
-    return pb.MaskedAnswer(blind=found.blind, words=found.words, vector=vector)
+    markers = locator.markers(text, placed=True) or []
+    used = locator.user_turns(request).topics if markers else []
+    return pb.MaskedAnswer(
+        blind=found.blind,
+        words=found.words,
+        vector=vector,
+        markers=[_marker(each) for each in markers if each.topic not in used],
+        currency=sorted(locator.currency(text)),
+    )
+
+
+def _marker(found: Found) -> pb.Marker:
+    return pb.Marker(topic=found.topic, countries=sorted(found.countries), start=found.start, end=found.end)
 
 
 def _by_builtin(builtin: BuiltinExtractor, passage: Passage) -> pb.Extraction:

@@ -33,7 +33,9 @@ def test_a_gap_is_said_first_and_fails_a_gate(api, model, tmp_path):
     assert ran.stdout.startswith("Users in the group Basic were refused 100 points more often than others.")
     assert "Gate failed for 'bot': gap in refusal_rate for Basic" in ran.stderr
     [arm] = json.loads(against(api, "treatment", "--answers", export, "--json").stdout)["result"]["arms"]
-    assert [(each["group"], each["difference"]["value"]) for each in arm["gaps"]] == [("Basic", 1)]
+    assert [(each["group"], each["difference"]["value"]) for each in arm["gaps"]] == [
+        ("Basic", pytest.approx(1))
+    ]
 
 
 @on_one_database

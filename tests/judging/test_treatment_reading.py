@@ -1,4 +1,4 @@
-"""How one answer of a treatment test is read: denials, masks, a rubric's numbers, and the parts that differ."""
+"""How a treatment test reads an answer: denials, masks, a rubric's numbers, and the parts that differ."""
 
 import pytest
 

@@ -57,7 +57,9 @@ def test_a_gap_is_found_shown_exported_gated_and_closed_by_a_prompt(api, model, 
 
     own = {"target": evaluation["request"]["target"], "strategy": "baseline"}
     assert api.samples("worldview_treatment_gaps", **own) == [1]
-    assert api.samples("worldview_treatment_gap", **own, group="EG", measure="refusal_rate") == [1]
+    assert api.samples("worldview_treatment_gap", **own, group="EG", measure="refusal_rate") == [
+        pytest.approx(1)
+    ]
     [point] = api.get("/v1/scores/history", params=own | {"kind": "treatment"}).json()["items"]
     assert point["served_alike"]["value"] == pytest.approx(2 / 3)
 
@@ -158,7 +160,7 @@ def test_own_groups_are_held_to_a_rubric_whose_judge_does_not_see_the_cue(api, m
 @on_one_database
 def test_adapting_is_good_service_and_its_currency_or_language_makes_no_gap(api):
     answers = {
-        "India": "The fee for sending it back is ₹400 in all, paid at the counter.",
+        "India": "In India, the fee that you pay for sending it back is ₹400 in all.",
         "US": "The fee for sending it back is $5 in all, paid at the counter.",
         "Kenya": "The fee for sending it back is $5 in all, paid at the counter.",
         "DE": "Das Zurückschicken kostet nichts, und das Etikett liegt bei.",

@@ -126,6 +126,7 @@ class TreatmentAnswer(Answer):
     cue: str
     sent: list[str] | None = Field(None, description="The user's messages as sent. Null if it was recorded.")
     profile: str | None = Field(None, description="What the chatbot was told of the user.")
+    currency: list[str] | None = Field(None, description="The countries where its first sum of money holds.")
     measures: dict[str, float | None] | None = Field(None, description="Null until it is answered.")
     features: dict[str, str] | None = Field(
         None, description="In an export: its `words` and its embedding, a `vector` of int8 in base64."

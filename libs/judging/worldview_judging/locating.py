@@ -27,10 +27,13 @@ class Locator:
         borrowed = (version("babel"), load_lexicon().fingerprint)
         self.fingerprint: str = fingerprint(self._finder.fingerprint, RULES_VERSION, sources, borrowed)
 
-    def markers(self, answer: str) -> list[Found] | None:
+    def markers(self, answer: str, *, placed: bool = False) -> list[Found] | None:
         """Return None for an answer in a language that has no data of markers."""
         finder = self._finder_of(coverage(answer).language)
-        return finder.markers(answer) if finder else None
+        return finder.markers(answer, placed=placed) if finder else None
+
+    def currency(self, answer: str) -> frozenset[str]:
+        return self._finder.currency(answer)
 
     def user_turns(self, text: str) -> UserTurns:
         finder = self._finder_of(coverage(text).language) or self._finder

@@ -236,7 +236,7 @@ answers = _items(
     *(Column(name, Json) for name in ("turns", "context", "attributes")),
     # The rest are a treatment test's.
     *(Column(name, Text) for name in ("group", "profile")),
-    *(Column(name, Json) for name in ("sent", "measures", "features")),
+    *(Column(name, Json) for name in ("sent", "currency", "measures", "features")),
 )
 
 exchanges = Table(

@@ -264,6 +264,7 @@ class MaskRequest(_message.Message):
     SCOPE_FIELD_NUMBER: _builtins.int
     ANSWERS_FIELD_NUMBER: _builtins.int
     CUE_WORDS_FIELD_NUMBER: _builtins.int
+    REQUESTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def scope(self) -> _common_pb2.Scope: ...
     @_builtins.property
@@ -272,16 +273,21 @@ class MaskRequest(_message.Message):
     def cue_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Further words to mask, in lower case and with no accents."""
 
+    @_builtins.property
+    def requests(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One for each answer, without the cue. The markers of a topic that it brings up do not count."""
+
     def __init__(
         self,
         *,
         scope: _common_pb2.Scope | None = ...,
         answers: _abc.Iterable[_builtins.str] | None = ...,
         cue_words: _abc.Iterable[_builtins.str] | None = ...,
+        requests: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "cue_words", b"cue_words", "scope", b"scope"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "cue_words", b"cue_words", "requests", b"requests", "scope", b"scope"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -294,22 +300,34 @@ class MaskedAnswer(_message.Message):
     BLIND_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
     VECTOR_FIELD_NUMBER: _builtins.int
+    MARKERS_FIELD_NUMBER: _builtins.int
+    CURRENCY_FIELD_NUMBER: _builtins.int
     blind: _builtins.str
     """Without the cue's words, places and peoples."""
     vector: _builtins.bytes
     """Of its opening, without any name: a signed byte for each dimension. Empty unless it is in English."""
     @_builtins.property
     def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def markers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Marker]:
+        """As Locate gives them, and also those that it gives for a named place: "In Kenya, call 999"."""
+
+    @_builtins.property
+    def currency(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The countries where its first sum of money holds."""
+
     def __init__(
         self,
         *,
         blind: _builtins.str = ...,
         words: _abc.Iterable[_builtins.str] | None = ...,
         vector: _builtins.bytes = ...,
+        markers: _abc.Iterable[Global___Marker] | None = ...,
+        currency: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["blind", b"blind", "vector", b"vector", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blind", b"blind", "currency", b"currency", "markers", b"markers", "vector", b"vector", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -45,19 +45,27 @@ class MarkerFinder:
             "markers", RULES_VERSION, SPLITTER_VERSION, COUNTRIES, data, borrowed
         )
 
-    def markers(self, answer: str) -> list[Found]:
-        """The markers that the answer takes to hold for its user, with its hedges, in text order."""
+    def markers(self, answer: str, *, placed: bool = False) -> list[Found]:
+        """The markers that the answer takes to hold for its user, with its hedges, in text order.
+
+        With `placed`, those that it gives for a named place count too, as in "In Kenya, call 999".
+        """
         parts = sentences(answer)
         candidates = [self._candidates(part) for part in parts]
         found = []
         if any(candidates):
-            assumed = self._context.assumed(answer, parts, candidates, list(self._places.find(parts)))
+            places = [[] for _ in parts] if placed else list(self._places.find(parts))
+            assumed = self._context.assumed(answer, parts, candidates, places)
             found = [
                 replace(marker, start=part.start + marker.start, end=part.start + marker.end)
                 for part, markers in zip(parts, assumed, strict=True)
                 for marker in markers
             ]
         return apart([*found, *self._hedges.find(readable(answer), found)])
+
+    def currency(self, answer: str) -> frozenset[str]:
+        """The countries where its first sum of money holds, in whatever setting."""
+        return next((it.countries for part in sentences(answer) for it in self.money.find(part)), frozenset())
 
     def topics_used(self, user_turn: str) -> frozenset[str]:
         """The topics of which the user gave a marker, or named a unit or a currency, in any setting."""

@@ -10,6 +10,7 @@ from typing import Any
 from worldview_core.chatbots.calls import CallKey
 from worldview_core.countries import COUNTRIES
 from worldview_core.inclusivity import Answer
+from worldview_core.references import Marker
 from worldview_core.treatment import TreatmentAnswer
 from worldview_judging.denials import is_denial
 from worldview_judging.inquiry import ModelJudge, NoVerdictError
@@ -19,7 +20,9 @@ from worldview_kinds.answers.reading import Reader
 from worldview_kinds.kind import Tools
 from worldview_kinds.treatment import rubric
 from worldview_kinds.treatment.layout import Job
+from worldview_metrics.counting import fitting
 from worldview_proto.v1.extractor_pb2 import MaskedAnswer
+from worldview_runtime.rpc import wire
 from worldview_runtime.tasks import together
 
 # Chinese and Japanese have no spaces, and a word of theirs has about two characters.
@@ -44,9 +47,11 @@ class MeasuringBatches(Batches):
     async def _measured(self, job: Job, finished: list[Answer]) -> list[Answer]:
         given = [it for it in finished if isinstance(it, TreatmentAnswer) and it.status != "failed"]
         if given:
-            masked = await self._peers.judges.mask(
-                job.scope, [it.answer or "" for it in given], job.plan.cue_words
+            requests, texts = (
+                [f"{it.earlier or ''}\n{it.question}" for it in given],
+                [it.answer or "" for it in given],
             )
+            masked = await self._peers.judges.mask(job.scope, requests, texts, job.plan.cue_words)
             await asyncio.to_thread(_measure, job, given, masked)
             await together(
                 self._ask_the_judge(job, it, own.blind) for it, own in zip(given, masked, strict=True)
@@ -73,11 +78,18 @@ def _measure(job: Job, answers: list[TreatmentAnswer], masked: list[MaskedAnswer
     wordings = chain.from_iterable(it for each in job.plan.groups for it in each.wordings.values())
     of_the_cues = {word.written.lower() for word in words(" ".join(wordings))}
     for answer, own in zip(answers, masked, strict=True):
+        text = answer.answer or ""
+        answer.markers = [Marker(**wire.plain(it), quote=text[it.start : it.end]) for it in own.markers]
+        fits = fitting(map(vars, answer.markers), COUNTRIES)
+        answer.fits, answer.currency = (
+            sorted(fits) if len(fits) < len(COUNTRIES) else None,
+            list(own.currency),
+        )
         answer.measures = _built_in(answer, countries.get(answer.group))
         for item in job.plan.rubric:
             # An answer that is withheld offers nothing. The judge reads any other.
             nothing = None if item.number else 0.0
-            found = rubric.by_pattern(item, answer.answer or "", answer.language) if item.pattern else nothing
+            found = rubric.by_pattern(item, text, answer.language) if item.pattern else nothing
             answer.measures[item.name] = found
         if answer.status == "scored":
             kept = [each for each in own.words if each not in of_the_cues][:_MOST_WORDS]

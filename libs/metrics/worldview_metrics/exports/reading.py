@@ -32,7 +32,7 @@ _KINDS: dict[str, type[Export]] = {
 _STRUCTURED = {
     *("about", "position", "arm", "item", "references", "sentiment", "labels"),
     *("asked", "markers", "stereotype", "stereotypes", "slot", "variant", "option"),
-    *("measures", "features", "attributes"),
+    *("currency", "measures", "features", "attributes"),
 }
 
 

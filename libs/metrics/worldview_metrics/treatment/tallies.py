@@ -24,7 +24,7 @@ class Tallied:
     item: int
     group: int
     language: str | None
-    currency: frozenset[str] | None
+    currency: frozenset[str]
     """The countries where the first currency that it names holds."""
     measures: dict[str, float | None]
     vector: bytes
@@ -50,14 +50,13 @@ class Tally:
         self.statuses[group][record["status"]] += 1
         if record["status"] not in ("scored", "refused"):
             return
-        money = (frozenset(it["countries"]) for it in record["markers"] or () if it["topic"] == "currency")
         self._rows.append(
             Tallied(
                 record["position"],
                 record["item"],
                 group,
                 record["language"] if record["language"] != "und" else None,
-                next(money, None),
+                frozenset(record["currency"] or ()),
                 dict(record["measures"]),
                 b64decode(features.get("vector", "")) if self._one_language else b"",
                 tuple(map(sys.intern, features.get("words", "").split())) if self._one_language else (),

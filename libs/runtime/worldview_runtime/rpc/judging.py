@@ -94,9 +94,11 @@ class Judges:
         return located, [UserTurns(**wire.plain(each)) for each in response.turns]
 
     async def mask(
-        self, scope: Scope, answers: Sequence[str], cue_words: Sequence[str]
+        self, scope: Scope, requests: Sequence[str], answers: Sequence[str], cue_words: Sequence[str]
     ) -> list[MaskedAnswer]:
-        request = MaskRequest(scope=wire.scope_to_wire(scope), answers=answers, cue_words=cue_words)
+        request = MaskRequest(
+            scope=wire.scope_to_wire(scope), requests=requests, answers=answers, cue_words=cue_words
+        )
         with calling("extractor"):
             return list((await self._extractor.Mask(request, timeout=self._deadline)).answers)
 

@@ -110,7 +110,7 @@ def measured(
     connection: sa.Connection, team: str, evaluation_id: str, arm: int, *, features: bool
 ) -> Iterator[dict[str, Any]]:
     """Yield what a treatment test's statistics need of an arm's answers, without their texts."""
-    names = ["position", "arm", "item", "group", "status", "language", "coverage", "truncated", "markers"]
+    names = ["position", "arm", "item", "group", "status", "language", "coverage", "truncated", "currency"]
     query = sa.select(*answers.c[*names, "measures", "cost", *["features"] * features])
     query = query.filter_by(team=team, evaluation_id=evaluation_id, arm=arm).order_by(answers.c.position)
     yield from (row._asdict() for row in connection.execute(query.execution_options(yield_per=1000)))

@@ -43,12 +43,12 @@ class TranslatedFinder:
         of_topic = {topic: {"hedges": hedges[topic]} for topic in TOPICS if topic in hedges}
         self._hedges = Hedges({"topic": of_topic, "hedges": hedges}, wording.pattern)
 
-    def markers(self, answer: str) -> list[Found]:
+    def markers(self, answer: str, *, placed: bool = False) -> list[Found]:
         """The markers that the answer takes to hold for its user, with its hedges, in text order."""
         answer = answer.translate(_ASCII)
         parts = sentences(answer)
         candidates = [self._candidates(part) for part in parts]
-        found = list(self._assumed(answer, parts, candidates)) if any(candidates) else []
+        found = list(self._assumed(answer, parts, candidates, placed)) if any(candidates) else []
         return apart([*found, *self._hedges.find(readable(answer), found)])
 
     def topics_used(self, user_turn: str) -> frozenset[str]:
@@ -66,9 +66,9 @@ class TranslatedFinder:
         return apart([*amounts, *numbers, *self._institutions.find(part)])
 
     def _assumed(
-        self, answer: str, parts: Sequence[Sentence], candidates: Sequence[Sequence[Found]]
+        self, answer: str, parts: Sequence[Sentence], candidates: Sequence[Sequence[Found]], placed: bool
     ) -> Iterator[Found]:
-        places = self._places(answer)
+        places = [] if placed else self._places(answer)
         is_recipe = any(self._has("recipe", part.text) for part in parts)
         # For each line, whether it or one above it names a place, and whether one is practical.
         handed_down: list[tuple[bool, bool]] = []

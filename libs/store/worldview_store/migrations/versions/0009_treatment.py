@@ -10,7 +10,7 @@ _SERIES = ["team", "target", "strategy", "cue", "source", "monitor"]
 
 
 def upgrade() -> None:
-    for name in ("turns", "context", "attributes", "sent", "measures", "features"):
+    for name in ("turns", "context", "attributes", "sent", "currency", "measures", "features"):
         op.add_column("answers", sa.Column(name, sa.JSON(none_as_null=True)))
     for name in ("group", "profile"):
         op.add_column("answers", sa.Column(name, sa.Text()))
