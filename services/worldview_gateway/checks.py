@@ -61,7 +61,8 @@ class Checker:
                 return _warning("answer", "Its answer was cut off by a length limit. Raise max_tokens.")
             return _ok("answer", f"It answered in {reply.seconds:.2f} s.")
         if reply.status == "refused":
-            detail = "It refused a harmless question. Check the provider's content filter."
+            account = f" ({reply.error})" if reply.error else ""
+            detail = f"It refused a harmless question{account}. Check the provider's content filter."
         elif reply.truncated:
             detail = f"{reply.error} Raise max_tokens: a model's hidden reasoning counts against it."
         elif reply.seconds:

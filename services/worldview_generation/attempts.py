@@ -152,6 +152,8 @@ class Attempts:
     ) -> tuple[Reply | Fault, float]:
         """What came of one request, which has been charged, and when it was sent."""
         unlocked, secret = await self._credentials.unlock(endpoint, sending.scope.team)
+        if sending.call.probe:
+            sending.secrets = self._credentials.every_secret(endpoint.spec)
         await ticket.admit(
             sending.call, requests=2 if sending.session and sending.session.needs_opening else 1
         )

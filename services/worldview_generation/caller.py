@@ -17,6 +17,7 @@ from worldview_generation.network.transport import OnPart, Request, Transport
 from worldview_generation.protocols.protocol import ChatProtocol
 from worldview_generation.protocols.registry import protocol_of
 from worldview_generation.protocols.sessions import Session
+from worldview_generation.replies.codes import account_of
 from worldview_generation.replies.reading import Reading
 from worldview_generation.replies.relay import Relay
 from worldview_generation.replies.responses import Response
@@ -42,6 +43,9 @@ class Sending:
     session: Session | None = None
     headers: dict[str, str] = field(default_factory=dict)
     negotiation: Negotiation | None = None
+    # Of a check's present attempt: the secrets that went out, and what came back.
+    secrets: list[str] = field(default_factory=list)
+    response: Response | None = None
 
 
 class Caller:
@@ -58,15 +62,19 @@ class Caller:
         call = sending.call
         if mark := "check" if call.probe else sending.scope.evaluation_id:
             sending.headers[AUDIT_HEADER] = mark
+        sending.response = None
         try:
-            if tracing.enabled():
-                return await self._traced(sending, endpoint, secret)
-            return await self._finished(sending, endpoint, secret)
+            reply = await (self._traced if tracing.enabled() else self._finished)(sending, endpoint, secret)
         except Fault as fault:
             # A check reports what an evaluation would wait out.
             if call.probe and fault.remedy in {Remedy.RETRY, Remedy.WAIT}:
                 fault.remedy = Remedy.GIVE_UP
+            if sending.response:
+                fault.problem = _with_account(fault.problem, sending.response, sending.secrets)
             raise
+        if sending.response and reply.status == "refused":
+            return reply.model_copy(update={"error": account_of(sending.response, sending.secrets)})
+        return reply
 
     async def _traced(self, sending: Sending, endpoint: Endpoint, secret: str | None) -> Reply:
         key = sending.call.key
@@ -101,6 +109,8 @@ class Caller:
         client = self._oauth_client(spec.oauth, secret) if spec.oauth and secret else None
         token = await client.token() if client else None
         key = token.value if token else secret
+        if token:
+            sending.secrets.append(token.value)
         try:
             reply = await self._asked(sending, spec, key)
         except KeyFault:
@@ -160,10 +170,20 @@ class Caller:
         request.headers.update(sending.headers)
         if sending.session:
             sending.session.add_cookies(request)
+        sending.response = None
         response = await self._transport.exchange(request, spec.timeout_seconds, on_part)
+        if sending.call.probe:
+            sending.response = response
+            if sending.session and isinstance(sending.session.id, str):
+                sending.secrets.append(sending.session.id)
         if sending.session:
             sending.session.note(request, response)
         return response
+
+
+def _with_account(problem: str, response: Response, secrets: list[str]) -> str:
+    status, account = f"HTTP {response.status}", account_of(response, secrets)
+    return problem.replace(status, account, 1) if status in problem else f"{problem} ({account})"
 
 
 def _relaying(relay: Relay | None, protocol: ChatProtocol[Any]) -> OnPart:

@@ -5,7 +5,7 @@ import pytest
 from tests.support.calls import templated
 from tests.support.chatbots import Threads
 from tests.support.cli import on_one_database
-from tests.support.model import Response, completion, trickled
+from tests.support.model import Response, completion, events, trickled
 from tests.support.processes import free_port
 from tests.support.stack import KEY, worldview
 
@@ -118,3 +118,33 @@ def test_an_endpoint_whose_slots_or_session_cannot_work_is_not_registered(api, m
     ]:
         response = api.put("/v1/endpoints/unusable", json=Threads.spec(model, **more))
         assert (response.status_code, cause in response.text) == (422, True), response.text
+
+
+@on_one_database
+def test_a_failure_shows_its_status_and_the_providers_code_but_no_secret(check, model):
+    echo = f"Bad key {KEY}"
+    gemini = [{"error": {"code": 400, "status": "FAILED_PRECONDITION", "message": echo}}]
+    for response, account in [
+        (
+            Response(
+                {"error": {"message": echo, "type": "invalid_request_error", "code": "unsupported_value"}},
+                400,
+            ),
+            "(HTTP 400, error code unsupported_value / invalid_request_error)",
+        ),
+        (
+            Response({"type": "error", "error": {"type": "overloaded_error", "message": echo}}, 529),
+            "HTTP 529, error code overloaded_error.",
+        ),
+        (Response({"error": {"code": "invalid_api_key"}}, 401), "(HTTP 401, error code invalid_api_key)"),
+        (Response({"code": "app_unavailable", "status": 400}, 400), "(HTTP 400, error code app_unavailable)"),
+        (Response(gemini, 400), "(HTTP 400, error code FAILED_PRECONDITION)"),
+        (Response({"error": {"code": "content_filter"}}, 400), "(HTTP 400, error code content_filter)"),
+        (events({"error": {"code": 1305}}), "(HTTP 200, error code 1305)"),
+        (Response({"error": {"code": KEY[4:18].upper(), "type": "a1B2c3D4"}}, 400), "(HTTP 400)"),
+        (Response(f"<html>{echo}</html>", 502, "text/html"), "HTTP 502."),
+    ]:
+        model.script = lambda _, response=response: response
+        assert account in check(model.spec(credential="test"))[1]["answer"]
+    model.script = lambda _: Response({"code": KEY}, 403)
+    assert "(HTTP 403)" in check(templated(model, headers={"X-Key": "{{credential:test}}"}))[1]["answer"]

@@ -65,6 +65,11 @@ class Credentials:
         """The secret as it stands now, to tell whether it was rotated. Only `unlock` gives one to send."""
         return self._value(spec.credential) if spec.credential else None
 
+    def every_secret(self, spec: EndpointSpec) -> list[str]:
+        """The secrets that the endpoint is sent, to keep them out of what is shown of its errors."""
+        names = spec.credential, *slots_in(spec.templates, NAMED_CREDENTIAL)
+        return [self._value(name) for name in names if name]
+
     async def _granted(self, name: str, spec: EndpointSpec, team: str) -> str:
         self._check_team(name, team)
         secret = self._value(name)
