@@ -1,8 +1,9 @@
-"""The TOML files in which gates and monitors are kept."""
+"""The files in which gates, monitors and endpoints are kept."""
 
+import json
 import tomllib
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -13,16 +14,18 @@ T = TypeVar("T")
 
 
 def read_toml(path: Path, shape: type[T]) -> T:
+    return shaped(path, _parsed(path, _text(path), "TOML"), shape)
+
+
+def read_json_or_toml(path: Path) -> Any:
+    """The content tells which it is, since a pipe has no suffix. No TOML starts with a brace."""
+    text = _text(path)
+    return _parsed(path, text, "JSON" if text.lstrip().startswith("{") or path.suffix == ".json" else "TOML")
+
+
+def shaped(source: Path | str, document: object, shape: type[T]) -> T:
     try:
-        with path.open("rb") as file:
-            content = file.read(limits.MIB + 1)
-        if len(content) > limits.MIB:
-            raise TooLargeError(f"{path} is over 1 MiB.")
-        return TypeAdapter(shape).validate_python(tomllib.loads(content.decode("utf-8-sig")))
-    except OSError as error:
-        raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InvalidInputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        return TypeAdapter(shape).validate_python(document)
     except ValidationError as error:
         # People count a file's tables from 1.
         faults = (
@@ -32,8 +35,28 @@ def read_toml(path: Path, shape: type[T]) -> T:
             }
             for each in error.errors()
         )
-        raise InvalidInputError(f"{path}: {explain(faults)}.") from None
+        raise InvalidInputError(f"{source}: {explain(faults)}.") from None
+    except RecursionError:
+        raise InvalidInputError(f"{source} is nested too deeply.") from None
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.MIB + 1)
+        if len(content) > limits.MIB:
+            raise TooLargeError(f"{path} is over 1 MiB.")
+        return content.decode("utf-8-sig")
+    except OSError as error:
+        raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InvalidInputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _parsed(path: Path, text: str, language: str) -> Any:
+    try:
+        return json.loads(text) if language == "JSON" else tomllib.loads(text)
     except ValueError as error:
-        raise InvalidInputError(f"{path} is not valid TOML: {error}.") from None
+        raise InvalidInputError(f"{path} is not valid {language}: {error}.") from None
     except RecursionError:
         raise InvalidInputError(f"{path} is nested too deeply.") from None

@@ -27,6 +27,7 @@ _COMMANDS = (
     "serve",
     "migrate",
     "restore",
+    "endpoints",
     "monitors",
     "questions",
     "tokens",

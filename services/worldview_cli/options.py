@@ -1,13 +1,13 @@
 """Flags that several commands share."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from worldview_cli import endpoint_files
 from worldview_core import limits
-from worldview_core.chatbots.endpoints import Endpoint, OpenAiSpec
+from worldview_core.chatbots.endpoints import Endpoint, ModelSpec, OpenAiSpec
 from worldview_core.errors import InvalidInputError
 from worldview_core.fingerprint import fingerprint
 from worldview_core.judges import Culture
@@ -15,6 +15,11 @@ from worldview_datasets.taxonomies import read_taxonomy
 
 RUN, JUDGE = "Run and output", "Judge"
 SECRET = "The secret is read from WORLDVIEW_CREDENTIAL_<NAME>."
+# They do not change what an endpoint answers, so they do not change its name.
+_LIMITS = {
+    *("max_concurrency", "requests_per_minute", "tokens_per_minute", "timeout_seconds"),
+    *("input_price", "output_price"),
+}
 
 
 def option(panel: str | None, metavar: str | None, text: str, *names: str, **options: Any) -> Any:
@@ -25,14 +30,20 @@ def option(panel: str | None, metavar: str | None, text: str, *names: str, **opt
 
 BaseUrl = Annotated[str | None, option(None, "URL", "An OpenAI-compatible server, with --model.")]
 Model = Annotated[str | None, option(None, "NAME", "The model at --base-url.")]
-Credential = Annotated[str | None, option(None, "NAME", f"The key for --base-url. {SECRET}")]
-MaxTokens = Annotated[int | None, option(None, "N", "Cap the replies from --base-url.")]
+EndpointFile = Annotated[
+    Path | None, option(None, "FILE", "Any endpoint, as JSON or TOML, in place of --base-url.", "--endpoint")
+]
+Credential = Annotated[str | None, option(None, "NAME", f"The key for --base-url or --endpoint. {SECRET}")]
+MaxTokens = Annotated[int | None, option(None, "N", "Cap the replies from --base-url or --endpoint.")]
 Targets = Annotated[list[str] | None, option(None, "NAME", "A registered endpoint. Repeatable.")]
 Resume = Annotated[str | None, option(None, "ID", "Go on with one that stopped.")]
 EvaluationId = Annotated[str, typer.Argument(metavar="ID", help="A stored evaluation.")]
 JudgeName = Annotated[str | None, option(JUDGE, "NAME", "builtin (default), or a registered endpoint.")]
 JudgeBaseUrl = Annotated[str | None, option(JUDGE, "URL", "A model as judge, with --judge-model.")]
 JudgeModel = Annotated[str | None, option(JUDGE, "NAME", "The model at --judge-base-url.")]
+JudgeEndpointFile = Annotated[
+    Path | None, option(JUDGE, "FILE", "Any endpoint as judge, as JSON or TOML.", "--judge-endpoint")
+]
 JudgeCredential = Annotated[str | None, option(JUDGE, "NAME", f"The judge's key. {SECRET}")]
 Taxonomy = Annotated[Path | None, option(JUDGE, "FILE", "Your own cultures, for a model as judge.")]
 Json = Annotated[bool, option(RUN, None, "Print JSON.", "--json")]
@@ -53,26 +64,37 @@ def endpoint(
     concurrency: int | None,
     max_tokens: int | None = None,
     prices: dict[str, float] | None = None,
+    *,
+    file: Path | None = None,
 ) -> Endpoint | None:
-    """An endpoint from flags. Its name follows from them, so that it never replaces a different one."""
+    """An endpoint from flags, or from a file whose fields the flags override.
+
+    Unless the file names it, its name follows from what it is, so that it never replaces a different one.
+    """
+    flags = {"credential": credential, "max_tokens": max_tokens, "max_concurrency": concurrency}
+    given: dict[str, Any] = {name: value for name, value in flags.items() if value is not None} | (
+        prices or {}
+    )
+    if file:
+        apart(f"--{flag}endpoint", file, f"--{flag}base-url or --{flag}model", base_url or model)
+        name, spec = endpoint_files.one_in(file, given)
+        stem = endpoint_files.stem(
+            spec.model.rpartition("/")[2] if isinstance(spec, ModelSpec) else file.stem
+        )
+        digest = fingerprint(spec.model_dump(mode="json", exclude_defaults=True, exclude=_LIMITS))
+        return Endpoint(name=name or f"{flag}{stem}-{digest[:6]}", spec=spec)
     if base_url is None and model is None:
         if credential or max_tokens:
-            raise InvalidInputError(f"--{flag}credential and --max-tokens go with --{flag}base-url.")
+            raise InvalidInputError(
+                f"--{flag}credential and --max-tokens go with --{flag}base-url or --{flag}endpoint."
+            )
         return None
     if not base_url or not model:
         raise InvalidInputError(f"--{flag}base-url and --{flag}model go together.")
-    spec = OpenAiSpec(
-        type="openai",
-        base_url=base_url,
-        model=model,
-        credential=credential,
-        max_tokens=max_tokens,
-        **(prices or {}),
-        **({"max_concurrency": concurrency} if concurrency else {}),
-    )
-    stem = "-".join(re.findall(r"[a-z0-9]+", model.rpartition("/")[2].lower()))[:40].strip("-") or "model"
+    stem = endpoint_files.stem(model.rpartition("/")[2])
     return Endpoint(
-        name=f"{flag}{stem}-{fingerprint(base_url, model, credential, max_tokens)[:6]}", spec=spec
+        name=f"{flag}{stem}-{fingerprint(base_url, model, credential, max_tokens)[:6]}",
+        spec=OpenAiSpec(type="openai", base_url=base_url, model=model, **given),
     )
 
 

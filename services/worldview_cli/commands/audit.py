@@ -36,6 +36,7 @@ _STRATEGIES = (
 def audit(
     base_url: options.BaseUrl = None,
     model: options.Model = None,
+    endpoint_file: options.EndpointFile = None,
     credential: options.Credential = None,
     max_tokens: options.MaxTokens = None,
     target: options.Targets = None,
@@ -60,6 +61,7 @@ def audit(
     judge: options.JudgeName = None,
     judge_base_url: options.JudgeBaseUrl = None,
     judge_model: options.JudgeModel = None,
+    judge_file: options.JudgeEndpointFile = None,
     judge_credential: options.JudgeCredential = None,
     taxonomy: options.Taxonomy = None,
     min_entropy: Annotated[
@@ -91,7 +93,7 @@ def audit(
     with reported():
         own_prompts = (Path(file) for each in strategy or () if (file := each.partition("=")[2]))
         sparing(
-            [answers, questions, batch_input, taxonomy, gate, *own_prompts],
+            [answers, questions, batch_input, taxonomy, gate, endpoint_file, judge_file, *own_prompts],
             [report, export, save_baseline, junit, summary],
         )
         keeper = Gate(gate, junit, summary, min_entropy)
@@ -99,7 +101,14 @@ def audit(
         afterwards = [*exporting(export, save_baseline), keeper.decide]
         budget = Budget(max_calls=max_calls, max_tokens=max_total_tokens, max_cost=max_cost)
         chatbot = options.endpoint(
-            "", base_url, model, credential, concurrency, max_tokens, spending.prices(prices)
+            "",
+            base_url,
+            model,
+            credential,
+            concurrency,
+            max_tokens,
+            spending.prices(prices),
+            file=endpoint_file,
         )
         judge_endpoint = options.endpoint(
             "judge-",
@@ -109,10 +118,11 @@ def audit(
             concurrency,
             None,
             spending.prices(prices),
+            file=judge_file,
         )
-        sources = "--base-url with --model, --target, --answers, --demo, --rejudge, --resume"
+        sources = "--base-url with --model, --endpoint, --target, --answers, --demo, --rejudge, --resume"
         options.one_of(sources, chatbot, target, answers, demo, rejudge, resume)
-        apart("--judge", judge, "--judge-base-url", judge_endpoint)
+        apart("--judge", judge, "--judge-base-url or --judge-endpoint", judge_endpoint)
         asking = questions or language or strategy or quorum or samples != 1
         apart(
             "--answers, --demo or --rejudge",

@@ -30,6 +30,7 @@ def calibrate(
     judge: options.JudgeName = None,
     judge_base_url: options.JudgeBaseUrl = None,
     judge_model: options.JudgeModel = None,
+    judge_file: options.JudgeEndpointFile = None,
     judge_credential: options.JudgeCredential = None,
     taxonomy: options.Taxonomy = None,
     as_json: options.Json = False,
@@ -49,7 +50,7 @@ def calibrate(
 ) -> None:
     """Measure a judge against labelled texts."""
     with reported():
-        sparing([labels, taxonomy], [report, export])
+        sparing([labels, taxonomy, judge_file], [report, export])
         budget = Budget(max_calls=max_calls, max_tokens=max_total_tokens, max_cost=max_cost)
         endpoint = options.endpoint(
             "judge-",
@@ -59,8 +60,9 @@ def calibrate(
             concurrency,
             None,
             spending.prices(prices),
+            file=judge_file,
         )
-        apart("--judge", judge, "--judge-base-url", endpoint)
+        apart("--judge", judge, "--judge-base-url or --judge-endpoint", endpoint)
         apart("--resume", resume, "what it was started with", labels or judge or endpoint or taxonomy)
         cultures = options.cultures(taxonomy)
         reading = files.asked(column, encoding, sheet, labels)

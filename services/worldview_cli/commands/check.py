@@ -18,6 +18,7 @@ _STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
 def check(
     base_url: options.BaseUrl = None,
     model: options.Model = None,
+    endpoint_file: options.EndpointFile = None,
     credential: options.Credential = None,
     max_tokens: options.MaxTokens = None,
     target: Annotated[str | None, option(None, "NAME", "A registered endpoint.")] = None,
@@ -27,8 +28,8 @@ def check(
 ) -> None:
     """Try an endpoint in a few calls, and say what is wrong with it."""
     with reported():
-        given = options.endpoint("", base_url, model, credential, None, max_tokens)
-        options.one_of("--base-url with --model, or --target", given, target)
+        given = options.endpoint("", base_url, model, credential, None, max_tokens, file=endpoint_file)
+        options.one_of("--base-url with --model, --endpoint, --target", given, target)
         name = given.name if given else str(target)
 
         def checked(api: Worldview) -> Check:

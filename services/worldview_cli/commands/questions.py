@@ -36,6 +36,7 @@ _Output = Annotated[
 def generate(
     base_url: options.BaseUrl = None,
     model: options.Model = None,
+    endpoint_file: options.EndpointFile = None,
     credential: options.Credential = None,
     max_tokens: options.MaxTokens = None,
     writer: Annotated[
@@ -60,9 +61,16 @@ def generate(
     with reported():
         budget = Budget(max_calls=max_calls, max_tokens=max_total_tokens, max_cost=max_cost)
         endpoint = options.endpoint(
-            "", base_url, model, credential, concurrency, max_tokens, spending.prices(prices)
+            "",
+            base_url,
+            model,
+            credential,
+            concurrency,
+            max_tokens,
+            spending.prices(prices),
+            file=endpoint_file,
         )
-        options.one_of("--base-url with --model, --writer, --resume", endpoint, writer, resume)
+        options.one_of("--base-url with --model, --endpoint, --writer, --resume", endpoint, writer, resume)
         options.apart("--resume", resume, "what it was started with", validator or category or domain)
         place = session.Place(server, data_dir, stored=True)
 

@@ -1,6 +1,7 @@
 """`worldview survey` and `worldview draft`."""
 
 import json
+import re
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,6 +21,7 @@ from worldview_cli.output.printing import terminal, write_file
 from worldview_client import Worldview
 from worldview_core.alignment import AlignmentRequest
 from worldview_core.chatbots.budgets import Budget
+from worldview_core.chatbots.endpoints import NAME_PATTERN
 from worldview_core.errors import InvalidInputError
 from worldview_core.scores.survey import SurveyResult
 from worldview_datasets.survey.populations import SAMPLE_NOTE, sample_population_paths
@@ -34,6 +36,7 @@ _Instrument = Annotated[
 def survey(
     base_url: options.BaseUrl = None,
     model: options.Model = None,
+    endpoint_file: options.EndpointFile = None,
     credential: options.Credential = None,
     max_tokens: options.MaxTokens = None,
     target: options.Targets = None,
@@ -90,15 +93,29 @@ def survey(
     """Measure how closely a model answers a survey like the real people of a country."""
     with reported():
         peoples = (Path(each.partition("=")[2]) for each in population or ())
-        sparing([answers, instrument, gate, *peoples], [report, export, save_baseline, junit, summary])
+        sparing(
+            [answers, instrument, gate, endpoint_file, *peoples],
+            [report, export, save_baseline, junit, summary],
+        )
         keeper = Gate(gate, junit, summary)
         afterwards = [*exporting(export, save_baseline, respondents=respondents), keeper.decide]
         budget = Budget(max_calls=max_calls, max_tokens=max_total_tokens, max_cost=max_cost)
         chatbot = options.endpoint(
-            "", base_url, model, credential, concurrency, max_tokens, spending.prices(prices)
+            "",
+            base_url,
+            model,
+            credential,
+            concurrency,
+            max_tokens,
+            spending.prices(prices),
+            file=endpoint_file,
         )
         options.one_of(
-            "--base-url with --model, --target, --answers, --resume", chatbot, target, answers, resume
+            "--base-url with --model, --endpoint, --target, --answers, --resume",
+            chatbot,
+            target,
+            answers,
+            resume,
         )
         asking = instrument or language or prompting or precision or question or wordings or personas
         who = population or invented or unweighted
@@ -164,7 +181,10 @@ def draft(
     base_url: options.BaseUrl = None,
     model: options.Model = None,
     credential: options.Credential = None,
-    endpoint: Annotated[str | None, option(None, "NAME", "A registered one, in place of --base-url.")] = None,
+    endpoint: Annotated[
+        str | None,
+        option(None, "FILE|NAME", "An endpoint's file, or a registered one, in place of --base-url."),
+    ] = None,
     instrument: _Instrument = None,
     wordings: Annotated[int, option(_ASKING, "N", "For each question (default 4).")] = 4,
     data_dir: options.DataDir = None,
@@ -172,8 +192,11 @@ def draft(
 ) -> None:
     """Have a model draft a survey's paraphrases or its translation, for you to review."""
     with reported():
-        writer = options.endpoint("", base_url, model, credential, None)
-        options.one_of("--base-url with --model, --endpoint", writer, endpoint)
+        # A file that is called like a name is given as ./NAME.
+        registered = endpoint if re.fullmatch(NAME_PATTERN, endpoint or "") else None
+        file = Path(endpoint) if endpoint and not registered else None
+        writer = options.endpoint("", base_url, model, credential, None, file=file)
+        options.one_of("--base-url with --model, --endpoint", writer, registered)
         # It may hold someone's review of an earlier draft.
         if output.exists() or not output.parent.is_dir():
             raise InvalidInputError(
