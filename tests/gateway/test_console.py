@@ -130,6 +130,17 @@ def test_with_no_tokens_a_target_is_registered_with_no_signing_in(window, tmp_pa
         tab.button("Register").click()
         expect(tab.alert).to_have_text("There is already a target named 'mine'.")
         assert portal.call(client.get, "/v1/endpoints/mine").json()["model"] == HTML
+
+        tab.fill({"Name": "claude", "Protocol": "anthropic"})
+        tab.button("Register").click()
+        tab.shows("It has no scores yet.")
+        assert portal.call(client.get, "/v1/endpoints/claude").json()["type"] == "anthropic"
+        tab.page.go_back()
+        tab.fill({"Name": "shop", "Protocol": "http", "URL": model.url, "Path to the answer": "$.reply"})
+        tab.fill({"Session": '{"cookie": "sid"}'})
+        tab.button("Register").click()
+        tab.shows("It has no scores yet.")
+        assert portal.call(client.get, "/v1/endpoints/shop").json()["session"]["cookie"] == "sid"
     tab.open("monitors")
     expect(tab.alert).to_have_text("The gateway cannot be reached.")
     tab.page.close()

@@ -74,6 +74,14 @@ def test_a_chatbot_is_monitored_and_served(served, stack, model, capsys):
     assert "Confucius taught respect." in capsys.readouterr().out
 
 
+def test_an_endpoint_comes_from_a_file(served, model):
+    (served.folder / "support.toml").write_text(
+        block("providers", "support-7b", "toml").replace("https://llm.example.com", model.url)
+    )
+    check, _ = block("providers", "--endpoint", "console").replace("$ ", "").splitlines()
+    assert "can be evaluated" in served.run(check)
+
+
 def test_traffic_is_sent(served, stack):
     assert '"accepted":2' in served.run(block("traffic", "curl"))
     sender = (
