@@ -28,6 +28,7 @@ _COMMANDS = (
     "serve",
     "migrate",
     "restore",
+    "endpoints",
     "monitors",
     "questions",
     "tokens",
