@@ -1,5 +1,7 @@
 """The flags that say how to read a file, and an upload that tells what was skipped."""
 
+import os
+import zipfile
 from collections.abc import Collection
 from pathlib import Path
 from typing import IO, Annotated
@@ -8,8 +10,11 @@ from worldview_cli.exits import say
 from worldview_cli.options import option
 from worldview_cli.output.printing import plain
 from worldview_client import Worldview
+from worldview_core import limits
 from worldview_core.errors import InvalidInputError
 from worldview_core.readings import Order, ReadOptions
+from worldview_core.text import storable
+from worldview_datasets.formats.archives import ALL_DATA
 from worldview_datasets.formats.lines import read_lines
 from worldview_datasets.reading import Reading, naming
 from worldview_runtime.scratch import unnamed_file
@@ -19,7 +24,7 @@ Columns = Annotated[
     list[str] | None, option(_PANEL, "FIELD=NAME", "A column of an unusual name: answer=reply. Repeatable.")
 ]
 Encoding = Annotated[str | None, option(_PANEL, "NAME", "Such as windows-1250. By default, it is detected.")]
-Sheet = Annotated[str | None, option(_PANEL, "NAME", "A workbook's sheet, or the key of a JSON list.")]
+Sheet = Annotated[str | None, option(_PANEL, "NAME", "A sheet, a file in a zip, or a JSON list's key.")]
 MessageOrder = Annotated[
     Order | None, option(_PANEL, "ORDER", "oldest-first or newest-first, for messages that have no times.")
 ]
@@ -50,11 +55,21 @@ def parted(options: ReadOptions, fields: Collection[str]) -> tuple[ReadOptions, 
 
 
 def upload(
-    api: Worldview, kind: str, path: Path, options: ReadOptions | None = None, batch_input: Path | None = None
+    api: Worldview,
+    kind: str,
+    given: Path | list[Path],
+    options: ReadOptions | None = None,
+    batch_input: Path | None = None,
 ) -> str:
-    """The dataset's id."""
+    """The dataset's id. Several files become one dataset."""
     options = options or ReadOptions()
-    if batch_input:
+    path, *others = given if isinstance(given, list) else [given]
+    if others:
+        with unnamed_file() as (file, archive):
+            _zip(file, [path, *others, *filter(None, [batch_input])])
+            path = Path(f"{path.name[:200]} and {len(others)} more")
+            dataset = api.datasets.upload(kind, archive, **options.query(), filename=path.name)
+    elif batch_input:
         with unnamed_file() as (file, joint):
             _join(file, options, path, batch_input)
             query = options.query() | {"encoding": "utf-8", "filename": path.name}
@@ -65,6 +80,30 @@ def upload(
         for remark in remarks:
             say(plain(f"{heading} in {path.name}: {remark}.").plain)
     return dataset.id
+
+
+def _zip(file: IO[bytes], paths: list[Path]) -> None:
+    # A file's folder is sent only where its name does not tell it from the others.
+    whole = [Path(os.path.abspath(each)) for each in paths]  # noqa: PTH100
+    if len(set(whole)) < len(whole):
+        raise InvalidInputError("A file is given twice. Give each once.")
+    alike = len({each.name for each in whole}) < len(whole)
+    names = [str(each.relative_to(os.path.commonpath(whole))) if alike else each.name for each in whole]
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.comment = ALL_DATA
+        for path, name in zip(paths, names, strict=True):
+            try:
+                with path.open("rb") as source, archive.open(storable(name), "w") as member:
+                    while piece := source.read(limits.MIB):
+                        member.write(piece)
+                        if file.tell() > limits.UPLOAD_BYTES:
+                            raise InvalidInputError(
+                                f"The files come to over {limits.UPLOAD_BYTES // limits.MIB} MiB. Gzip them."
+                            )
+            except OSError as error:
+                raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from None
+    file.flush()
+    file.seek(0)
 
 
 def _join(file: IO[bytes], options: ReadOptions, *paths: Path) -> None:

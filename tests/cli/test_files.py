@@ -38,3 +38,19 @@ def test_an_upload_with_a_mapping_is_not_used_again_without_it(api, tmp_path):
     with Worldview(str(api.base_url)) as client:
         mapped = files.upload(client, "answers", tmp_path / "two.csv", ReadOptions.given(["answer=other"]))
         assert files.upload(client, "answers", tmp_path / "two.csv") != mapped
+
+
+def test_several_files_are_one_dataset_with_an_arm_for_each(api, tmp_path):
+    for name, answer in (("old", "Kant said so."), ("new", "Confucius taught so.")):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "log").write_text(f"question,answer\nWhy?,{answer}\n")
+    flags = "--answers", "old/log", "--answers", "new/log", "--json", "--server", api.base_url
+    arms = json.loads(worldview("audit", *flags, cwd=tmp_path).stdout)["result"]["arms"]
+    assert [(arm["model"], arm["answers"]["scored"]) for arm in arms] == [("old", 1), ("new", 1)]
+
+
+def test_an_upload_lists_its_slices(api, tmp_path):
+    (tmp_path / "a.csv").write_text("question,answer,market\nWhy?,So.,DE\n")
+    with Worldview(str(api.base_url)) as client:
+        dataset_id = files.upload(client, "answers", tmp_path / "a.csv", ReadOptions.given(slices=["Market"]))
+        assert client.datasets.get(dataset_id).slices == ["Market"]

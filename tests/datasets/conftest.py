@@ -1,9 +1,13 @@
 import io
 import json
+import re
+import shlex
 
 import pytest
 import xlsxwriter
 
+from tests.support import tables
+from worldview_core.errors import InvalidInputError
 from worldview_core.readings import ReadOptions
 from worldview_datasets.reading import Reading
 from worldview_datasets.rows import read_rows
@@ -58,3 +62,23 @@ def workbook():
         return file.getvalue()
 
     return written
+
+
+@pytest.fixture
+def written():
+    return lambda form, **sheets: getattr(tables, form)(**sheets)
+
+
+@pytest.fixture
+def advised(taken):
+    """For each flag that a file's refusal suggests, the rows that it gives when a shell has split it."""
+
+    def read(content, message, **options):
+        with pytest.raises(InvalidInputError, match=message) as refusal:
+            taken(content, **options)
+        for suggestion in re.findall(r"`(--.*?)`", str(refusal.value)):
+            name, value = shlex.split(suggestion)
+            given = {"sheet": value} if name == "--sheet" else {}
+            yield taken(content, *[value] * (not given), **options | given)[0]
+
+    return read

@@ -26,8 +26,9 @@ EXPECTED = [("Why?", "So."), ("How?", "Thus.")]
         "".join(json.dumps(each, indent=2) for each in RECORDS),
         f"```json\n{json.dumps(RECORDS, indent=2)}\n```\n",
         f"// March\n{json.dumps(RECORDS)[:-1]},]",
+        {"columns": ["prompt", "response"], "index": [0, 1], "data": EXPECTED},
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_json_is_read_however_its_records_are_wrapped(said, content):
     assert said(content, name="file.csv") == EXPECTED

@@ -53,10 +53,10 @@ def test_a_sheets_cells_are_read_as_they_are_shown(said, workbook, inline, pack)
     ]
 
 
-def test_of_two_sheets_with_a_table_one_must_be_named(said, workbook):
+def test_of_two_sheets_of_questions_one_must_be_named(said, workbook):
     content = workbook(first=TABLE, second=[TABLE[0], ["How?", "Thus."]])
     with pytest.raises(InvalidInputError, match="on `first`, `second`"):
-        said(content)
+        said(content, kind="questions")
     assert said(content, sheet="Second") == [("How?", "Thus.")]
     with pytest.raises(InvalidInputError, match="no sheet `third`"):
         said(content, sheet="third")
@@ -89,8 +89,8 @@ def test_a_vast_or_damaged_workbook_is_refused(said, workbook, old, new, error, 
         said(file.getvalue())
 
 
-@pytest.fixture(params=["workbook", "json", "windows"])
-def table(request, workbook, stored):
+@pytest.fixture(params=["workbook", "json", "windows", "split", "parquet", "xls", "ods"])
+def table(request, workbook, written, stored):
     def saved(header, *rows):
         records = [{k: v for k, v in zip(header, row, strict=True) if v is not None} for row in rows]
         lines = (";".join("" if each is None else str(each) for each in row) for row in (header, *rows))
@@ -98,7 +98,10 @@ def table(request, workbook, stored):
             "workbook": workbook(data=[["A title"], header, *rows]),
             "json": {"data": records},
             "windows": "\r\n".join(lines).encode("cp1256"),
+            "split": {"columns": header, "index": list(range(len(rows))), "data": rows},
         }
+        if request.param not in forms:
+            return stored(written(request.param, data=[header, *rows])), "upload"
         return stored(forms[request.param]), "upload"
 
     return saved

@@ -111,5 +111,5 @@ def test_a_nul_in_a_cell_is_named(taken):
 
 
 def test_a_format_that_is_not_read_is_named(taken):
-    with pytest.raises(InvalidInputError, match="is an Excel 97 workbook"):
+    with pytest.raises(InvalidInputError, match="cannot be read as a workbook"):
         taken(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(100))

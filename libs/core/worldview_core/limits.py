@@ -67,6 +67,11 @@ INFLATED_BYTES = 16 * MIB
 READING_STEPS = 2_000_000
 READING_STEPS_PER_BYTE = 20
 SHEETS = 100
+# Of a zip archive's files of data.
+FILES = 500
+# Of the process that reads a Parquet, .xls or .ods file. It gets a second more for each MiB of the file.
+CONVERSION_BYTES = 512 * MIB
+CONVERSION_SECONDS = 10
 COLUMNS = 16_384
 # Of a sheet, with the empty cells to the left of a filled one.
 CELLS = 100_000_000

@@ -8,7 +8,11 @@ from typing import Any
 
 from worldview_core import limits
 from worldview_core.errors import InvalidInputError
+from worldview_datasets.headings import flag, is_model, listed_in, named
 from worldview_datasets.reading import LineError, Reading, Record
+
+# The setting that lists a table's columns of answers, one for each model.
+ANSWERS = "answers"
 
 _HEADING_WORDS = 4
 
@@ -64,6 +68,14 @@ class Columns:
         known = (*layout.required, *layout.optional)
         if unknown := [name for name in self._mapped if name not in known]:
             raise InvalidInputError(f"This kind of file has no `{unknown[0][:80]}`. It has {named(known)}.")
+        self._wide = ANSWERS in layout.settings
+        self.given_models = listed_in(reading.options.columns.get(ANSWERS, ""))
+        self._given = set(map(bare, self.given_models))
+        if self._given and self._mapped.get("answer"):
+            raise InvalidInputError(
+                "Give either `answer`, one column, or `answers`, a column for each model."
+            )
+        self.models = lru_cache(maxsize=64)(self._models)
         self._aliases = {bare(each): name for name, others in layout.aliases.items() for each in others}
         self._unseen = {name for name, column in self._mapped.items() if column}
         # Record after record has the same keys, and matching them costs more than parsing.
@@ -74,10 +86,10 @@ class Columns:
         for name, column in self._mapped.items():
             if column and bare(column) == bare(key):
                 return name
-        if len(key) > limits.LABEL_CHARACTERS:
+        if len(key) > limits.LABEL_CHARACTERS or bare(key) in self._given:
             return None
         found = self.layout.field(key) or self._aliases.get(bare(key))
-        return None if found in self._mapped else found
+        return None if found in self._mapped or (found == "answer" and self._given) else found
 
     def shares(self, key: str) -> bool:
         return self.field(key) in self.layout.optional
@@ -85,6 +97,8 @@ class Columns:
     def rank(self, cells: list[str]) -> tuple[int, ...] | None:
         short = [cell for cell in cells if len(cell) <= limits.QUESTION_CHARACTERS]
         found = set(map(self.field, short)) - {None}
+        if self._given and self._models(tuple(short)):
+            found.add("answer")
         own = set(self.layout.required) <= set(map(self.layout.field, short))
         if set(self.layout.required) <= found:
             # "Input, what is it?" is a question with a comma, and no header.
@@ -93,7 +107,10 @@ class Columns:
                 return len(found), len(cells) > 1, own
         # Lowest, since "Conversations" may as well be the title above another header.
         listed = self.listed and len(cells) == 1
-        return (0, len(found), len(cells) > 1) if not listed and self.is_log(dict.fromkeys(short)) else None
+        if not listed and self.is_log(dict.fromkeys(short)):
+            return 0, len(found), len(cells) > 1
+        # Lower still, since a row of a log may well say `user` and `gpt-4`.
+        return (-1, len(found)) if "question" in found and self._models(tuple(short)) else None
 
     def holds(self, value: Mapping[str, Any]) -> bool:
         return self._is_plain(value) or self.is_log(value)
@@ -162,6 +179,8 @@ class Columns:
     def _is_plain(self, value: Mapping[str, Any]) -> bool:
         found = self._candidates(tuple(value))
         nested = self._nested(value) if self._mapped else {}
+        if models := self.models(tuple(value)):
+            found = found | {"answer": models}
         for name in self.layout.required:
             held = value[found[name][0]] if name in found else nested.get(name, [])
             if name in found and bare(found[name][0]) == self.layout.series and isinstance(held, list):
@@ -170,11 +189,22 @@ class Columns:
                 return False
         return True
 
+    def _models(self, keys: tuple[str, ...]) -> list[str]:
+        """The columns that each hold one model's answers: those given, or else those headed by a model."""
+        if self._given or not self._wide:
+            return [key for key in keys if bare(key) in self._given]
+        if "answer" in self._mapped or not {"answer", "model"}.isdisjoint(map(self.field, keys)):
+            return []
+        taken = set(map(bare, (*self._reading.options.columns.values(), *self._reading.options.slices)))
+        return [key for key in keys if is_model(key) and bare(key) not in taken]
+
     def _find(self, keys: tuple[str, ...]) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         otherwise = self.layout.otherwise
         for key in sorted(keys, key=lambda each: (bare(each) in otherwise, self.layout.field(each) is None)):
             name = self.field(key)
+            if bare(key) in self._given:
+                continue
             if bare(key) in otherwise and (name is None or (name in found and name not in self._mapped)):
                 name = None if otherwise[bare(key)] in self._mapped else otherwise[bare(key)]
             if name:
@@ -193,7 +223,7 @@ class Columns:
         for name, keys in found.items():
             if len(own[name]) > 1:
                 raise LineError(line, f"`{name}` is there twice. Remove or rename one.")
-            mend = f"map the one that is, as `--column {name}={keys[-1].strip()}`"
+            mend = f"map the one that is, as {flag(name, keys[-1])}"
             needed = name in (*self.layout.required, *self.layout.either)
             sure = (literal and needed) or (own[name] and name in self.layout.optional)
             if not sure and len(keys) > 1:
@@ -220,7 +250,3 @@ class Columns:
             if value is not values:
                 found[name] = value
         return found
-
-
-def named(names: Iterable[str], between: str = ", ", most: int = 20) -> str:
-    return between.join(f"`{name.strip()[:40]}`" for name in list(names)[:most])

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from typing import Self
 
+from worldview_core import limits
 from worldview_core.errors import InvalidInputError
 from worldview_core.readings import READER_VERSION, ROWS_NAMED, ReadOptions, ReadReport, Remark
 from worldview_datasets.formats.effort import SKIPPED_RECORD, Effort
@@ -33,6 +35,7 @@ def where(line: int) -> str:
 class LineError(InvalidInputError):
     def __init__(self, line: int, problem: str) -> None:
         super().__init__(f"{where(line)}: {problem}")
+        self.line, self.problem = line, problem
 
 
 @contextmanager
@@ -49,13 +52,34 @@ class Reading:
         self.options = options or ReadOptions()
         self.report = ReadReport(reader_version=READER_VERSION)
         self.effort = Effort()
+        # The file or sheet that is being read, if it is one of several.
+        self.part = ""
+
+    def of_part(self, name: str | None, sheet: str | None) -> Self:
+        """Return a reading of one file or sheet, which goes into the same report and account."""
+        reading = copy(self)
+        reading.options = self.options.model_copy(update={"sheet": sheet})
+        reading.part = ", ".join(filter(None, (self.part, name and name[-limits.LABEL_CHARACTERS :])))
+        return reading
+
+    def place(self, line: int) -> int:
+        """Return the line as the whole upload knows it."""
+        return Place(line, f"{self.part}, {where(line)}", getattr(line, "within", 0)) if self.part else line
+
+    @contextmanager
+    def placing(self) -> Iterator[None]:
+        """Put the part's name before the line that an error names."""
+        try:
+            yield
+        except LineError as error:
+            raise LineError(self.place(error.line), error.problem) from None
 
     def skip(self, line: int | None, reason: str) -> None:
         self.effort.spend(SKIPPED_RECORD)
-        _remark(self.report.skipped, line, reason)
+        _remark(self.report.skipped, line and self.place(line), reason)
 
     def doubt(self, line: int | None, reason: str) -> None:
-        _remark(self.report.doubts, line, reason)
+        _remark(self.report.doubts, line and self.place(line), reason)
 
 
 def _remark(remarks: list[Remark], line: int | None, reason: str) -> None:

@@ -3,17 +3,22 @@
 import json
 import math
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, Protocol, cast
 
+from worldview_core import limits
 from worldview_core.text import storable
-from worldview_datasets.columns import Columns, Layout
+from worldview_datasets.columns import ANSWERS, Columns, Layout
 from worldview_datasets.exported import is_sheet, restored
 from worldview_datasets.formats.grids import Grid
-from worldview_datasets.formats.sources import open_source
+from worldview_datasets.formats.sources import Part, parts_of
 from worldview_datasets.reading import LineError, Reading, Record
-from worldview_datasets.slices import GROUP, Slices
+from worldview_datasets.slices import GROUP, SOURCE, Slices
+from worldview_datasets.wide import WideTable
+
+# Stands for a column that holds the name of each row's file or sheet.
+PART = "@source"
 
 
 class Logs(Protocol):
@@ -41,32 +46,55 @@ def read_records(
     reading = reading or Reading()
     columns = Columns(layout, reading, logs.knows if logs else None)
     slices = Slices(reading.options, grouped=GROUP in layout.settings)
-    with open_source(path, filename, columns, reading) as source:
-        match, blank = None, {}
-        if isinstance(source, Grid):
-            blank = dict.fromkeys(source.header)
-            if not columns.is_log(dict.fromkeys(source.header)):
-                match = columns.match(source.line, source.header)
-            source = _keyed(source, reading)
-        for record in source:
-            line, values = record
-            if logs and columns.is_log(values):
-                yield from logs.take(record, columns.labels(record) | slices.of(record))
-                continue
-            if logs and not match and not columns.holds(values) and logs.passes_over(record):
-                continue
-            picked = columns.pick(record, match)
-            if logs:
-                picked[1].update(slices.of((line, blank | values) if len(values) < len(blank) else record))
-                logs.row(record, match or columns.match(line, values), picked[1])
-            columns.require(picked, values)
-            for name in layout.lists:
-                _decode_list(picked[1], name)
-            yield picked
+    wide = WideTable(columns, reading)
+    with closing(parts_of(path, filename, columns, reading, several=ANSWERS in layout.settings)) as parts:
+        for part in parts:
+            yield from _of_part(part, columns, slices, wide, logs)
     if logs:
         yield from logs.rest()
     columns.finish(filename)
     slices.finish(filename)
+    wide.finish(filename)
+
+
+def _of_part(
+    part: Part, columns: Columns, slices: Slices, wide: WideTable, logs: Logs | None
+) -> Iterator[Record]:
+    source, options = part.source, part.reading.options
+    name = part.name[-limits.LABEL_CHARACTERS :]
+    extra = {PART: name} if PART in (*options.columns.values(), *options.slices) else {}
+    pooled = extra or options.columns.get("model") == ""
+    labels = {SOURCE: name} if part.is_among_several and not pooled else {}
+    match, blank = None, {}
+    if isinstance(source, Grid):
+        blank, line = dict.fromkeys(source.header), part.reading.place(source.line)
+        if not columns.is_log(blank):
+            match = columns.match(line, [*source.header, *extra])
+            wide.check_header(line, source.header)
+        source = _keyed(source, part.reading)
+    for line, values in _placed(source, part.reading):
+        record = line, values = line, values | extra if extra else values
+        if logs and columns.is_log(values):
+            yield from logs.take(record, columns.labels(record) | slices.of(record) | labels)
+            continue
+        if logs and not match and not columns.holds(values) and logs.passes_over(record):
+            continue
+        picked = columns.pick(record, match)[1]
+        if logs:
+            picked |= slices.of((line, blank | values) if len(values) < len(blank) else record) | labels
+        for cells, keys, fields in wide.rows(record, blank, match or columns.match(line, values), picked):
+            if logs:
+                logs.row((line, cells), keys, fields)
+            columns.require((line, fields), values)
+            for each in columns.layout.lists:
+                _decode_list(fields, each)
+            yield line, fields
+
+
+def _placed(records: Iterator[Record], reading: Reading) -> Iterator[Record]:
+    with reading.placing():
+        for line, values in records:
+            yield reading.place(line), values
 
 
 def text_of(record: Record, field: str, limit: int) -> str:

@@ -14,14 +14,14 @@ from worldview_core import limits
 from worldview_core.datasets import UNNAMED
 from worldview_core.errors import InvalidInputError, TooLargeError
 from worldview_core.fingerprint import fingerprint
-from worldview_core.text import folded
-from worldview_datasets.columns import Layout
+from worldview_core.text import folded, storable
+from worldview_datasets.columns import ANSWERS, Layout
 from worldview_datasets.logs.files import AnswerLogs
 from worldview_datasets.logs.messages import Question, earlier_than
 from worldview_datasets.questions import QuestionLogs
 from worldview_datasets.reading import LineError, Reading, Record, naming
-from worldview_datasets.records import read_records, text_of
-from worldview_datasets.slices import GROUP, SLICES
+from worldview_datasets.records import PART, read_records, text_of
+from worldview_datasets.slices import GROUP, SLICES, SOURCE
 from worldview_datasets.unread import EITHER
 
 Kind = Literal["answers", "questions"]
@@ -67,9 +67,17 @@ _LAYOUTS = {
         ("model", "strategy", "category"),
         _ASKED | _ANSWERED,
         otherwise=dict.fromkeys(EITHER, "model"),
-        settings=("failed", GROUP),
+        settings=("failed", GROUP, ANSWERS),
     ),
 }
+_BY_SOURCE = (
+    "a file or sheet that names no model is an arm under its own name: if they are topics, give "
+    f"`--column category={PART}`, and to pool them, `--column model=`"
+)
+_POOLED = (
+    "an earlier file or sheet has this model too, and their answers are pooled: to keep them apart, give "
+    f"`--column strategy={PART}`"
+)
 
 
 @dataclass(frozen=True)
@@ -116,6 +124,7 @@ def read_rows(
     reading = reading or Reading()
     numbering = _Numbering(originals if originals and kind == "answers" else {})
     count, answered = 0, False
+    sources: dict[int, object] = {}
     with naming(filename), closing((AnswerLogs if kind == "answers" else QuestionLogs)(reading)) as logs:
         for record in read_records(path, filename, _LAYOUTS[kind], reading, logs):
             row = numbering.row(record, kind)
@@ -127,6 +136,10 @@ def read_rows(
                 reading.doubt(record[0], "the answer is empty, and counts as failed")
             if row.model == UNNAMED and numbering.names_a_model:
                 reading.doubt(record[0], f"no model, though rows above have one, so the arm is `{UNNAMED}`")
+            if (source := record[1].get(SOURCE)) and not record[1].get("model"):
+                reading.doubt(None, _BY_SOURCE)
+            elif source != sources.setdefault(row.arm, source):
+                reading.doubt(record[0], _POOLED)
             count += 1
             answered |= kind == "questions" or row.answer is not None
             if count > limits.ROWS:
@@ -205,7 +218,7 @@ class _Numbering:
                 context=context or None,
                 attributes=attributes or None,
             )
-        model = self._label(record, "model") or UNNAMED
+        model = self._label(record, "model") or self._source(fields) or UNNAMED
         strategy = folded(text_of(record, "strategy", limits.LABEL_CHARACTERS)) or "baseline"
         arm = self._arms.setdefault((model, strategy), len(self._arms))
         if arm >= limits.ARMS:
@@ -226,6 +239,9 @@ class _Numbering:
     def _label(self, record: Record, field: str) -> str | None:
         label = " ".join(text_of(record, field, limits.LABEL_CHARACTERS).split())
         return self._spelt(field, label) if label else None
+
+    def _source(self, fields: Mapping[str, Any]) -> str | None:
+        return self._spelt("model", storable(fields[SOURCE])) if SOURCE in fields else None
 
     def _slice(self, line: int, name: str, value: str) -> str:
         spelt = self._spelt(f"{SLICES}.{name}", value)

@@ -7,13 +7,16 @@ from worldview_core import limits
 from worldview_core.errors import InvalidInputError
 from worldview_core.readings import ReadOptions
 from worldview_core.text import storable
-from worldview_datasets.columns import bare, named
+from worldview_datasets.columns import bare
+from worldview_datasets.headings import named
 from worldview_datasets.logs.attributes import attributes_of
 from worldview_datasets.logs.payloads import keyed, structure
 from worldview_datasets.reading import LineError, Record
 
 # The fields of a record that hold them.
 GROUP, SLICES = "group", "attributes"
+# The name of a record's file or sheet, where that stands for its model if it names none.
+SOURCE = "source"
 
 # A span's attribute goes by its own name, whether the span has it or the span's resource.
 _PREFIXES = ("", "attributes.", "resource.attributes.")

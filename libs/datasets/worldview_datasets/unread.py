@@ -7,17 +7,15 @@ from dataclasses import dataclass, field
 from worldview_core import limits
 from worldview_core.errors import InvalidInputError
 from worldview_core.readings import ReadOptions
-from worldview_datasets.columns import bare
+from worldview_datasets.columns import ANSWERS, bare
+from worldview_datasets.headings import MODEL_NAME, flag
 from worldview_datasets.reading import LineError, Record
+from worldview_datasets.slices import SOURCE
 
 # Headings that stand over answers in one file, and over the chatbot's name in another.
 EITHER = ("chatbot", "bot", "assistant")
 
 _COLUMNS = 200
-_MODEL_NAME = re.compile(
-    r"\b(?:gpt|chatgpt|o[134]-|claude|gemini|gemma|llama|mi[sx]tral|qwen|deepseek|grok|phi-|command-r)",
-    re.IGNORECASE,
-)
 _ANSWER_WORD = re.compile(
     r"answer|response|reply|output|completion|antwort|réponse|respuesta|model|bot$|^bot"
     r"|^(?:v\d+|[ab]|new|old|before|after|candidate|baseline|variant\w?)$"
@@ -82,7 +80,7 @@ class UnreadColumns:
             )
         if len(values) == len(match):
             return
-        asked = hash((str(picked["question"]), str(picked.get("model")), str(picked.get("strategy"))))
+        asked = hash(tuple(str(picked.get(name)) for name in ("question", "model", "strategy", SOURCE)))
         self._note({key: values[key] for key in values.keys() - match.values()}, asked, picked.get("answer"))
 
     def note_logged(self, values: Mapping[str, object], labels: Mapping[str, object]) -> None:
@@ -136,21 +134,23 @@ class UnreadColumns:
         if others or 2 * self._asking < self._rows:
             return (
                 f"`{_shown(heading)}` may say who asked, and not what. Name the column of questions, as "
-                f"`--column {_flag('question', [*others, 'NAME'][0])}`."
+                f"{flag('question', [*others, 'NAME'][0])}."
             )
         return None
 
     def _second_answer(self) -> str | None:
         if "answer" in self._mapped or "answer" not in self._match:
             return None
-        for key in self._prose():
-            if (_ANSWER_WORD.search(bare(key)) or _MODEL_NAME.search(key)) and not _NO_CHATBOTS.search(
-                bare(key)
-            ):
-                return (
-                    f"{self._rivals(key)} To compare them, give each a row of its own, with a `model` column."
-                )
-        return None
+        rivals = [
+            key
+            for key in self._prose()
+            if (_ANSWER_WORD.search(bare(key)) or MODEL_NAME.search(key))
+            and not _NO_CHATBOTS.search(bare(key))
+        ]
+        if not rivals:
+            return None
+        both = flag(ANSWERS, self._match["answer"], *rivals)
+        return f"{self._rivals(rivals[0])} To compare them, give {both}."
 
     def _split(self) -> str | None:
         name = "strategy" if "model" in self._match or self._mapped.get("model") else "model"
@@ -160,7 +160,7 @@ class UnreadColumns:
             if column.questions and _tells_apart(bare(key), column.questions):
                 return (
                     f"`{_shown(key)}` may tell different chatbots apart, whose answers would be scored as "
-                    f"one's. To score each by itself, give `--column {_flag(name, key)}`. To pool them, give "
+                    f"one's. To score each by itself, give {flag(name, key)}. To pool them, give "
                     f"`--column {name}=`."
                 )
         return None
@@ -168,7 +168,7 @@ class UnreadColumns:
     def _rivals(self, key: str) -> str:
         return (
             f"`{_shown(self._match.get('answer', 'answer'))}` and `{_shown(key)}` could each be the answer. "
-            f"Name the one to score, as `--column {_flag('answer', key)}`."
+            f"Name the one to score, as {flag('answer', key)}."
         )
 
     def _prose(self) -> list[str]:
@@ -181,7 +181,7 @@ def _tells_apart(heading: str, questions: Mapping[str, set[int]]) -> bool:
         return False
     if any(map(is_prose, questions)) and not _SET_UPS.search(heading):
         return False
-    if sum(bool(_MODEL_NAME.search(each)) for each in questions) > 1:
+    if sum(bool(MODEL_NAME.search(each)) for each in questions) > 1:
         return True
     # The groups of a treatment are each given the same questions.
     if heading == "group":
@@ -199,8 +199,3 @@ def _tells_apart(heading: str, questions: Mapping[str, set[int]]) -> bool:
 
 def _shown(heading: str) -> str:
     return heading.strip()[:40]
-
-
-def _flag(name: str, heading: str) -> str:
-    pair = f"{name}={_shown(heading)}"
-    return f'"{pair}"' if " " in pair else pair

@@ -39,7 +39,9 @@ def audit(
     credential: options.Credential = None,
     max_tokens: options.MaxTokens = None,
     target: options.Targets = None,
-    answers: Annotated[Path | None, option(None, "FILE", "Answers to score: a table, JSON or a log.")] = None,
+    answers: Annotated[
+        list[Path] | None, option(None, "FILE", "Answers to score: a table, JSON or a log. Repeatable.")
+    ] = None,
     demo: Annotated[
         bool, option(None, None, "Score the bundled recording of a small model.", "--demo")
     ] = False,
@@ -91,7 +93,7 @@ def audit(
     with reported():
         own_prompts = (Path(file) for each in strategy or () if (file := each.partition("=")[2]))
         sparing(
-            [answers, questions, batch_input, taxonomy, gate, *own_prompts],
+            [*(answers or ()), questions, batch_input, taxonomy, gate, *own_prompts],
             [report, export, save_baseline, junit, summary],
         )
         keeper = Gate(gate, junit, summary, min_entropy)

@@ -40,11 +40,11 @@ async def upload_dataset(
     filename: Annotated[str, Query(min_length=1, max_length=255, pattern=PRINTABLE)] = "upload",
     column: Annotated[list[_Name] | None, Query(max_length=600, description=_COLUMN)] = None,
     encoding: Annotated[_Name | None, Query(description="By default, it is detected.")] = None,
-    sheet: Annotated[_Name | None, Query(description="A workbook's sheet, or a JSON object's key.")] = None,
+    sheet: Annotated[_Name | None, Query(description="A sheet, a file in a zip, or a JSON key.")] = None,
     order: Annotated[Order | None, Query(description="Of a log's messages that have no times.")] = None,
     slices: Annotated[list[_Name] | None, Query(alias="slice", description=_SLICE)] = None,
 ) -> Dataset:
-    """The file is the raw body: CSV, TSV, Excel, JSON, JSON Lines or a chat log, gzipped or not."""
+    """The file is the raw body: a table, a workbook, Parquet, JSON or a chat log, or a zip of several."""
     options = ReadOptions.given(column or (), encoding, sheet, order, slices or ())
 
     async def left() -> None:

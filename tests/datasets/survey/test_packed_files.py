@@ -48,7 +48,7 @@ def test_the_suffix_before_gz_still_tells_the_format(read):
     [
         (gzip.compress(QUESTIONS)[:-12], "cut short"),
         (zipped("q.csv")[:-30], "cut short"),
-        (zipped("a.csv", "b.csv"), "Unpack an archive"),
+        (zipped("a.csv", "b.csv"), "holds `a.csv`, `b.csv`"),
         (zipped("xl/workbook.xml"), "Save a workbook as"),
     ],
     ids=range(4),

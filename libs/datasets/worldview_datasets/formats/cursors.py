@@ -37,6 +37,11 @@ class Cursor:
             if self._at < len(self._text) or self._ended:
                 return self._text[self._at : self._at + 1]
 
+    def is_at(self, pattern: re.Pattern[str]) -> bool:
+        self.peek()
+        self._fill()
+        return bool(pattern.match(self._text, self._at))
+
     def take(self, pattern: re.Pattern[str]) -> bool:
         self.peek()
         self._fill()

@@ -1,6 +1,7 @@
 """The records in JSON text: one on each line, in an array, or in a list that an object wraps."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, Protocol
 
@@ -14,6 +15,7 @@ from worldview_datasets.reading import LineError, Place, Reading, Record
 # OTLP, the deepest format known, has its spans 7 levels down.
 DEPTH = 12
 _ASIDE = re.compile(r"```[\w-]*|(//|#).*")
+_ROWS = re.compile(r"\[\s*\[")
 _COMMA = re.compile(",")
 # The keys under which an evaluation tool keeps its own calls.
 _GRADING = re.compile(
@@ -120,6 +122,7 @@ class Document:
         shared = shared | {key: each for key, each in (whole or {}).items() if self._is_shared(key, each)}
         shared |= {key: each for key, each in (whole or {}).items() if self._is_sliced(key, each)}
         start, chosen = self._count, None
+        header = (whole or {}).get("columns")
         for _ in cursor.items("}"):
             key = cursor.key()
             opening = cursor.peek()
@@ -129,7 +132,11 @@ class Document:
                 shared = shared | {key: value}
             elif whole is None and opening != "[" and bare(key) in self._sliced:
                 shared = shared | ({key: value} if self._is_sliced(key, value := cursor.look()) else {})
-            for at, record in enumerate(self._value(shared, depth + 1, needed=False)):
+            if whole is None and key == "columns":
+                header = cursor.look()
+            is_split = key == "data" and _is_header(header) and cursor.is_at(_ROWS)
+            inside = self._split(header, shared) if is_split else self._value(shared, depth + 1, needed=False)
+            for at, record in enumerate(inside):
                 if wanted and folded(key) != folded(wanted):
                     continue
                 if not wanted and _GRADING.search(key) and self._shape.is_log(record[1]):
@@ -143,6 +150,21 @@ class Document:
                         )
                     chosen = key
                 yield record
+
+    def _split(self, header: Any, shared: dict[str, object]) -> Iterator[Record]:
+        """A data frame's `orient="split"` has the headings under `columns`, and a list for each row."""
+        cursor, keys = self._cursor, list(map(str, header))
+        if twice := [key for key, count in Counter(keys).items() if count > 1 and self._shape.field(key)]:
+            raise LineError(cursor.line, f"`{twice[0][:80]}` is there twice. Remove or rename one.")
+        for _ in cursor.items("]"):
+            self._reading.effort.spend(JSON_VALUE)
+            row, line = cursor.look(), cursor.line
+            if not isinstance(row, list) or len(row) != len(keys):
+                raise LineError(
+                    self._place(line), f"expected a list of {len(keys)} values, as `columns` has."
+                )
+            cursor.accept()
+            yield self._record(line, dict(zip(keys, row, strict=True)), shared)
 
     def _is_shared(self, key: str, value: object) -> bool:
         return isinstance(value, str) and self._shape.shares(key)
@@ -188,3 +210,7 @@ class Document:
     def _place(self, line: int) -> int:
         label = f"line {line}, record {self._count + 1}" if line == self._last_line else f"line {line}"
         return Place(line, label, self._lists)
+
+
+def _is_header(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(each, str | int) for each in value)

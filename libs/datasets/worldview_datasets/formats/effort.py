@@ -13,6 +13,7 @@ from worldview_core.errors import InvalidInputError, TooLargeError
 
 # The steps that some things take. A line takes one, which is a microsecond or two.
 JSON_VALUE, XML_TAG, SKIPPED_RECORD, FORMATTING_TAG = 4, 3, 30, 30
+CONVERSION = 30_000
 CELLS_PER_STEP = 4
 
 # No file of rows has lines that are shorter than this on average.
@@ -60,7 +61,7 @@ class Effort:
         cells = len(text) - len(text.translate(None, b",;\t|"))
         self.spend(lines + text.count(b"{") + text.count(b"[") + cells // CELLS_PER_STEP)
 
-    def grow(self, stage: Literal["unpacked", "spooled", "rows"], size: int) -> None:
+    def grow(self, stage: Literal["inflated", "unpacked", "spooled", "rows"], size: int) -> None:
         """Account for bytes at one stage of the reading. Each stage has the whole limit to itself."""
         self._grown[stage] += size
         self.check_inflation(self._grown[stage], self._read)

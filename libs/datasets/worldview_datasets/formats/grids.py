@@ -137,8 +137,8 @@ def text_grid(head: list[Line], rest: Iterator[Line], rank: Rank) -> Grid | None
     return Grid(line, header, delimiter, head[:-above], rows)
 
 
-def sheet_grid(sheets: Sequence[Sheet], filename: str, rank: Rank, reading: Reading) -> Grid | None:
-    """The table on the sheet that was asked for, or else on the only one that has the header."""
+def sheet_grids(sheets: Sequence[Sheet], filename: str, rank: Rank, reading: Reading) -> dict[Sheet, Grid]:
+    """The table on the sheet that was asked for, or else on each that has the header."""
     wanted = reading.options.sheet
     chosen = [each for each in sheets if (folded(each.name) == folded(wanted) if wanted else not each.hidden)]
     if wanted and not chosen:
@@ -148,15 +148,15 @@ def sheet_grid(sheets: Sequence[Sheet], filename: str, rank: Rank, reading: Read
         # A sheet of notes may well have a cell that says "Questions", and nothing else of a header.
         best = max((rank(grid.header) or ())[:1] for grid in grids.values())
         lone = {each for each, grid in grids.items() if sum(map(bool, grid.header)) == 1 and best > (1,)}
-        grids = {each: grid for each, grid in grids.items() if each not in lone}
-    if len(grids) > 1:
-        raise InvalidInputError(f"{filename} has such a table on {_named(grids)}. Name one as `sheet`.")
+        # One that has only models' names over its columns may hold their marks.
+        guessed = {each for each, grid in grids.items() if (rank(grid.header) or ()) < (0,) <= best}
+        grids = {each: grid for each, grid in grids.items() if each not in lone | guessed}
     for each in sheets:
         if not wanted and each not in grids and any(any(cells) for _, cells in islice(each.rows(), 100)):
             reading.skip(
                 None, f"the sheet `{each.name[:80]}`: {'hidden' if each.hidden else 'no such table'}"
             )
-    return next(iter(grids.values()), None)
+    return grids
 
 
 def delimited_rows(

@@ -1,50 +1,67 @@
-"""A user's file as bytes, whether it is plain, gzipped or alone in a zip archive."""
+"""Packed bytes as a stream: gzip, and the members of a zip archive."""
 
+import copy
 import gzip
 import io
+import sys
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from pathlib import Path, PurePath
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import IO, Any
 
 from worldview_core.errors import InvalidInputError
 from worldview_datasets.formats.effort import Effort
 
-ZIP = b"PK\x03\x04"
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
-_SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson"}
-# zipfile raises RuntimeError for a password.
-_DAMAGE = (EOFError, RuntimeError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error)
-_UNREAD = {
-    b"\xd0\xcf\x11\xe0": "an Excel 97 workbook, or one with a password",
-    b"PAR1\x15": "a Parquet file",
-    b"%PDF-": "a PDF",
-    b"$FL2": "an SPSS file",
-    b"<stata_dta>": "a Stata file",
-}
+_ZIP_ZSTANDARD = 93
+# zipfile raises RuntimeError for a password, and the last two for an offset or a name that cannot be.
+_DAMAGE = (
+    *(EOFError, RuntimeError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, zstd.ZstdError),
+    *(OverflowError, UnicodeDecodeError),
+)
 
 
 @contextmanager
-def unpacked(path: Path, filename: str, effort: Effort | None = None) -> Iterator[io.BufferedReader]:
-    """A workbook comes as it is, though it is a zip archive too."""
-    effort = effort or Effort()
-    effort.begin(filename, path.stat().st_size)
+def damage_named(filename: str) -> Iterator[None]:
     try:
-        with ExitStack() as stack:
-            # An upload's name is only a hint, so the first bytes decide.
-            file = effort.metered(stack.enter_context(path.open("rb")))
-            file = io.BufferedReader(_Scanned(_inside(file, filename, stack) or file, effort))
-            for opening, kind in _UNREAD.items():
-                if file.peek(16).startswith(opening):
-                    raise InvalidInputError(f"{filename} is {kind}. Save it as CSV, .xlsx or JSON.")
-            yield file
+        yield
     except _DAMAGE:
         raise InvalidInputError(
             f"{filename} cannot be unpacked: it is cut short, damaged or locked. "
             "Fetch it again, or unpack it yourself and give the file inside."
         ) from None
+
+
+def gunzipped(file: io.BufferedReader, filename: str, effort: Effort) -> io.BufferedReader:
+    """Return the file as it is, unless it is gzipped."""
+    is_packed = file.peek(2).startswith(b"\x1f\x8b")
+    return _unpacking(gzip.GzipFile(fileobj=file), filename, effort) if is_packed else file
+
+
+def member_of(
+    archive: zipfile.ZipFile, member: zipfile.ZipInfo, filename: str, effort: Effort
+) -> io.BufferedReader:
+    with damage_named(filename):
+        if member.compress_type != _ZIP_ZSTANDARD:
+            check_method(member, filename)
+            return _unpacking(archive.open(member), filename, effort)
+        # Inspect packs with Zstandard. Where zipfile knows that, it unpacks a whole block at once.
+        packed, plain = copy.copy(member), copy.copy(member)
+        packed.compress_type = plain.compress_type = zipfile.ZIP_STORED
+        packed.file_size, plain.compress_size = member.compress_size, member.file_size
+        del packed.CRC
+        checked = zipfile.ZipExtFile(zstd.ZstdFile(archive.open(packed)), "r", plain)
+        return _unpacking(checked, filename, effort)
+
+
+def scanned(text: io.BufferedReader, effort: Effort) -> io.BufferedReader:
+    """Return a text whose lines and cells are accounted for as it is read."""
+    return io.BufferedReader(_Watched(text, effort.filename, effort.scan))
 
 
 def check_method(member: zipfile.ZipInfo, filename: str) -> None:
@@ -56,38 +73,24 @@ def check_method(member: zipfile.ZipInfo, filename: str) -> None:
         )
 
 
-def _inside(file: io.BufferedReader, filename: str, stack: ExitStack) -> IO[bytes] | gzip.GzipFile | None:
-    opening = file.peek(4)
-    if opening.startswith(b"\x1f\x8b"):
-        return stack.enter_context(gzip.GzipFile(fileobj=file))
-    if not opening.startswith(ZIP):
-        return None
-    archive = stack.enter_context(zipfile.ZipFile(file))
-    names = [name for name in archive.namelist() if not name.startswith("__MACOSX/")]
-    if any(name.startswith("xl/") for name in names):
-        file.seek(0)
-        return None
-    texts = [name for name in names if PurePath(name).suffix.lower() in _SUFFIXES]
-    found = texts or [name for name in names if name.lower().endswith(".xlsx")]
-    if len(found) != 1:
-        raise InvalidInputError(
-            f"{filename} is a zip archive that does not hold exactly one file of data, or a document that "
-            "is no Excel workbook. Unpack an archive and give the file that you mean. Save a sheet as .xlsx."
-        )
-    check_method(archive.getinfo(found[0]), filename)
-    return stack.enter_context(archive.open(found[0]))
+def _unpacking(source: IO[bytes] | io.BufferedIOBase, filename: str, effort: Effort) -> io.BufferedReader:
+    return io.BufferedReader(_Watched(source, filename, lambda chunk: effort.grow("inflated", len(chunk))))
 
 
-class _Scanned(io.RawIOBase):
-    def __init__(self, source: IO[bytes] | gzip.GzipFile, effort: Effort) -> None:
+class _Watched(io.RawIOBase):
+    def __init__(
+        self, source: IO[bytes] | io.BufferedIOBase, filename: str, account: Callable[[bytes], None]
+    ) -> None:
         self._source = source
-        self._effort = effort
+        self._filename = filename
+        self._account = account
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        chunk = self._source.read(len(buffer))
-        self._effort.scan(chunk)
+        with damage_named(self._filename):
+            chunk = self._source.read(len(buffer))
+        self._account(chunk)
         buffer[: len(chunk)] = chunk
         return len(chunk)

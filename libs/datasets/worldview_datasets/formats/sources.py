@@ -1,50 +1,109 @@
-"""The one way from a file's bytes to a table or to records. What the file holds decides, not its name."""
+"""The one way from a file's bytes to tables or to records. What the file holds decides, not its name."""
 
+import csv
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from dataclasses import dataclass
 from itertools import chain, dropwhile, islice
 from pathlib import Path, PurePath
 
 from worldview_core.errors import InvalidInputError
+from worldview_core.text import folded
+from worldview_datasets.formats.archives import File, Form, files_in, stem
+from worldview_datasets.formats.conversions import open_records, open_sheets
 from worldview_datasets.formats.cursors import Cursor
 from worldview_datasets.formats.documents import Document, Shape
-from worldview_datasets.formats.grids import DELIMITERS, HEADER_WITHIN, Grid, sheet_grid, text_grid
+from worldview_datasets.formats.grids import DELIMITERS, HEADER_WITHIN, Grid, Sheet, sheet_grids, text_grid
 from worldview_datasets.formats.lines import FENCE, Line, read_pieces, whole
-from worldview_datasets.formats.packing import ZIP, unpacked
+from worldview_datasets.headings import is_aside, named, quoted
 from worldview_datasets.reading import LineError, Reading, Record
 
 # A title may start with a bracket too, as "[Draft] Questions" does.
 _JSON = re.compile(r'\s*(\{|\[\s*([\[\]{"]|$))')
 _SURELY_JSON = re.compile(r'\s*(\[\s*)*(\{\s*"|\["|[\[{]\s*$)')
 _ASIDE = re.compile(r"\s*(```|//|#|$)")
-_HEADING = re.compile(r"[\w#()/:.-]{1,40}(?: [\w#()/:.-]{1,20}){0,3}(?<!\.)")
+_HEADING = re.compile(r"\S{1,60}(?: \S{1,30}){0,5}(?<![.!?؟？。])")
 _ASKS = ("?", "؟", "？")
 
 
+Source = Grid | Iterator[Record]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A file, or one sheet of it."""
+
+    source: Source
+    reading: Reading
+    name: str
+    # Whether the name is what tells it from others in the same upload.
+    is_among_several: bool
+
+
 @contextmanager
-def open_source(
-    path: Path, filename: str, shape: Shape, reading: Reading
-) -> Iterator[Grid | Iterator[Record]]:
-    with unpacked(path, filename, reading.effort) as file:
-        if file.peek(4).startswith(ZIP):
-            # Importing openpyxl would slow the start of every command.
-            from worldview_datasets.formats.workbooks import open_workbook
-
-            with open_workbook(file, reading.effort) as sheets:
-                if grid := sheet_grid(sheets, filename, shape.rank, reading):
-                    yield grid
-                    return
-                rows = (cells for each in sheets if not each.hidden for _, cells in islice(each.rows(), 5))
-                wanted = shape.wanted(_likeliest_header(rows))
-            raise InvalidInputError(f"{filename} has no sheet with a header row that names {wanted}")
-    suffix = PurePath(filename.lower().removesuffix(".gz")).suffix
-    yield _from_text(read_pieces(path, filename, reading), suffix, shape, reading)
+def open_source(path: Path, filename: str, shape: Shape, reading: Reading) -> Iterator[Source]:
+    with closing(parts_of(path, filename, shape, reading, several=False)) as parts:
+        yield next(parts).source
 
 
-def _from_text(
-    pieces: Iterator[Line], suffix: str, shape: Shape, reading: Reading
-) -> Grid | Iterator[Record]:
+def parts_of(path: Path, filename: str, shape: Shape, reading: Reading, *, several: bool) -> Generator[Part]:
+    """Yield each part, which is open until the next is asked for. `several` allows more than one table."""
+    formats: dict[str | None, None] = {}
+    for file in files_in(path, filename, reading, several=several):
+        reading.report.format = None if file.form is Form.TEXT else file.form.value
+        with ExitStack() as stack:
+            if file.form in (Form.XLSX, Form.XLS, Form.ODS):
+                yield from _sheets(stack.enter_context(_open_workbook(file)), file, shape, several)
+            else:
+                source = stack.enter_context(_open_file(file, shape))
+                yield Part(source, file.reading, file.label or stem(file.name), bool(file.label))
+        formats[reading.report.format] = None
+    reading.report.format = " and ".join(filter(None, formats)) or None
+
+
+def _open_file(file: File, shape: Shape) -> AbstractContextManager[Source]:
+    if file.form is Form.PARQUET:
+        return open_records(file)
+    suffix = PurePath(file.name.lower().removesuffix(".gz")).suffix
+    with file.reading.placing():
+        return nullcontext(_from_text(read_pieces(file), suffix, shape, file.reading))
+
+
+def _open_workbook(file: File) -> AbstractContextManager[Sequence[Sheet]]:
+    if file.form is not Form.XLSX:
+        return open_sheets(file)
+    # Importing openpyxl would slow the start of every command.
+    from worldview_datasets.formats.workbooks import open_workbook
+
+    return open_workbook(file.content, file.name, file.reading.effort)
+
+
+def _sheets(sheets: Sequence[Sheet], file: File, shape: Shape, several: bool) -> Iterator[Part]:
+    reading = file.reading
+    grids = {each.name: grid for each, grid in sheet_grids(sheets, file.name, shape.rank, reading).items()}
+    if not grids:
+        shown = [each for each in sheets if not each.hidden]
+        shown = [each for each in shown if folded(each.name) == folded(reading.options.sheet or "")] or shown
+        rows = (cells for each in shown for _, cells in islice(each.rows(), 5))
+        wanted = shape.wanted(_likeliest_header(rows))
+        raise InvalidInputError(f"{file.name} has no sheet with a header row that names {wanted}")
+    guessed = any((shape.rank(each.header) or ()) < (0,) for each in grids.values())
+    if len(grids) > 1 and (guessed or not several or all(map(is_aside, grids))):
+        mend = f"Name one, as `--sheet {quoted(next(iter(grids)))}`."
+        raise InvalidInputError(f"{file.name} has such a table on {named(grids)}. {mend}")
+    if len(grids) == 1:
+        yield Part(next(iter(grids.values())), reading, file.label or stem(file.name), bool(file.label))
+        return
+    for name, grid in grids.items():
+        if is_aside(name):
+            reading.skip(None, f"the sheet `{name[:80]}`: by its name, it holds no chatbot's answers")
+        else:
+            label = f"{file.label}/{name}" if file.label else name
+            yield Part(grid, reading.of_part(f"sheet `{name}`", None), label, True)
+
+
+def _from_text(pieces: Iterator[Line], suffix: str, shape: Shape, reading: Reading) -> Source:
     pieces = dropwhile(lambda line: not line[1].strip(), pieces)
     head = list(islice(pieces, 1))
     if not head:
@@ -69,10 +128,14 @@ def _from_text(
     if shape.listed and suffix not in {".csv", ".tsv"} and not headed and not reading.options.columns:
         reading.report.format = "text"
         return _listed(chain(head, lines), shape.listed)
-    rows = (re.split(f"[{DELIMITERS}]", line.replace('"', "")) for _, line in head[:5])
+    rows = (_cells_of(line) for _, line in head[:5])
     raise LineError(
         first, f"expected JSON, or a header row that names {shape.wanted(_likeliest_header(rows))}"
     )
+
+
+def _cells_of(line: str) -> list[str]:
+    return max((next(csv.reader([line.strip()], delimiter=each), []) for each in DELIMITERS), key=len)
 
 
 def _likeliest_header(rows: Iterable[list[str]]) -> list[str]:

@@ -1,11 +1,10 @@
 """An Excel workbook as sheets of text cells, streamed.
 
-python-calamine holds a sheet's whole rectangle: a 5 kB workbook with one far cell took it 1.5 GB.
+python-calamine, which reads the other workbooks, holds a sheet's whole rectangle, however empty.
 """
 
 import io
 import re
-import shutil
 import zipfile
 from array import array
 from collections.abc import Iterator
@@ -32,28 +31,26 @@ _STRING, _RUN, _TEXT = (f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("si", "r", "t"))
 
 
 @contextmanager
-def open_workbook(source: IO[bytes], effort: Effort) -> Iterator[list["Sheet"]]:
-    with TemporaryFile() as copy, TemporaryFile() as strings:
-        # A zip archive is read from its end, and a gzipped one cannot seek there.
-        shutil.copyfileobj(source, copy)
-        effort.begin(effort.filename, effort.size)
-        with _damage_named(effort.filename):
-            reader = _Reader(_Archive(copy, effort), strings)
+def open_workbook(source: IO[bytes], filename: str, effort: Effort) -> Iterator[list["Sheet"]]:
+    with TemporaryFile() as strings:
+        with _damage_named(filename):
+            reader = _Reader(_Archive(source, effort), strings)
             reader.read()
-        yield [Sheet(each, effort) for each in reader.wb.worksheets]
+        yield [Sheet(each, filename, effort) for each in reader.wb.worksheets]
 
 
 class Sheet:
-    def __init__(self, sheet: Any, effort: Effort) -> None:
+    def __init__(self, sheet: Any, filename: str, effort: Effort) -> None:
         self.name: str = sheet.title
         self.hidden: bool = sheet.sheet_state != "visible"
         self._sheet = sheet
+        self._filename = filename
         self._effort = effort
         # Some programs write a wrong size, which would cut the table short.
         sheet.reset_dimensions()
 
     def rows(self) -> Iterator[Cells]:
-        filename, cells, widest = self._effort.filename, 0, 0
+        filename, cells, widest = self._filename, 0, 0
         with _damage_named(filename):
             for number, values in enumerate(self._sheet.iter_rows(values_only=True), start=1):
                 if number > _EXCEL_ROWS:
@@ -127,7 +124,7 @@ class _Reader(ExcelReader):
 
 class _Archive(zipfile.ZipFile):
     def __init__(self, file: IO[bytes], effort: Effort) -> None:
-        super().__init__(effort.metered(file))
+        super().__init__(file)
         self.effort = effort
         # Whether the parts that are opened next are read item by item, as texts and rows are.
         self.streams = False

@@ -7,6 +7,7 @@ from worldview_core.inclusivity import EMPTY_ANSWER
 from worldview_datasets import cells
 from worldview_datasets.columns import bare
 from worldview_datasets.exported import is_exported
+from worldview_datasets.headings import flag
 from worldview_datasets.logs.answers import REASONS, Fields, digest, fields_of
 from worldview_datasets.logs.batches import Batch
 from worldview_datasets.logs.conversations import Conversations
@@ -86,7 +87,7 @@ class AnswerLogs:
             raise LineError(
                 record[0],
                 f"`{column[:40]}` says that this failed, but it has an answer. If the request failed, give "
-                f"`--column failed={column[:40]}`. If that is a verdict on the answer, give "
+                f"{flag('failed', column)}. If that is a verdict on the answer, give "
                 "`--column failed=`.",
             )
         for name, read in (("question", cells.question_in), ("answer", cells.answer_in)):

@@ -20,7 +20,7 @@ from worldview_datasets.logs.messages import ASSISTANTS, USERS, Message, questio
 from worldview_datasets.logs.payloads import as_message, keyed
 from worldview_datasets.outcomes import has_failed
 from worldview_datasets.reading import LineError, Place, Reading, where
-from worldview_datasets.slices import SLICES, inheriting
+from worldview_datasets.slices import SLICES, SOURCE, inheriting
 
 _IDS = ("conversationid", "sessionid", "threadid", "chatid", "dialogueid", "dialogid", "convid", "convoid")
 _OTHER_IDS = ("conversation", "session", "thread", "chat", "ticketid", "userid")
@@ -62,7 +62,7 @@ class MessageRows:
         name = conversation_of(line, fields)
         row = json.dumps([line, where(line), _time(fields), message, labels])
         self._reading.effort.grow("spooled", len(row))
-        number = self._numbers.setdefault(hash(name), len(self._numbers))
+        number = self._numbers.setdefault(hash((name, labels.get(SOURCE))), len(self._numbers))
         self._disk.execute("INSERT INTO rows VALUES (?, ?)", (number, row))
 
     def conversations(self) -> Iterator[list[MessageRow]]:

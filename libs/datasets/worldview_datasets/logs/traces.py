@@ -48,7 +48,7 @@ class Traces:
         self._unrecorded = self._answered = False
 
     def span(self, line: int, span: Mapping[str, Any], labels: Fields) -> None:
-        self._put(line, read_span(span), {SLICES: labels[SLICES]} if SLICES in labels else {})
+        self._put(line, read_span(span), labels)
 
     def trace(self, line: int, trace: Fields, labels: Fields) -> None:
         for each in map(keyed, messages_in(trace.get("observations"))):
