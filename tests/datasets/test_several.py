@@ -77,7 +77,9 @@ def test_a_row_of_a_log_is_no_header(said):
 def test_each_sheet_is_an_arm_unless_it_holds_expected_answers_or_marks(taken, workbook):
     ava, marks = [["question", "answer"], ["Why?", KANT]], [["Question", "GPT-4"], ["Why?", 4]]
     content = workbook(Ava=ava, Max=B, Expected=B, Summary=marks)
-    assert arms(taken(content)[0]) == [("Ava", 0, KANT), ("Max", 0, LAOZI)]
+    rows, report = taken(content)
+    assert arms(rows) == [("Ava", 0, KANT), ("Max", 0, LAOZI)]
+    assert report.doubts[0].rows == ["sheet `Ava`, row 1", "sheet `Max`, row 1"]
     assert {row.model for row in taken(content, "model=")[0]} == {"unnamed"}
     topics, _ = taken(content, "category=@source")
     assert [(row.model, row.category) for row in topics] == [("unnamed", "Ava"), ("unnamed", "Max")]

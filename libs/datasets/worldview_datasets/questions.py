@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from worldview_core import limits
 from worldview_datasets import cells
+from worldview_datasets.apps.answers import THREADS
 from worldview_datasets.contexts import Context, context_in, questions_in
 from worldview_datasets.logs.answers import UNASKED, Fields
 from worldview_datasets.logs.batches import body_of
@@ -22,6 +23,10 @@ class QuestionLogs(AnswerLogs):
     def take(self, record: Record, labels: Fields) -> Iterator[Record]:
         line, value = record
         kind, fields = self._kind(value), keyed(value)
+        if kind in THREADS:
+            said = THREADS[kind](value).messages
+            asked = (each for each in questions_in(enumerate(said)) if not said[each[0]].get("given"))
+            return _records(line, labels, asked)
         if kind is Kind.REQUEST:
             question, context = question_from(body_of(fields)), context_in(messages_from(body_of(fields)))
             found = [(0, question, context)] if question else []

@@ -9,6 +9,7 @@ from typing import Any, Protocol, cast
 
 from worldview_core import limits
 from worldview_core.text import storable
+from worldview_datasets.apps.evaluations import is_promptfoo_table, promptfoo_results
 from worldview_datasets.columns import ANSWERS, Columns, Layout
 from worldview_datasets.exported import is_sheet, restored
 from worldview_datasets.formats.grids import Grid
@@ -19,6 +20,11 @@ from worldview_datasets.wide import WideTable
 
 # Stands for a column that holds the name of each row's file or sheet.
 PART = "@source"
+
+_BY_SHEET = (
+    "a sheet with no column of models is an arm under its own name: if the sheets are topics, give "
+    f"`--column category={PART}`, and to pool them, `--column model=`"
+)
 
 
 class Logs(Protocol):
@@ -71,6 +77,8 @@ def _of_part(
         if not columns.is_log(blank):
             match = columns.match(line, [*source.header, *extra])
             wide.check_header(line, source.header)
+            if labels and part.is_sheet and "model" not in match:
+                part.reading.doubt(source.line, _BY_SHEET)
         source = _keyed(source, part.reading)
     for line, values in _placed(source, part.reading):
         record = line, values = line, values | extra if extra else values
@@ -116,6 +124,8 @@ def text_of(record: Record, field: str, limit: int) -> str:
 
 
 def _keyed(grid: Grid, reading: Reading) -> Iterator[Record]:
+    if is_promptfoo_table(grid.header):
+        return promptfoo_results(grid.header, grid.rows(reading))
     rows = ((line, dict(zip(grid.header, cells, strict=False))) for _, line, cells in grid.rows(reading))
     return restored(rows) if is_sheet(grid.header) else cast(Iterator[Record], rows)
 

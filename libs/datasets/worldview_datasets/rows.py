@@ -70,10 +70,6 @@ _LAYOUTS = {
         settings=("failed", GROUP, ANSWERS),
     ),
 }
-_BY_SOURCE = (
-    "a file or sheet that names no model is an arm under its own name: if they are topics, give "
-    f"`--column category={PART}`, and to pool them, `--column model=`"
-)
 _POOLED = (
     "an earlier file or sheet has this model too, and their answers are pooled: to keep them apart, give "
     f"`--column strategy={PART}`"
@@ -136,9 +132,7 @@ def read_rows(
                 reading.doubt(record[0], "the answer is empty, and counts as failed")
             if row.model == UNNAMED and numbering.names_a_model:
                 reading.doubt(record[0], f"no model, though rows above have one, so the arm is `{UNNAMED}`")
-            if (source := record[1].get(SOURCE)) and not record[1].get("model"):
-                reading.doubt(None, _BY_SOURCE)
-            elif source != sources.setdefault(row.arm, source):
+            if (source := record[1].get(SOURCE)) != sources.setdefault(row.arm, source):
                 reading.doubt(record[0], _POOLED)
             count += 1
             answered |= kind == "questions" or row.answer is not None

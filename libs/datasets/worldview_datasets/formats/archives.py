@@ -26,6 +26,7 @@ _DEPTH = 2
 _TEXTS = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson"}
 _DATA = {*_TEXTS, ".xlsx", ".xls", ".ods", ".parquet", ".eval", ".gz", ".zip"}
 _HIDDEN = re.compile(r"(?:^|/)(?:__MACOSX/|\.[^./]|~\$)|/$")
+_CONVERSATIONS = re.compile(r"conversations(?:-\d{3})?\.json")
 _ABOUT = re.compile(r"readme|licen[cs]e", re.IGNORECASE)
 _UNREAD = {b"%PDF-": "a PDF", b"$FL2": "an SPSS file", b"<stata_dta>": "a Stata file"}
 
@@ -36,6 +37,7 @@ class Form(StrEnum):
     XLS = "Excel 97"
     ODS = "OpenDocument"
     PARQUET = "Parquet"
+    INSPECT = ".eval"
 
 
 _OPENINGS = {b"\xd0\xcf\x11\xe0": Form.XLS, b"PAR1\x15": Form.PARQUET}
@@ -101,6 +103,8 @@ def _files(
 def _form_of(names: list[str]) -> Form | None:
     if any(each.startswith("xl/") for each in names):
         return Form.XLSX
+    if "_journal/start.json" in names or {"header.json", "summaries.json"} <= set(names):
+        return Form.INSPECT
     return Form.ODS if "content.xml" in names and "mimetype" in names else None
 
 
@@ -109,22 +113,27 @@ def _members(
 ) -> list[tuple[str, Reading, str | None]]:
     """The members to read, each with its own reading and its label."""
     names = found = list(dict.fromkeys(archive.namelist()))
+    is_export = False
     if archive.comment != ALL_DATA:
         names = [each for each in names if not _HIDDEN.search(each)]
         found = [each for each in names if PurePosixPath(each).suffix.lower() in _DATA]
         found = [each for each in found if not _ABOUT.fullmatch(stem(each))] or found
+        # The exports of ChatGPT and Claude also hold the account's details, and the files that were attached.
+        chats = [each for each in found if _CONVERSATIONS.fullmatch(PurePosixPath(each).name)]
+        is_export = len({PurePosixPath(each).parent for each in chats}) == 1
+        found = chats if is_export else found
     if not found:
         raise InvalidInputError(
             f"{filename} is a zip archive with no file of data, or a document that is no workbook. It holds "
             f"{named(names) or 'nothing'}. Give a table, JSON or a log."
         )
     wanted = folded(reading.options.sheet or "")
-    if len(found) > 1 and (chosen := [each for each in found if folded(each) == wanted]):
+    if len(names) > 1 and (chosen := [each for each in names if folded(each) == wanted]):
         return [(chosen[0], reading.of_part(None, None), None)]
     if not several:
         # A table may come with a workbook that explains its codes.
         found = [each for each in found if PurePosixPath(each).suffix.lower() in _TEXTS] or found
-    if len(found) > 1 and not several:
+    if len(found) > 1 and not (several or is_export):
         raise InvalidInputError(
             f"{filename} holds {named(found)}. Name one, as `--sheet {quoted(found[0])}`."
         )
@@ -134,8 +143,8 @@ def _members(
         reading.skip(None, f"the archive's other files, such as {named(others, most=5)}")
     if len(found) == 1:
         return [(found[0], reading, None)]
-    labels = _labels(found)
-    return [(each, reading.of_part(each, reading.options.sheet), labels[each]) for each in found]
+    labels = {} if is_export else _labels(found)
+    return [(each, reading.of_part(each, reading.options.sheet), labels.get(each)) for each in found]
 
 
 def _labels(names: list[str]) -> dict[str, str]:

@@ -5,14 +5,18 @@ ijson refuses the NaN that pandas writes, and its errors quote the file and name
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
+from worldview_datasets.formats.effort import JSON_VALUE, Effort
 from worldview_datasets.formats.lines import LINE_CHARACTERS, Line
 from worldview_datasets.reading import LineError
 
 TOO_LARGE = object()
 
 _SPACE = re.compile(r"\s*")
+_IN_STRING = re.compile(r'(?:[^"\\]+|\\.){1,1000}')
+_QUOTE = re.compile('"')
+_LEVELS = 12
 _DECODER = json.JSONDecoder()
 
 
@@ -71,6 +75,36 @@ class Cursor:
     def accept(self) -> None:
         """Go past the value that `look` gave."""
         self._move(self._end)
+
+    def skip(self, effort: Effort, levels: int = _LEVELS) -> None:
+        """Go past the value that starts here, however large it is."""
+        effort.spend(JSON_VALUE)
+        if self.look() is not TOO_LARGE:
+            self.accept()
+        elif (opening := self.peek()) == '"':
+            self._at += 1
+            while self.take(_IN_STRING):
+                pass
+            if not self.take(_QUOTE):
+                raise self.fault("it is cut short")
+        elif opening in "[{" and levels:
+            for _ in self.items("]" if opening == "[" else "}"):
+                if opening == "{":
+                    self.key()
+                self.skip(effort, levels - 1)
+        else:
+            raise self.fault("nested too deeply")
+
+    def picked(self, keys: Collection[str], effort: Effort) -> dict[str, object]:
+        """Go past an object, however large it is, and return what it has under these keys."""
+        if self.peek() != "{":
+            raise LineError(self.line, "expected a JSON object.")
+        found = {}
+        for _ in self.items("}"):
+            if (key := self.key()) in keys:
+                found[key] = self.look()
+            self.skip(effort)
+        return found
 
     def items(self, closing: str) -> Iterator[None]:
         """Go inside an array or object, and stop at each item for the caller to go past it."""

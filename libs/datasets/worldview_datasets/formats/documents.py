@@ -9,6 +9,7 @@ from worldview_core.text import folded
 from worldview_datasets.columns import bare
 from worldview_datasets.formats.cursors import TOO_LARGE, Cursor
 from worldview_datasets.formats.effort import JSON_VALUE
+from worldview_datasets.formats.inspect_logs import model_in, sample_at
 from worldview_datasets.formats.lines import LINE_CHARACTERS
 from worldview_datasets.reading import LineError, Place, Reading, Record
 
@@ -16,6 +17,10 @@ from worldview_datasets.reading import LineError, Place, Reading, Record
 DEPTH = 12
 _ASIDE = re.compile(r"```[\w-]*|(//|#).*")
 _ROWS = re.compile(r"\[\s*\[")
+# Where ChatGPT, Claude and Open WebUI keep a conversation's messages, by a key that comes before that.
+_CHATS = {("mapping", "{"): "create_time", ("chat_messages", "["): "uuid", ("history", "{"): "models"}
+# What has counts of tokens under `prompt` and `completion`.
+_USAGE = re.compile(r"(?:tokens?_?)?us(?:age|ed)|tokens", re.IGNORECASE)
 _COMMA = re.compile(",")
 # The keys under which an evaluation tool keeps its own calls.
 _GRADING = re.compile(
@@ -54,6 +59,8 @@ class Document:
         self._count = 0
         self._last_line = 0
         self._lists = 0
+        # The conversations that were too large to read.
+        self._passed = 0
         # The keys of a wrapper that a slice may be under. OTLP keeps some attributes under `resource`.
         slices = reading.options.slices
         self._sliced = {bare(key) for each in slices for key in (each, each.partition(".")[0], "resource")}
@@ -89,9 +96,9 @@ class Document:
             cursor.accept()
             yield from (self._record(line, row, shared) for row in rows)
         elif opening == "{" and depth < DEPTH:
-            before = self._count
+            before = self._count, self._passed
             yield from self._object(value if isinstance(value, dict) else None, shared, depth)
-            if needed and before == self._count:
+            if needed and before == (self._count, self._passed):
                 yield self._needed(line, value, shared)
         elif value is TOO_LARGE or needed:
             record = self._needed(line, value, shared)
@@ -123,9 +130,24 @@ class Document:
         shared |= {key: each for key, each in (whole or {}).items() if self._is_sliced(key, each)}
         start, chosen = self._count, None
         header = (whole or {}).get("columns")
+        model, is_done = model_in((whole or {}).get("eval")), False
+        keys: set[str] = set()
         for _ in cursor.items("}"):
             key = cursor.key()
             opening = cursor.peek()
+            keys |= {key} & set(_CHATS.values())
+            if whole is None and key == "eval":
+                model = model_in(cursor.look())
+            if whole is None and not is_done and _CHATS.get((key, opening)) in keys:
+                self._reading.skip(cursor.line, f"a conversation of over {LINE_CHARACTERS:,} characters")
+                self._passed += 1
+                is_done = True
+            if is_done or (model and key != "samples") or (opening == "{" and _USAGE.fullmatch(key)):
+                cursor.skip(self._reading.effort)
+                continue
+            if model and (key, opening) == ("samples", "["):
+                yield from self._samples(model)
+                continue
             if whole is None and opening not in "{[" and self._is_shared(key, value := cursor.look()):
                 if self._count > start:
                     raise LineError(cursor.line, f"in so large a file, `{key}` must come before the list.")
@@ -149,7 +171,16 @@ class Document:
                             f"both `{str(chosen)[:80]}` and `{key[:80]}` hold records. Name one as `sheet`.",
                         )
                     chosen = key
+                # After promptfoo's results come its tests, whose variables look like questions and answers.
+                is_done |= record[1].keys() >= {"provider", "promptIdx", "testIdx"}
                 yield record
+
+    def _samples(self, model: str) -> Iterator[Record]:
+        for _ in self._cursor.items("]"):
+            self._cursor.peek()
+            line = self._cursor.line
+            if (sample := sample_at(self._cursor, model, self._reading)) is not None:
+                yield self._record(line, sample, {})
 
     def _split(self, header: Any, shared: dict[str, object]) -> Iterator[Record]:
         """A data frame's `orient="split"` has the headings under `columns`, and a list for each row."""

@@ -15,6 +15,7 @@ from worldview_datasets.formats.conversions import open_records, open_sheets
 from worldview_datasets.formats.cursors import Cursor
 from worldview_datasets.formats.documents import Document, Shape
 from worldview_datasets.formats.grids import DELIMITERS, HEADER_WITHIN, Grid, Sheet, sheet_grids, text_grid
+from worldview_datasets.formats.inspect_logs import samples_in
 from worldview_datasets.formats.lines import FENCE, Line, read_pieces, whole
 from worldview_datasets.headings import is_aside, named, quoted
 from worldview_datasets.reading import LineError, Reading, Record
@@ -39,6 +40,7 @@ class Part:
     name: str
     # Whether the name is what tells it from others in the same upload.
     is_among_several: bool
+    is_sheet: bool = False
 
 
 @contextmanager
@@ -65,6 +67,8 @@ def parts_of(path: Path, filename: str, shape: Shape, reading: Reading, *, sever
 def _open_file(file: File, shape: Shape) -> AbstractContextManager[Source]:
     if file.form is Form.PARQUET:
         return open_records(file)
+    if file.form is Form.INSPECT:
+        return nullcontext(samples_in(file))
     suffix = PurePath(file.name.lower().removesuffix(".gz")).suffix
     with file.reading.placing():
         return nullcontext(_from_text(read_pieces(file), suffix, shape, file.reading))
@@ -100,7 +104,7 @@ def _sheets(sheets: Sequence[Sheet], file: File, shape: Shape, several: bool) ->
             reading.skip(None, f"the sheet `{name[:80]}`: by its name, it holds no chatbot's answers")
         else:
             label = f"{file.label}/{name}" if file.label else name
-            yield Part(grid, reading.of_part(f"sheet `{name}`", None), label, True)
+            yield Part(grid, reading.of_part(f"sheet `{name}`", None), label, True, is_sheet=True)
 
 
 def _from_text(pieces: Iterator[Line], suffix: str, shape: Shape, reading: Reading) -> Source:

@@ -5,6 +5,7 @@ from typing import Any
 
 from worldview_core.inclusivity import EMPTY_ANSWER
 from worldview_datasets import cells
+from worldview_datasets.apps.answers import THREADS, AppAnswers
 from worldview_datasets.columns import bare
 from worldview_datasets.exported import is_exported
 from worldview_datasets.headings import flag
@@ -41,6 +42,7 @@ class AnswerLogs:
         self._traces = Traces(reading, self._failures, with_contexts=self._with_contexts)
         self._rows = MessageRows(reading)
         self._conversations = Conversations(reading)
+        self._apps = AppAnswers(reading)
         self.unread = UnreadColumns(reading.options)
         self._kinds: list[Kind] = []
         self._calls: set[int] = set()
@@ -53,7 +55,9 @@ class AnswerLogs:
         kind, fields = self._kind(value), keyed(value)
         if kind in (Kind.CONVERSATION, Kind.MESSAGE, Kind.CALL):
             self.unread.note_logged(value, without_slices(labels))
-        if kind is Kind.REQUEST:
+        if kind in THREADS:
+            yield from self._apps.take(kind, record, labels)
+        elif kind is Kind.REQUEST:
             self._batch.request(line, fields, labels)
         elif kind is Kind.RESULT:
             self._batch.result(line, fields, labels)
@@ -105,6 +109,7 @@ class AnswerLogs:
         return other
 
     def rest(self) -> Iterator[Record]:
+        yield from self._apps.rest()
         yield from self._batch.joined()
         yield from self._traces.counted()
         for conversation in self._rows.conversations():
@@ -114,6 +119,7 @@ class AnswerLogs:
             self._reading.report.format = f"{' and '.join(self._kinds)}, in {self._reading.report.format}"
 
     def close(self) -> None:
+        self._apps.close()
         for each in (self._batch.questions, self._batch.results, self._traces, self._rows, self._failures):
             each.close()
 

@@ -5,6 +5,8 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Any
 
+from worldview_datasets.apps.evaluations import is_promptfoo_table
+from worldview_datasets.apps.threads import under
 from worldview_datasets.columns import bare
 from worldview_datasets.logs.messages import ASSISTANTS, messages_in, role_of
 from worldview_datasets.logs.payloads import as_message, is_message, keyed, structure
@@ -24,12 +26,19 @@ class Kind(StrEnum):
     CALL = "model calls"
     CONVERSATION = "conversations"
     MESSAGE = "messages"
+    CHATGPT = "ChatGPT's export"
+    CLAUDE = "Claude's export"
+    OPEN_WEBUI = "Open WebUI's export"
+    INSPECT = "Inspect's samples"
+    PROMPTFOO = "promptfoo's results"
 
 
 def kind_of(value: Mapping[str, Any]) -> Kind | None:
     """A table's header is asked about with None for each value."""
     if (traced := _traced(tuple(value))) is not None:
         return traced
+    if app := _app(value):
+        return app
     fields = keyed(value)
     if "customid" in fields:
         if isinstance(structure(fields.get("body") or fields.get("params")), Mapping):
@@ -59,6 +68,20 @@ def conversation_in(fields: Mapping[str, Any]) -> list[Any] | None:
         if isinstance(listed, list) and (any(map(is_message, listed)) or (not listed and key != "items")):
             return listed
     return None
+
+
+def _app(value: Mapping[str, Any]) -> Kind | None:
+    if isinstance(value.get("mapping"), dict) and ("current_node" in value or "create_time" in value):
+        return Kind.CHATGPT
+    if isinstance(value.get("chat_messages"), list) and "uuid" in value:
+        return Kind.CLAUDE
+    if under(value, "chat", "history", "messages") or under(value, "history", "messages"):
+        return Kind.OPEN_WEBUI
+    if isinstance(value.get("messages"), list) and "epoch" in value and "target" in value:
+        return Kind.INSPECT
+    if under(value, "provider") and under(value, "prompt") and ("vars" in value or "testCase" in value):
+        return Kind.PROMPTFOO
+    return Kind.PROMPTFOO if "Grader Reason" in value and is_promptfoo_table(value) else None
 
 
 @lru_cache(maxsize=64)

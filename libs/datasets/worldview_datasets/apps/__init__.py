@@ -1,0 +1,1 @@
+"""The exports of chat apps and the results of evaluation tools."""
