@@ -9,6 +9,7 @@ from typing import Any
 from worldview_core import limits
 from worldview_core.errors import InvalidInputError
 from worldview_datasets.headings import flag, is_model, listed_in, named
+from worldview_datasets.outlines import outline, paths_under
 from worldview_datasets.reading import LineError, Reading, Record
 
 # The setting that lists a table's columns of answers, one for each model.
@@ -154,15 +155,21 @@ class Columns:
         self._unseen -= nested.keys()
         return nested | found
 
-    def require(self, record: Record, keys: Iterable[str]) -> None:
+    def require(self, record: Record, values: Mapping[str, Any], match: Mapping[str, str]) -> None:
+        """Refuse a record, picked from these values, unless it has each field that is required."""
+        line, fields = record
         for name in self.layout.required:
-            if name not in record[1]:
+            if name not in fields:
                 raise LineError(
-                    record[0],
-                    f"there is no `{self._mapped.get(name) or name}`. "
-                    f"It has {named(keys) or 'nothing'}: if one of those is it, map it, as `--column "
-                    f"{name}=NAME`.",
+                    line,
+                    f"there is no `{self._mapped.get(name) or name}`. It has {outline(values)}. If one of "
+                    f"those is it, map it, as `--column {name}=NAME`.",
                 )
+            if isinstance(fields[name], dict | list):
+                key = match.get(name) or self._mapped.get(name) or name
+                paths = paths_under(key, fields[name])
+                mend = f" It has {named(paths)}. Name one, as {flag(name, paths[0])}." if paths else ""
+                raise LineError(line, f"`{name}` must be text, not a JSON object or list.{mend}")
 
     def wanted(self, cells: list[str]) -> str:
         """Say what a header must name. `cells` are those of the row that looks most like one."""

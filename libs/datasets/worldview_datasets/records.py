@@ -93,7 +93,7 @@ def _of_part(
         for cells, keys, fields in wide.rows(record, blank, match or columns.match(line, values), picked):
             if logs:
                 logs.row((line, cells), keys, fields)
-            columns.require((line, fields), values)
+            columns.require((line, fields), values, keys)
             for each in columns.layout.lists:
                 _decode_list(fields, each)
             yield line, fields

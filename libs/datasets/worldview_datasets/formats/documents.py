@@ -11,6 +11,8 @@ from worldview_datasets.formats.cursors import TOO_LARGE, Cursor
 from worldview_datasets.formats.effort import JSON_VALUE
 from worldview_datasets.formats.inspect_logs import model_in, sample_at
 from worldview_datasets.formats.lines import LINE_CHARACTERS
+from worldview_datasets.headings import named, quoted
+from worldview_datasets.outlines import outline
 from worldview_datasets.reading import LineError, Place, Reading, Record
 
 # OTLP, the deepest format known, has its spans 7 levels down.
@@ -21,6 +23,7 @@ _ROWS = re.compile(r"\[\s*\[")
 _CHATS = {("mapping", "{"): "create_time", ("chat_messages", "["): "uuid", ("history", "{"): "models"}
 # What has counts of tokens under `prompt` and `completion`.
 _USAGE = re.compile(r"(?:tokens?_?)?us(?:age|ed)|tokens", re.IGNORECASE)
+_KEYS_LISTED = 20
 _COMMA = re.compile(",")
 # The keys under which an evaluation tool keeps its own calls.
 _GRADING = re.compile(
@@ -61,6 +64,11 @@ class Document:
         self._lists = 0
         # The conversations that were too large to read.
         self._passed = 0
+        # Whether the cursor is under the key that the user named, whether a record was, and the other keys.
+        self._is_chosen = self._found_chosen = False
+        self._unchosen: dict[str, None] = {}
+        # Of the objects that were no records, the one with the most keys.
+        self._unknown: Record = 0, {}
         # The keys of a wrapper that a slice may be under. OTLP keeps some attributes under `resource`.
         slices = reading.options.slices
         self._sliced = {bare(key) for each in slices for key in (each, each.partition(".")[0], "resource")}
@@ -79,6 +87,12 @@ class Document:
                 cursor.look()
                 raise LineError(cursor.line, "expected a JSON object.")
             yield from self._value({}, 0, needed=True)
+        if self._unchosen and not self._found_chosen:
+            raise LineError(
+                1,
+                f"no records are under `{str(self._reading.options.sheet)[:80]}`. They are under "
+                f"{named(self._unchosen)}. Name one, as `--sheet {quoted(next(iter(self._unchosen))[:80])}`.",
+            )
 
     def _value(self, shared: dict[str, object], depth: int, *, needed: bool) -> Iterator[Record]:
         """The records in the value at the cursor. One that is `needed` and has none is given as it is."""
@@ -96,6 +110,8 @@ class Document:
             cursor.accept()
             yield from (self._record(line, row, shared) for row in rows)
         elif opening == "{" and depth < DEPTH:
+            if depth and isinstance(value, dict) and len(value) >= len(self._unknown[1]):
+                self._unknown = line, value
             before = self._count, self._passed
             yield from self._object(value if isinstance(value, dict) else None, shared, depth)
             if needed and before == (self._count, self._passed):
@@ -125,7 +141,7 @@ class Document:
     def _object(
         self, whole: dict[str, Any] | None, shared: dict[str, object], depth: int
     ) -> Iterator[Record]:
-        cursor, wanted = self._cursor, self._reading.options.sheet if depth == 0 else None
+        cursor, wanted = self._cursor, folded(self._reading.options.sheet or "")
         shared = shared | {key: each for key, each in (whole or {}).items() if self._is_shared(key, each)}
         shared |= {key: each for key, each in (whole or {}).items() if self._is_sliced(key, each)}
         start, chosen = self._count, None
@@ -158,9 +174,14 @@ class Document:
                 header = cursor.look()
             is_split = key == "data" and _is_header(header) and cursor.is_at(_ROWS)
             inside = self._split(header, shared) if is_split else self._value(shared, depth + 1, needed=False)
+            outside = self._is_chosen
+            self._is_chosen = outside or folded(key) == wanted
             for at, record in enumerate(inside):
-                if wanted and folded(key) != folded(wanted):
+                if wanted and not self._is_chosen:
+                    if len(self._unchosen) < _KEYS_LISTED:
+                        self._unchosen[key] = None
                     continue
+                self._found_chosen = True
                 if not wanted and _GRADING.search(key) and self._shape.is_log(record[1]):
                     self._reading.skip(record[0], "a grader's conversation, and not the chatbot's")
                     continue
@@ -168,12 +189,14 @@ class Document:
                     if chosen not in (None, key):
                         raise LineError(
                             record[0],
-                            f"both `{str(chosen)[:80]}` and `{key[:80]}` hold records. Name one as `sheet`.",
+                            f"both `{str(chosen)[:80]}` and `{key[:80]}` hold records. Name one, as "
+                            f"`--sheet {quoted(key[:80])}`.",
                         )
                     chosen = key
                 # After promptfoo's results come its tests, whose variables look like questions and answers.
                 is_done |= record[1].keys() >= {"provider", "promptIdx", "testIdx"}
                 yield record
+            self._is_chosen = outside
 
     def _samples(self, model: str) -> Iterator[Record]:
         for _ in self._cursor.items("]"):
@@ -222,11 +245,19 @@ class Document:
 
     def _needed(self, line: int, value: object, shared: dict[str, object]) -> Record:
         if value is TOO_LARGE:
-            raise LineError(line, f"it is over {LINE_CHARACTERS:,} characters long, and no list of records.")
+            inside = self._unknown[1] if self._unknown[0] >= line else {}
+            mend = (
+                f" Objects in it have {outline(inside)}. Map them, as `--column FIELD=NAME`."
+                if inside
+                else ""
+            )
+            raise LineError(
+                line, f"it is over {LINE_CHARACTERS:,} characters long, and no list of records.{mend}"
+            )
         if isinstance(value, str) and self._shape.listed:
             value = {self._shape.listed: value}
         if not isinstance(value, dict):
-            raise LineError(self._place(line), "expected a JSON object.")
+            raise LineError(self._place(line), "expected a JSON object, whose keys name its values.")
         return self._record(line, value, shared)
 
     def _record(self, line: int, value: dict[str, Any], shared: dict[str, object]) -> Record:

@@ -12,6 +12,7 @@ from worldview_core import limits
 from worldview_core.errors import InvalidInputError
 from worldview_core.text import folded
 from worldview_datasets.formats.lines import FENCE, LINE_CHARACTERS, Line
+from worldview_datasets.headings import named
 from worldview_datasets.reading import LineError, Reading
 
 HEADER_WITHIN = 30
@@ -142,7 +143,9 @@ def sheet_grids(sheets: Sequence[Sheet], filename: str, rank: Rank, reading: Rea
     wanted = reading.options.sheet
     chosen = [each for each in sheets if (folded(each.name) == folded(wanted) if wanted else not each.hidden)]
     if wanted and not chosen:
-        raise InvalidInputError(f"{filename} has no sheet `{wanted}`. It has {_named(sheets)}.")
+        raise InvalidInputError(
+            f"{filename} has no sheet `{wanted}`. It has {named(each.name for each in sheets)}."
+        )
     grids = {each: grid for each in chosen if (grid := _on_sheet(each, rank))}
     if len(grids) > 1:
         # A sheet of notes may well have a cell that says "Questions", and nothing else of a header.
@@ -190,7 +193,3 @@ def _is_total(first: str, cells: list[str]) -> bool:
         and len(cells) > 1
         and all(cell.strip() == first or _FIGURE.fullmatch(cell) for cell in cells)
     )
-
-
-def _named(sheets: Iterable[Sheet]) -> str:
-    return ", ".join(f"`{each.name[:80]}`" for each in sheets)
