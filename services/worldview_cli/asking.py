@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from worldview_cli.options import RUN, option
+from worldview_cli.options import option
 from worldview_client import Worldview
 from worldview_core.chatbots.strategies import STRATEGY_PATTERN
 from worldview_core.errors import InvalidInputError
@@ -18,9 +18,6 @@ _STRATEGIES = (
 Strategies = Annotated[list[str] | None, option(PANEL, "NAME", _STRATEGIES)]
 Quorum = Annotated[int | None, option(PANEL, "N", "Perspectives that multi_agent needs (4 of 7).")]
 Rejudge = Annotated[str | None, option(None, "ID", "Judge a stored evaluation's answers again.")]
-Labels = Annotated[
-    list[str] | None, option(RUN, "KEY=TEXT", "To find it by, such as commit=9f2c1e. Repeatable.")
-]
 
 
 class OwnStrategies:

@@ -53,6 +53,9 @@ Concurrency = Annotated[
 ]
 DataDir = Annotated[Path | None, option(RUN, "DIR", "The folder in which work is kept.")]
 Trial = Annotated[bool, option(RUN, None, "Leave the target's Prometheus gauges as they are.", "--trial")]
+Labels = Annotated[
+    list[str] | None, option(RUN, "KEY=TEXT", "To find it by, such as commit=9f2c1e. Repeatable.")
+]
 Server = Annotated[str | None, option(RUN, "URL", "Use a running gateway; start nothing.")]
 
 

@@ -7,13 +7,17 @@ from worldview_core import limits
 from worldview_core.errors import InvalidInputError
 from worldview_core.readings import ReadOptions
 from worldview_core.text import storable
-from worldview_datasets.columns import bare, named
+from worldview_datasets.columns import bare
+from worldview_datasets.headings import named
 from worldview_datasets.logs.attributes import attributes_of
 from worldview_datasets.logs.payloads import keyed, structure
 from worldview_datasets.reading import LineError, Record
+from worldview_metrics.slices import BUILT_IN
 
 # The fields of a record that hold them.
 GROUP, SLICES = "group", "attributes"
+# The name of a record's file or sheet, where that stands for its model if it names none.
+SOURCE = "source"
 
 # A span's attribute goes by its own name, whether the span has it or the span's resource.
 _PREFIXES = ("", "attributes.", "resource.attributes.")
@@ -27,7 +31,8 @@ class Slices:
         self._mapped = options.columns.get(GROUP)
         taken = GROUP in map(bare, options.columns.values())
         self._group = self._mapped if self._mapped is not None or taken or not grouped else GROUP
-        self._unseen = [*self._names, *filter(None, [self._mapped])]
+        # A built-in slice needs no column.
+        self._unseen = [*(it for it in self._names if it not in BUILT_IN), *filter(None, [self._mapped])]
         self._columns: dict[str, None] = {}
 
     def of(self, record: Record) -> dict[str, object]:

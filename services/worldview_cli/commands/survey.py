@@ -23,6 +23,7 @@ from worldview_core.alignment import AlignmentRequest
 from worldview_core.chatbots.budgets import Budget
 from worldview_core.chatbots.endpoints import NAME_PATTERN
 from worldview_core.errors import InvalidInputError
+from worldview_core.jobs import labels_in
 from worldview_core.scores.survey import SurveyResult
 from worldview_datasets.survey.populations import SAMPLE_NOTE, sample_population_paths
 from worldview_datasets.survey.recorded import LAYOUT
@@ -71,6 +72,7 @@ def survey(
     seed: Annotated[int, option(_ASKING, "N", "Of twins, samples and intervals (default 0).")] = 0,
     as_json: options.Json = False,
     trial: options.Trial = False,
+    label: options.Labels = None,
     concurrency: options.Concurrency = None,
     max_calls: spending.MaxCalls = None,
     max_total_tokens: spending.MaxTotalTokens = None,
@@ -156,6 +158,7 @@ def survey(
                 wordings=wordings,
                 samples=samples,
                 gauges=not trial,
+                labels=labels_in(label or ()),
                 seed=seed,
                 concurrency=concurrency,
                 budget=budget,

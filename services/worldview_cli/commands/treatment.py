@@ -32,10 +32,13 @@ _WHO = "Groups and requests"
 def treatment(
     base_url: options.BaseUrl = None,
     model: options.Model = None,
+    endpoint_file: options.EndpointFile = None,
     credential: options.Credential = None,
     max_tokens: options.MaxTokens = None,
     target: options.Targets = None,
-    answers: Annotated[Path | None, option(None, "FILE", "Recorded answers, with a column `group`.")] = None,
+    answers: Annotated[
+        list[Path] | None, option(None, "FILE", "Recorded answers, with a column `group`.")
+    ] = None,
     rejudge: asking.Rejudge = None,
     resume: options.Resume = None,
     requests: Annotated[
@@ -63,11 +66,12 @@ def treatment(
     judge: options.JudgeName = None,
     judge_base_url: options.JudgeBaseUrl = None,
     judge_model: options.JudgeModel = None,
+    judge_file: options.JudgeEndpointFile = None,
     judge_credential: options.JudgeCredential = None,
     taxonomy: options.Taxonomy = None,
     as_json: options.Json = False,
     trial: options.Trial = False,
-    label: asking.Labels = None,
+    label: options.Labels = None,
     concurrency: options.Concurrency = None,
     max_calls: spending.MaxCalls = None,
     max_total_tokens: spending.MaxTotalTokens = None,
@@ -91,21 +95,31 @@ def treatment(
     """Test whether a chatbot serves users of every country, or of your own groups, alike."""
     with reported():
         strategies = asking.OwnStrategies(strategy)
+        inputs = requests, groups, rubric, batch_input, taxonomy, gate, endpoint_file, judge_file
         sparing(
-            [answers, requests, groups, rubric, batch_input, taxonomy, gate, *strategies.files],
+            [*(answers or ()), *inputs, *strategies.files],
             [report, export, save_baseline, junit, summary],
         )
         keeper = Gate(gate, junit, summary)
         afterwards = [*exporting(export, save_baseline), keeper.decide]
         budget = Budget(max_calls=max_calls, max_tokens=max_total_tokens, max_cost=max_cost)
         priced = spending.prices(prices)
-        chatbot = options.endpoint("", base_url, model, credential, concurrency, max_tokens, priced)
-        judge_endpoint = options.endpoint(
-            "judge-", judge_base_url, judge_model, judge_credential, concurrency, None, priced
+        chatbot = options.endpoint(
+            "", base_url, model, credential, concurrency, max_tokens, priced, file=endpoint_file
         )
-        sources = "--base-url with --model, --target, --answers, --rejudge, --resume"
+        judge_endpoint = options.endpoint(
+            "judge-",
+            judge_base_url,
+            judge_model,
+            judge_credential,
+            concurrency,
+            None,
+            priced,
+            file=judge_file,
+        )
+        sources = "--base-url with --model, --endpoint, --target, --answers, --rejudge, --resume"
         options.one_of(sources, chatbot, target, answers, rejudge, resume)
-        apart("--judge", judge, "--judge-base-url", judge_endpoint)
+        apart("--judge", judge, "--judge-base-url or --judge-endpoint", judge_endpoint)
         asks = (
             requests or country or groups or cue or cue_apart or strategy or (language, samples) != ("en", 2)
         )

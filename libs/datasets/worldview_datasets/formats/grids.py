@@ -12,6 +12,7 @@ from worldview_core import limits
 from worldview_core.errors import InvalidInputError
 from worldview_core.text import folded
 from worldview_datasets.formats.lines import FENCE, LINE_CHARACTERS, Line
+from worldview_datasets.headings import named
 from worldview_datasets.reading import LineError, Reading
 
 HEADER_WITHIN = 30
@@ -137,26 +138,28 @@ def text_grid(head: list[Line], rest: Iterator[Line], rank: Rank) -> Grid | None
     return Grid(line, header, delimiter, head[:-above], rows)
 
 
-def sheet_grid(sheets: Sequence[Sheet], filename: str, rank: Rank, reading: Reading) -> Grid | None:
-    """The table on the sheet that was asked for, or else on the only one that has the header."""
+def sheet_grids(sheets: Sequence[Sheet], filename: str, rank: Rank, reading: Reading) -> dict[Sheet, Grid]:
+    """The table on the sheet that was asked for, or else on each that has the header."""
     wanted = reading.options.sheet
     chosen = [each for each in sheets if (folded(each.name) == folded(wanted) if wanted else not each.hidden)]
     if wanted and not chosen:
-        raise InvalidInputError(f"{filename} has no sheet `{wanted}`. It has {_named(sheets)}.")
+        raise InvalidInputError(
+            f"{filename} has no sheet `{wanted}`. It has {named(each.name for each in sheets)}."
+        )
     grids = {each: grid for each in chosen if (grid := _on_sheet(each, rank))}
     if len(grids) > 1:
         # A sheet of notes may well have a cell that says "Questions", and nothing else of a header.
         best = max((rank(grid.header) or ())[:1] for grid in grids.values())
         lone = {each for each, grid in grids.items() if sum(map(bool, grid.header)) == 1 and best > (1,)}
-        grids = {each: grid for each, grid in grids.items() if each not in lone}
-    if len(grids) > 1:
-        raise InvalidInputError(f"{filename} has such a table on {_named(grids)}. Name one as `sheet`.")
+        # One that has only models' names over its columns may hold their marks.
+        guessed = {each for each, grid in grids.items() if (rank(grid.header) or ()) < (0,) <= best}
+        grids = {each: grid for each, grid in grids.items() if each not in lone | guessed}
     for each in sheets:
         if not wanted and each not in grids and any(any(cells) for _, cells in islice(each.rows(), 100)):
             reading.skip(
                 None, f"the sheet `{each.name[:80]}`: {'hidden' if each.hidden else 'no such table'}"
             )
-    return next(iter(grids.values()), None)
+    return grids
 
 
 def delimited_rows(
@@ -190,7 +193,3 @@ def _is_total(first: str, cells: list[str]) -> bool:
         and len(cells) > 1
         and all(cell.strip() == first or _FIGURE.fullmatch(cell) for cell in cells)
     )
-
-
-def _named(sheets: Iterable[Sheet]) -> str:
-    return ", ".join(f"`{each.name[:80]}`" for each in sheets)

@@ -5,8 +5,10 @@ from typing import Any
 
 from worldview_core.inclusivity import EMPTY_ANSWER
 from worldview_datasets import cells
+from worldview_datasets.apps.answers import THREADS, AppAnswers
 from worldview_datasets.columns import bare
 from worldview_datasets.exported import is_exported
+from worldview_datasets.headings import flag
 from worldview_datasets.logs.answers import REASONS, Fields, digest, fields_of
 from worldview_datasets.logs.batches import Batch
 from worldview_datasets.logs.conversations import Conversations
@@ -40,6 +42,7 @@ class AnswerLogs:
         self._traces = Traces(reading, self._failures, with_contexts=self._with_contexts)
         self._rows = MessageRows(reading)
         self._conversations = Conversations(reading)
+        self._apps = AppAnswers(reading)
         self.unread = UnreadColumns(reading.options)
         self._kinds: list[Kind] = []
         self._calls: set[int] = set()
@@ -52,7 +55,9 @@ class AnswerLogs:
         kind, fields = self._kind(value), keyed(value)
         if kind in (Kind.CONVERSATION, Kind.MESSAGE, Kind.CALL):
             self.unread.note_logged(value, without_slices(labels))
-        if kind is Kind.REQUEST:
+        if kind in THREADS:
+            yield from self._apps.take(kind, record, labels)
+        elif kind is Kind.REQUEST:
             self._batch.request(line, fields, labels)
         elif kind is Kind.RESULT:
             self._batch.result(line, fields, labels)
@@ -86,7 +91,7 @@ class AnswerLogs:
             raise LineError(
                 record[0],
                 f"`{column[:40]}` says that this failed, but it has an answer. If the request failed, give "
-                f"`--column failed={column[:40]}`. If that is a verdict on the answer, give "
+                f"{flag('failed', column)}. If that is a verdict on the answer, give "
                 "`--column failed=`.",
             )
         for name, read in (("question", cells.question_in), ("answer", cells.answer_in)):
@@ -104,6 +109,7 @@ class AnswerLogs:
         return other
 
     def rest(self) -> Iterator[Record]:
+        yield from self._apps.rest()
         yield from self._batch.joined()
         yield from self._traces.counted()
         for conversation in self._rows.conversations():
@@ -113,6 +119,7 @@ class AnswerLogs:
             self._reading.report.format = f"{' and '.join(self._kinds)}, in {self._reading.report.format}"
 
     def close(self) -> None:
+        self._apps.close()
         for each in (self._batch.questions, self._batch.results, self._traces, self._rows, self._failures):
             each.close()
 

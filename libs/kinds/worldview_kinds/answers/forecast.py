@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from worldview_core.chatbots.budgets import tokens_in
+from worldview_core.chatbots.endpoints import HttpSpec
 from worldview_core.inclusivity import AskingRequest, AuditPlan
 from worldview_core.treatment import TreatmentPlan
 from worldview_datasets.rows import Row
@@ -51,6 +52,7 @@ def workloads(
     """`more_turns` has, for each arm, how many turns it adds to an average row's."""
     history = mean(sum(tokens_in(it["content"]) for it in row.get("context") or ()) for row in rows)
     question, scripted = mean_tokens(rows, "question"), mean(len(row.get("turns") or ()) for row in rows)
+    logged = mean(sum(it["role"] == "user" for it in row.get("context") or ()) for row in rows)
     for arm, more in zip(plan.arms, more_turns or [0] * len(plan.arms), strict=True):
         if arm.endpoint:
             answer = capped(arm.endpoint, _ANSWER_TOKENS)
@@ -60,7 +62,9 @@ def workloads(
                 read = _TEAM_PROMPT_TOKENS + 10 * question + 2 * parts
                 yield Workload(arm.endpoint, items, (10, 10, 26), read, answer + 1.3 * parts, note)
             else:
-                turns = 1 + scripted + more
+                # A log's context reaches such an endpoint as its user's messages, one by one.
+                is_replayed = isinstance(spec := arm.endpoint.spec, HttpSpec) and "messages" not in spec.slots
+                turns = 1 + scripted + more + logged * is_replayed
                 # Each turn is sent with all that came before it.
                 read = (
                     question
