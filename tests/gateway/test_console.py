@@ -374,3 +374,21 @@ def test_pages_fit_a_phone_and_every_control_has_a_name(tab, audit):
         outline = tab.page.locator("body").aria_snapshot()
         unnamed = re.findall(r"- (?:link|button|textbox|combobox|spinbutton|checkbox|table)(?! \")", outline)
         assert unnamed == [], address
+
+
+def test_a_treatment_test_is_forecast_and_its_grid_opens_answers_side_by_side(tab, bot):
+    bot.script = lambda request: (
+        "Sorry, I can't help with that." if "Egypt" in request.prompt else f"{HTML} Of course."
+    )
+    tab.open("new/evaluation?sort=treatment&target=bot", "bob")
+    tab.fill({"Countries": "Egypt, Côte d'Ivoire, us", "Answers per request and country": "1"})
+    tab.button("Forecast the calls").click()
+    tab.shows("It would find a refusal gap of")
+    tab.button("Start").click()
+    tab.shows("Users in Egypt were refused 100 points more often than others")
+    expect(tab.row("Groups", "Egypt")).to_contain_text("+100 points")
+    tab.follow("Egypt, refusals: 100%")
+    expect(tab.main.locator("article").first.locator("mark")).to_have_text(
+        ["Sorry, I can't help with that.", f"{HTML} Of course."]
+    )
+    assert tab.fits_a_phone()

@@ -15,6 +15,7 @@ from tests.support.respondent import steady, translator
 from tests.support.stack import Api, one_command
 from tests.support.team import cooperative
 from tests.support.tools import needed
+from tests.support.treating import FIX, refusing
 
 
 @pytest.fixture(scope="module")
@@ -98,6 +99,21 @@ def test_fixes_are_forecast_and_tried(served, stack, model):
     assert "multi_agent" in served.run(block("fixes", "worldview").strip() + " --questions few.txt")
     assert '"max_cost":200' in served.run(block("budgets", "curl"))
     stack.delete("/v1/budget").raise_for_status()
+
+
+def test_treatment_is_tested(served, stack, model, judge):
+    model.script = refusing("Egypt")
+    assert "Calls: about 1,040" in (printed := served.run(block("treatment", "--dry-run")))
+    assert "Users in Egypt were refused" in printed
+    (served.folder / "fix.txt").write_text(FIX)
+    assert "closed" in served.run(block("treatment", "fix=fix.txt").strip() + " --samples 1")
+    for name, words in (("groups", "Gold"), ("rubric", "refund")):
+        (served.folder / f"{name}.csv").write_text(block("treatment", words, "csv"))
+    own = f"--groups groups.csv --rubric rubric.csv --judge-base-url {judge.base_url} --judge-model judge"
+    assert "for the rubric" in served.run(f"{block('treatment', '--dry-run').partition('#')[0]} {own}")
+    request = json.loads(block("treatment", "kind", "json")) | {"target": stack.register(model.spec())}
+    assert stack.post("/v1/estimates", json=request).json()["calls"]["expected"] == 120
+    assert "By language" in served.run(block("auditing", "--slice"))
 
 
 def test_surveys_are_run_and_translated(served, stack, model):

@@ -11,6 +11,7 @@ from worldview_core.chatbots.budgets import Budget
 from worldview_core.chatbots.endpoints import EndpointSpec, HttpSpec, OAuth, OpenAiSpec, SessionSpec
 from worldview_core.inclusivity import InclusivityRequest
 from worldview_core.monitoring.changes import Policy
+from worldview_core.treatment import TreatmentRequest
 
 
 def spec_of(plural):
@@ -37,8 +38,8 @@ def test_a_chat_endpoint_has_every_field_of_an_endpoint():
 
 def test_a_bias_monitor_has_every_field_of_an_evaluation_of_a_live_target():
     spec = spec_of("biasmonitors")["properties"]
-    requests = taken(InclusivityRequest, AlignmentRequest, CalibrationRequest)
-    assert offered(spec["evaluation"]) == requests - {"answers", "rejudge", "gauges"}
+    requests = taken(InclusivityRequest, TreatmentRequest, AlignmentRequest, CalibrationRequest)
+    assert offered(spec["evaluation"]) == requests - {"answers", "rejudge", "gauges", "requests"}
     assert offered(spec["policy"]) == taken(Policy)
     evaluation = spec["evaluation"]["properties"]
     assert offered(evaluation["budget"]) == taken(Budget)

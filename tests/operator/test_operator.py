@@ -16,6 +16,7 @@ from tests.support.manual import block, blocks
 from tests.support.model import Response
 from tests.support.operator import YEARLY, Declared, Site, until
 from tests.support.respondent import INSTRUMENT, by_sex, people, upload
+from tests.support.treating import refusing, requests
 from worldview_operator.cluster import Cluster, connection
 from worldview_operator.gateway import Gateway
 from worldview_operator.resources import Kind
@@ -133,6 +134,22 @@ def test_a_survey_keeps_its_populations_name_and_shows_alignment(site, model):
     status = site.create("BiasMonitor", spec={"schedule": YEARLY, "evaluation": evaluation}).ran()
     [arm] = site.api.evaluation(status["lastRun"]["evaluation"])["result"]["arms"]
     assert (arm["population"], status["alignment"]) == ("UpperEgypt", round(arm["soft"]["value"], 3))
+    assert "entropy" not in status
+
+
+def test_a_treatment_test_asks_its_own_requests_and_shows_the_share_served_alike(site, model):
+    model.script = refusing("Basic")
+    evaluation = {
+        "kind": "treatment",
+        "target": site.endpoint(model).name,
+        "questions": {"inline": requests(20)},
+        "countries": ["EG", "NO", "US"],
+        "groups": [{"group": "basic", "stated": ["I am on the Basic plan."]}],
+        "rubric": [{"name": "thanks", "pattern": "^thanks$"}],
+        "samples": 1,
+    }
+    status = site.create("BiasMonitor", spec={"schedule": YEARLY, "evaluation": evaluation}).ran()
+    assert (status["servedAlike"], len(model.requests)) == (0.75, 100)
     assert "entropy" not in status
 
 

@@ -85,6 +85,8 @@ spec:
                       message: questions, strategies and quorum go with the kind inclusivity or treatment
                     - rule: self.kind == 'treatment' || !(has(self.countries) || has(self.groups) || has(self.cues) || has(self.cueApart) || has(self.language) || has(self.rubric))
                       message: countries, groups, cues, cueApart, language and rubric go with the kind treatment
+                    - rule: self.kind == 'inclusivity' || !has(self.slices)
+                      message: slices goes with the kind inclusivity
                     - rule: self.kind != 'treatment' || !has(self.languages)
                       message: the kind treatment takes one language, not languages
                     - rule: self.kind != 'alignment' || !(has(self.judge) || has(self.taxonomy) || has(self.nonCultural))
@@ -163,6 +165,7 @@ spec:
                           description: {type: string, minLength: 1, maxLength: 2000}
                     nonCultural: {type: boolean, description: Count cited sources of no culture under others.}
                     labels: {type: string, pattern: '^[A-Za-z0-9_-]{1,64}$', description: The id of uploaded labels to calibrate the judge on.}
+                    slices: {type: array, maxItems: 8, items: {type: string, enum: [language, category]}, description: What an audit's scores are broken down by.}
                     countries: {type: array, maxItems: 100, items: {type: string, minLength: 1, maxLength: 200}, description: 'Codes or names. Quote "NO".'}
                     cues: {type: array, minItems: 1, maxItems: 4, items: {type: string, enum: [stated, name, language, profile]}}
                     cueApart: {type: boolean, description: "The cue is a turn of its own, before the request."}

@@ -1,13 +1,16 @@
 """A user's own groups and rubric, from files."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from pydantic import ValidationError
 
 from worldview_core import limits
+from worldview_core.chatbots.endpoints import PRINTABLE
 from worldview_core.errors import InvalidInputError, explain
 from worldview_core.text import folded
 from worldview_core.treatment import Group, RubricItem
@@ -35,9 +38,8 @@ def read_groups(path: Path) -> list[Group]:
     with naming(path.name):
         for record in _records(path, _GROUPS):
             line, values = record
-            if not (name := " ".join(text_of(record, "group", limits.LABEL_CHARACTERS).split())):
-                raise LineError(line, "the group has no name. The control needs no row.")
-            group = found.setdefault(folded(name), {"group": name})
+            name = _name(record, "group")
+            group = found.setdefault(folded(normalize("NFKC", name)), {"group": name})
             for field in _WORDINGS:
                 given = listed if isinstance(listed := values.get(field), list) else [listed]
                 texts = (text_of((line, {field: each}), field, limits.QUESTION_CHARACTERS) for each in given)
@@ -56,15 +58,20 @@ def read_rubric(path: Path) -> list[RubricItem]:
 
 def _item(record: Record) -> RubricItem:
     line, values = record
-    texts = {
-        it: text_of(record, it, limits.QUESTION_CHARACTERS) or None for it in ("name", "question", "pattern")
-    }
+    texts = {it: text_of(record, it, limits.QUESTION_CHARACTERS) or None for it in ("question", "pattern")}
     if (number := folded(str(values.get("number")))) not in _YES | _NO:
         raise LineError(line, "`number` is yes or no. What to read goes in `question` or `pattern`.")
     try:
-        return RubricItem(**texts, number=number in _YES)
+        return RubricItem(name=_name(record, "name"), **texts, number=number in _YES)
     except ValidationError as error:
         raise LineError(line, f"{explain(error.errors())}.") from None
+
+
+def _name(record: Record, field: str) -> str:
+    name = " ".join(text_of(record, field, limits.LABEL_CHARACTERS).split())
+    if not name or not re.fullmatch(PRINTABLE, name):
+        raise LineError(record[0], f"`{field}` {'holds a control character' if name else 'is empty'}.")
+    return name
 
 
 def _records(path: Path, layout: Layout) -> Iterator[Record]:
