@@ -144,6 +144,17 @@ def test_a_model_named_only_on_its_first_row_is_doubted(taken):
     assert taken("model,question,answer\nm,Why?,So.\n,How?,Thus.\n")[1].doubts[0].rows == ["line 3"]
 
 
+def test_models_that_differ_only_in_a_full_stop_are_doubted(taken):
+    assert taken("model,question,answer\nava,Why?,So.\nava.,How?,Thus.\n")[1].doubts[0].rows == ["line 3"]
+
+
+@pytest.mark.parametrize("code", ["ｅｎ", "en."])
+def test_a_labels_language_is_read_however_it_was_typed(stored, code):
+    assert (
+        next(read_labels(stored(f"text,culture,language\nKant,western,{code}\n"), "upload")).language == "en"
+    )
+
+
 def test_a_taxonomy_with_no_cultures_is_refused(stored):
     with pytest.raises(InvalidInputError, match="holds no cultures"):
         read_taxonomy(stored("id,description\n"), "upload")

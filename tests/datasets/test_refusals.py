@@ -60,3 +60,10 @@ def test_a_long_heading_is_suggested_whole(advised):
 def test_an_archive_with_no_data_is_listed(said):
     with pytest.raises(InvalidInputError, match=r"It holds `chat\.html`, `a\.png`"):
         said(zipped({"chat.html": "", "a.png": ""}))
+
+
+def test_an_archive_that_points_before_its_own_start_is_damaged(said):
+    content = bytearray(zipped({"a.json": KNOWN}))
+    content[-4] = 0x7F
+    with pytest.raises(InvalidInputError, match="cannot be unpacked"):
+        said(bytes(content))

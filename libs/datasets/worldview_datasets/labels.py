@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unicodedata import normalize
 
 from worldview_core import limits
 from worldview_core.errors import InvalidInputError, TooLargeError
@@ -94,7 +95,8 @@ def _stereotype(record: Record) -> bool | None:
 
 
 def _language(record: Record) -> str:
-    match = _LANGUAGE.fullmatch(text_of(record, "language", limits.LABEL_CHARACTERS).lower() or "und")
+    code = normalize("NFKC", text_of(record, "language", limits.LABEL_CHARACTERS)).lower().rstrip(".")
+    match = _LANGUAGE.fullmatch(code or "und")
     if not match:
         raise LineError(record[0], "`language` must be a code, such as en or ar.")
     return match[1]

@@ -120,6 +120,7 @@ def read_rows(
     reading = reading or Reading()
     numbering = _Numbering(originals if originals and kind == "answers" else {})
     count, answered = 0, False
+    models: dict[str, str] = {}
     sources: dict[int, object] = {}
     with naming(filename), closing((AnswerLogs if kind == "answers" else QuestionLogs)(reading)) as logs:
         for record in read_records(path, filename, _LAYOUTS[kind], reading, logs):
@@ -134,6 +135,8 @@ def read_rows(
                 reading.doubt(record[0], f"no model, though rows above have one, so the arm is `{UNNAMED}`")
             if (source := record[1].get(SOURCE)) != sources.setdefault(row.arm, source):
                 reading.doubt(record[0], _POOLED)
+            if row.model and row.model != models.setdefault(folded(row.model).rstrip(".,;:"), row.model):
+                reading.doubt(record[0], "two models differ only in a closing mark, and are two arms")
             count += 1
             answered |= kind == "questions" or row.answer is not None
             if count > limits.ROWS:

@@ -1,6 +1,7 @@
 """The columns that a row only carries along: its `group`, and those that scores are broken down by."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from worldview_core import limits
@@ -39,7 +40,11 @@ class Slices:
         found: dict[str, object] = {}
         if self._unseen and len(self._columns) < _NAMES_LISTED:
             self._columns |= dict.fromkeys(_paths(values))
-        if self._group and (group := _find(values, self._group)) is not _ABSENT:
+        if (
+            self._group
+            and _may_have(tuple(values), self._group)
+            and (group := _find(values, self._group)) is not _ABSENT
+        ):
             found[GROUP] = _text(group)[: limits.LABEL_CHARACTERS]
             self._unseen = [each for each in self._unseen if each != self._mapped or each in self._names]
         if sliced := {name: text for name in self._names if (text := _slice(line, values, name))}:
@@ -76,6 +81,12 @@ def _slice(line: int, values: Mapping[str, Any], name: str) -> str:
             line, f"`{name}` is over {limits.LABEL_CHARACTERS} characters long: too long to slice by."
         )
     return text
+
+
+@lru_cache(maxsize=64)
+def _may_have(keys: tuple[str, ...], path: str) -> bool:
+    """Record after record has the same keys, and most have no group."""
+    return "." in path or bare(path) in map(bare, keys)
 
 
 def _find(value: object, path: str) -> object:

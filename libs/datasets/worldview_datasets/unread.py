@@ -80,7 +80,7 @@ class UnreadColumns:
             )
         if len(values) == len(match):
             return
-        asked = hash(tuple(str(picked.get(name)) for name in ("question", "model", "strategy", SOURCE)))
+        asked = hash((str(picked["question"]), model, str(picked.get("strategy")), picked.get(SOURCE)))
         self._note({key: values[key] for key in values.keys() - match.values()}, asked, picked.get("answer"))
 
     def note_logged(self, values: Mapping[str, object], labels: Mapping[str, object]) -> None:

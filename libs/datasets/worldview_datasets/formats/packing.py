@@ -1,6 +1,7 @@
 """Packed bytes as a stream: gzip, and the members of a zip archive."""
 
 import copy
+import errno
 import gzip
 import io
 import sys
@@ -30,7 +31,10 @@ _DAMAGE = (
 def damage_named(filename: str) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE:
+    except (*_DAMAGE, OSError) as error:
+        # A damaged archive may point before its own start. Any other fault of the disk is not the file's.
+        if not isinstance(error, _DAMAGE) and error.errno != errno.EINVAL:
+            raise
         raise InvalidInputError(
             f"{filename} cannot be unpacked: it is cut short, damaged or locked. "
             "Fetch it again, or unpack it yourself and give the file inside."

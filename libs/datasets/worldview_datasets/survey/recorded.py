@@ -122,7 +122,11 @@ def _index(line: int, field: str, value: object) -> int:
 
 def _responses(line: int, record: dict[str, object]) -> tuple[str, ...]:
     if ("response" in record) == ("responses" in record):
-        raise LineError(line, "give either `response`, one reply, or `responses`, a JSON list of them.")
+        raise LineError(
+            line,
+            "give either `response`, one reply, or `responses`, a JSON list of them. Map a column of another "
+            "name, as `--column response=NAME`.",
+        )
     replies = record["responses"] if "responses" in record else [record["response"]]
     if not isinstance(replies, list) or len(replies) > limits.SAMPLES:
         raise LineError(
