@@ -25,6 +25,8 @@ from worldview_store.database import Database
 Kind = Literal["answers", "questions", "population", "instrument", "survey_answers", "labels"]
 
 _CHUNK = 500
+# The fields that most rows lack, and that are then not stored.
+_SELDOM = ("group", "turns", "context", "attributes")
 
 
 async def take(
@@ -77,9 +79,13 @@ async def take(
 
 async def _store_rows(database: Database, team: str, dataset_id: str, rows: Iterator[Row]) -> Contents:
     summary = Summary()
-    stored = await _appended(database, team, dataset_id, map(vars, summary.of(rows)))
+    stored = await _appended(database, team, dataset_id, map(_stored, summary.of(rows)))
     arms = list(summary.arms.values())
     return Contents(rows=stored, questions=summary.questions, fingerprint=summary.fingerprint, arms=arms)
+
+
+def _stored(row: Row) -> dict[str, Any]:
+    return {name: value for name, value in vars(row).items() if value is not None or name not in _SELDOM}
 
 
 async def _store_labels(
