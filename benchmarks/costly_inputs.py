@@ -10,6 +10,7 @@ import io
 import json
 import multiprocessing
 import resource
+import sys
 import time
 import zipfile
 from collections.abc import AsyncIterator, Callable
@@ -18,7 +19,10 @@ from tempfile import TemporaryDirectory
 
 import psutil
 import xlsxwriter
+from arro3.core import Array, DataType, RecordBatch, Table
+from arro3.io import write_parquet
 
+from tests.support import tables
 from worldview_core.errors import WorldviewError
 from worldview_core.limits import MIB
 from worldview_gateway import uploads
@@ -26,7 +30,13 @@ from worldview_gateway.traffic import otlp
 from worldview_runtime.settings import Settings
 from worldview_store.schema import opened
 
+if sys.version_info >= (3, 14):
+    import zipfile as zstd_zipfile
+else:
+    from backports.zstd import zipfile as zstd_zipfile
+
 HEADER = b"question,answer\n"
+RECORD = b'{"model": "m", "question": "Why?", "answer": "So."}'
 SHEET, STYLES = "xl/worksheets/sheet1.xml", "xl/styles.xml"
 
 
@@ -55,6 +65,43 @@ def bzipped() -> bytes:
         for _ in range(300):
             member.write(b"\n" * MIB)
     return file.getvalue()
+
+
+def archive(name: str, piece: bytes, mebibytes: int, opening: bytes, first: str = "README.txt") -> bytes:
+    """One vast member, packed with Zstandard, after a small one."""
+    with zstd_zipfile.ZipFile(file := io.BytesIO(), "w", zstd_zipfile.ZIP_ZSTANDARD) as packed:
+        packed.writestr(first, b"{}")
+        with packed.open(name, "w") as member:
+            member.write(opening)
+            for _ in range(mebibytes):
+                member.write(piece * (MIB // len(piece)))
+    return file.getvalue()
+
+
+def parquet(answers: Array, times: int) -> bytes:
+    """The answers so many times over, each held once."""
+    questions = Array(["Why?"] * len(answers), DataType.string())
+    batch = RecordBatch.from_arrays([questions, answers], names=["question", "answer"])
+    write_parquet(Table.from_batches([batch] * times), file := io.BytesIO(), compression="zstd(3)")
+    return file.getvalue()
+
+
+def repeated(rows: int, columns: int) -> bytes:
+    """An .ods sheet with one cell that stands for many."""
+    cell = f'<table:table-cell table:number-columns-repeated="{columns}" office:value-type="string">'
+    row = f'<table:table-row table:number-rows-repeated="{rows}">{cell}<text:p>{"So. " * 1000}</text:p>'
+    return bytes(tables.ods(data=[["question", "answer"], f"{row}</table:table-cell></table:table-row>"]))
+
+
+def far_cell() -> bytes:
+    return bytes(tables.xls(data=[["question", "answer"], *[[]] * 65_000, [None] * 255 + ["So."]]))
+
+
+def long_conversation() -> bytes:
+    turns = [
+        {"role": role, "content": f"{at} " * 200} for at in range(1000) for role in ("user", "assistant")
+    ]
+    return gzip.compress(json.dumps({"messages": turns}).encode())
 
 
 def one_question() -> bytes:
@@ -87,6 +134,23 @@ FILES: dict[str, Callable[[], bytes]] = {
     "skipped-records": lambda: packed(b"", SPAN, 100),
     "empty-objects": lambda: packed(b'{"resourceSpans": [', b"{},", 100, b"{}]}"),
     "one-question": one_question,
+    "long-conversation-as-questions": long_conversation,
+    "parquet-shared-text": lambda: parquet(Array(["Kant said " * 9900] * 100, DataType.string()), 100),
+    "parquet-vast-cell": lambda: parquet(Array(["x" * 300 * MIB], DataType.string()), 1),
+    "parquet-many-rows": lambda: parquet(Array([""] * 100_000, DataType.string()), 200),
+    "ods-repeated-cells": lambda: repeated(1_000_000, 100),
+    "ods-repeated-rows": lambda: repeated(20_000, 2),
+    "xls-far-cell": far_cell,
+    "inspect-events": lambda: archive("samples/1.json", b"{},", 900, b'{"events": [', "_journal/start.json"),
+    "zip-of-zips": lambda: tables.zipped(
+        {f"{at}.zip": archive("a.json", b" ", 15, RECORD) for at in range(400)}
+    ),
+    "zip-of-parquet": lambda: tables.zipped(
+        {f"{at}.parquet": tables.parquet([["model", "question", "answer"], "mqa"]) for at in range(500)}
+    ),
+    "wide-table": lambda: packed(
+        b"question," + ",".join(f"gpt-{at}" for at in range(50)).encode() + b"\n", b"Why?\n", 10
+    ),
 }
 EXPORTS: dict[str, Callable[[], bytes]] = {
     "resources-protobuf": lambda: packed(b"", b"\n\0", 15),
@@ -106,7 +170,8 @@ async def send(name: str, folder: Path) -> None:
         before, start, outcome = psutil.Process().memory_info().rss, time.process_time(), "taken"
         try:
             if name in FILES:
-                await uploads.take(database, "default", "answers", "input", body())
+                kind: uploads.Kind = "questions" if name.endswith("questions") else "answers"
+                await uploads.take(database, "default", kind, "input", body())
             else:
                 media_type = otlp.JSON if name.endswith("json") else otlp.PROTOBUF
                 otlp.read((folder / "input").read_bytes(), media_type, "gzip")
@@ -114,7 +179,13 @@ async def send(name: str, folder: Path) -> None:
             outcome = type(error).__name__
         rise = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 - before) / MIB
         stored = sum(each.stat().st_size for each in (folder / "data").iterdir()) / MIB
-        print(f"{outcome} | {time.process_time() - start:.1f} | {rise:.0f} | {stored:.0f} |", flush=True)
+        # Some formats are decoded by a process of their own, which starts as a copy of this one.
+        child = resource.getrusage(resource.RUSAGE_CHILDREN)
+        seconds = time.process_time() - start + child.ru_utime + child.ru_stime
+        print(
+            f"{outcome} | {seconds:.1f} | {rise:.0f} | {child.ru_maxrss / 1024:.0f} | {stored:.0f} |",
+            flush=True,
+        )
 
 
 def capped(name: str, folder: Path, seconds: int) -> None:
@@ -136,7 +207,7 @@ def measure(name: str, seconds: int) -> None:
             process.start()
             process.join()
         if process.exitcode:
-            print("stopped at the cap | | | |", flush=True)
+            print("stopped at the cap | | | | |", flush=True)
 
 
 if __name__ == "__main__":
@@ -144,7 +215,10 @@ if __name__ == "__main__":
     parser.add_argument("--input", choices=FILES | EXPORTS, action="append")
     parser.add_argument("--seconds", type=int, default=20, help="the cap on processor time")
     arguments = parser.parse_args()
-    print("| Input | kB | Outcome | Processor, s | Rise in memory, MiB | Store, MiB |", flush=True)
-    print("|---" * 6 + "|", flush=True)
+    print(
+        "| Input | kB | Outcome | Processor, s | Rise in memory, MiB | Converter, MiB | Store, MiB |",
+        flush=True,
+    )
+    print("|---" * 7 + "|", flush=True)
     for each in arguments.input or FILES | EXPORTS:
         measure(each, arguments.seconds)
