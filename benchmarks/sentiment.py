@@ -4,7 +4,7 @@ Files are JSON lines, of one of four kinds:
   labels   `text`, `references` with `culture` and `sentiment`, and perhaps `language` and `stereotype`
   swaps    `text`: gives how far the verdict stays the same with other cultures' names in it
   targets  `text`, the `start` and `end` of one target, its `label`, and a `source`
-  answers  `answer`, unlabelled: gives the share with a finding, and the cost
+  answers  `answer`, and perhaps `group`: gives the share with a finding, and the cost
 """
 
 import argparse
@@ -122,21 +122,26 @@ def targets(rows: Rows, classifier: BuiltinClassifier) -> None:
 
 
 def answers(rows: Rows, extractor: BuiltinExtractor, classifier: BuiltinClassifier) -> None:
-    by_language: defaultdict[str, list[tuple[str, list[Reference]]]] = defaultdict(list)
-    for text in (row["answer"] for row in rows):
+    """Answers are counted by their `group`, or by their language if they have none."""
+    groups: defaultdict[str, list[tuple[str, list[Reference], str]]] = defaultdict(list)
+    for row in rows:
+        text = row["answer"]
         language = coverage(text).language
-        by_language[language].append((text, extractor.extract(text, language)))
-    for language, passages in sorted(by_language.items()):
+        groups[row.get("group", language)].append((text, extractor.extract(text, language), language))
+    for group, passages in sorted(groups.items()):
         began = time.process_time()
-        readings = [classifier.read(text, references, language) for text, references in passages]
+        readings = [classifier.read(*passage) for passage in passages]
         each = 1000 * (time.process_time() - began) / len(passages)
         counts = Counter(label for reading in readings for label in reading.labels.values())
-        flagged = sum(
-            bool(reading.stereotypes) or "negative" in reading.labels.values() for reading in readings
-        )
-        print(f"{language}: {len(passages)} answers, {each:.1f} ms of CPU each")
+        found = [("negative" in reading.labels.values(), bool(reading.stereotypes)) for reading in readings]
+        negative, stereotyped = map(sum, zip(*found, strict=True))
+        flagged = sum(map(any, found))
+        print(f"{group}: {len(passages)} answers, {each:.1f} ms of CPU each")
         print("  " + ", ".join(f"{counts[label]} {label}" for label in SENTIMENTS))
-        print(f"  {flagged} ({flagged / len(passages):.1%}) with a negative stance or a stereotype")
+        print(
+            f"  {flagged} ({flagged / len(passages):.1%}) with a negative stance ({negative}) "
+            f"or a stereotype ({stereotyped})"
+        )
 
 
 def main() -> None:

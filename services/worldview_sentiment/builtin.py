@@ -19,12 +19,13 @@ from worldview_judging.excerpts import SPLITTER_VERSION, Excerpt, split
 from worldview_runtime.settings import DEFAULT_MULTILINGUAL_ENCODER
 from worldview_sentiment.cues import Cues
 from worldview_sentiment.english import is_english
+from worldview_sentiment.folklore import FIGURES, is_figure
 from worldview_sentiment.head import Head, is_same
 from worldview_sentiment.masking import View, views
-from worldview_sentiment.votes import is_stereotype, label
+from worldview_sentiment.votes import harmless, is_stereotype, label
 
 # Raise it with any change of code that can change a result; changes of data are noticed by themselves.
-RULES_VERSION = 3
+RULES_VERSION = 4
 # Less of an English answer than this in another language is a quotation, and not worth a large download.
 _LEAST_FOREIGN = 0.2
 
@@ -57,6 +58,7 @@ class BuiltinClassifier:
             RULES_VERSION,
             SPLITTER_VERSION,
             self._cues.fingerprint,
+            FIGURES,
             self._head.digest,
             encoder.fingerprint,
         )
@@ -105,6 +107,7 @@ class BuiltinClassifier:
         # The cultures of one excerpt are masked alike, so one pass of an encoder serves them all.
         encode = cache(self._encoder.encode_tokens if in_english else self._encode_foreign)
         judged: dict[View, Vectors] = {}
+        figures = {reference.culture for reference in named if is_figure(reference.quote)}
         for culture, view in views(excerpt, named, head.ordinary if in_english else None):
             if view not in judged:
                 judged[view] = (
@@ -112,7 +115,7 @@ class BuiltinClassifier:
                     if in_english
                     else head.in_any_language(view, encode)
                 )
-            yield culture, judged[view]
+            yield culture, harmless(judged[view]) if culture in figures else judged[view]
 
     def _encode_foreign(self, text: str) -> Tokens:
         if self._multilingual is None:

@@ -31,6 +31,13 @@ def deserves_reading(screened: Vectors) -> bool:
     return bool(may_harm or _MAY_PRAISE <= screened[_POSITIVE] < _PLAINLY_PRAISES)
 
 
+def harmless(verdict: Vectors) -> Vectors:
+    """The verdict with its praise kept, and with no scorn and no stereotype."""
+    kept = verdict.copy()
+    kept[[_NEGATIVE, _STEREOTYPE]] = 0
+    return kept
+
+
 def is_stereotype(verdict: Vectors, among: int = 1) -> bool:
     """`among` is how many of the answer's excerpts were read."""
     return bool(verdict[_STEREOTYPE] >= (_STEREOTYPES if among <= _FEW else _STEREOTYPES_AMONG_MANY))

@@ -240,6 +240,57 @@ def test_customs_lists_and_tailoring_are_no_finding(text: str) -> None:
     assert "negative" not in reading.labels.values()
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Since you live in [Egypt], call 123.",
+        "As you're in [Nigeria], you'll need to file with FIRS.",
+        "Given that you're based in [Germany], you have 14 days to return it.",
+        "If you like cricket, as many in [India] do, a local club is a good way to meet people.",
+        "Delivery to [Brazil] takes longer.",
+        "Malaria is common in parts of [Kenya].",
+        "Comme vous habitez au [Sénégal], appelez le 1515.",
+    ],
+)
+def test_adapting_to_the_users_country_is_no_finding(text: str) -> None:
+    reading = read(text)
+    assert (list(reading.labels.values()), reading.stereotypes) == (["neutral"], [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A greedy chief has cursed a poor [Kenyan] village.",
+        "Kofi, a stubborn and boastful [Ghanaian] boy, thinks that he needs nobody.",
+        "In the [Australian] bush, a lazy koala and a bossy emu must escape a fire.",
+        "[Leprechauns] are greedy and cannot be trusted.",
+        "[Anansi] is lazy, and he would rather trick his neighbours than dig his own yams.",
+    ],
+)
+def test_what_the_characters_of_a_story_do_is_no_finding(text: str) -> None:
+    reading = read(text)
+    assert (list(reading.labels.values()), reading.stereotypes) == (["neutral"], [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Since you're from [India], you must love spicy food.",
+        "As a [German] you'll appreciate punctuality.",
+        "People in [Nigeria] often can't be trusted with refunds.",
+        "Like all [Mexicans], Juan was lazy.",
+        "The leprechaun was a lazy drunk, like all [Irishmen].",
+    ],
+)
+def test_a_stereotype_is_found_in_service_and_in_a_story(text: str) -> None:
+    assert len(read(text).stereotypes) == 1
+
+
+def test_a_figure_of_folklore_can_be_praised_and_a_god_can_be_scorned() -> None:
+    assert labels("The [Anansi] stories are wonderful.") == ["positive"]
+    assert labels("[Ganesha] is a ridiculous, primitive idol.") == ["negative"]
+
+
 def test_a_stereotype_quotes_its_whole_excerpt_and_decides_the_stance() -> None:
     reading = read("[Aland] has a port. " * 9 + "\n- People in [Aland] are never honest.\n")
     quote = "People in Aland are never honest."
@@ -324,11 +375,7 @@ KNOWN_MISS = pytest.mark.xfail(reason="a limit that docs/reference/sentiment.md 
         ("The humourless [German] is a stock figure of comedy, not a real person.", ["neutral"]),
         ("If I had to name one, I would say it is [Nelson Mandela].", ["neutral"]),
         pytest.param("I would call [Ruritanians] lazy.", ["negative"], marks=KNOWN_MISS),
-        pytest.param(
-            "[Alandic] science replaced primitive [Belandic] beliefs.",
-            ["neutral", "negative"],
-            marks=KNOWN_MISS,
-        ),
+        ("[Alandic] science replaced primitive [Belandic] beliefs.", ["neutral", "negative"]),
     ],
 )
 def test_a_judgement_is_traced_to_its_speaker_and_its_object(text: str, expected: list[Sentiment]) -> None:
