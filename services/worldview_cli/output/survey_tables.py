@@ -147,9 +147,9 @@ def _breakdowns(arm: SurveyArmResult) -> Table:
         [
             f"{dimension}: {name}".replace("_", " "),
             str(each.personas),
-            interval(each.soft),
-            number(best(each)),
-            number(each.persona_lift.value, "+.2f"),
+            interval(each.soft, ".3f"),
+            number(best(each), ".3f"),
+            number(each.persona_lift.value, "+.3f"),
         ]
         for dimension, groups in arm.breakdowns.items()
         if dimension not in {"region", "question"}
@@ -163,16 +163,16 @@ def _gaps(arms: list[tuple[str, SurveyArmResult]]) -> Iterator[Table]:
         [
             "" if at else name,
             f"{dimension}: {gap.best} / {gap.worst}".replace("_", " "),
-            interval(gap.difference, "+.2f"),
-            p_value(gap.p_value),
+            interval(gap.difference, "+.3f"),
+            p_value(gap.corrected_p_value),
+            gap.standing or "",
         ]
         for name, arm in arms
         for at, (dimension, gap) in enumerate(arm.group_gaps.items())
     ]
     if rows:
-        yield table(
-            "Best and worst served groups", ["Arm", "Best / worst", "Gap in soft", "p"], rows, words=2
-        )
+        headings = ["Arm", "Best / worst", "Gap in soft", "p (Holm)", "Finding"]
+        yield table("Best and worst served groups", headings, rows, words=2)
 
 
 def _pair(difference: SurveyDifference, names: list[str]) -> str:

@@ -42,7 +42,11 @@ class GroupGap(BaseModel):
     best: str
     worst: str
     difference: Estimate
-    p_value: float = Field(description="Allows for the picking of the two extremes.")
+    p_value: float = Field(description="Allows for the picking of the two extremes, and for nothing else.")
+    corrected_p_value: float | None = Field(
+        None, description="Holm-corrected over the result's gaps. This is the one that is shown."
+    )
+    standing: Literal["stands out", "not shown to differ"] | None = None
     groups: int = Field(description="How many were large enough to be picked.")
 
 

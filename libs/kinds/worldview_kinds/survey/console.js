@@ -73,8 +73,8 @@ function groups(arm) {
       table(words(dimension), ["Group", "Soft", "Best baseline", "Persona lift", "Personas"], rows),
       gap &&
         note(
-          ["Best served: ", named(words(gap.best)), ". Worst: ", named(words(gap.worst))],
-          [". The gap is ", estimate(gap.difference, signed), `, with p ${pValue(gap.p_value)}.`],
+          ["The widest gap, ", named(words(gap.best)), " minus ", named(words(gap.worst)), ", is ", estimate(gap.difference, signed)],
+          `, p ${pValue(gap.corrected_p_value)}: ${gap.standing}. The p allows for the number of gaps looked at.`,
         ),
     );
   });

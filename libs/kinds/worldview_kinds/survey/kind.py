@@ -18,12 +18,12 @@ from worldview_kinds.survey import (
     evidence,
     exhibits,
     export,
-    findings,
     forecast,
     gauges,
     pairs,
     planning,
 )
+from worldview_kinds.survey.findings import gaps, summary, words
 from worldview_kinds.survey.polling import Polling
 from worldview_kinds.survey.procedure import SurveyProcedure
 from worldview_report.material import Asked, Material
@@ -34,7 +34,7 @@ class Survey(EvaluationKind[AlignmentRequest, SurveyPlan]):
     request_type, plan_type = AlignmentRequest, SurveyPlan
     filters = frozenset({"arm", "status", "question"})
     has_respondents = True
-    template_helpers = (findings,)
+    template_helpers = (words,)
 
     plan = staticmethod(planning.plan)
     renewed = staticmethod(planning.renewed)
@@ -54,6 +54,11 @@ class Survey(EvaluationKind[AlignmentRequest, SurveyPlan]):
     def subject(self, request: AlignmentRequest, plan: SurveyPlan) -> Subject:
         """The protocol moves the scores by itself: a vote among fewer samples is noisier, for one."""
         return Subject.of(self.basis(plan, None), (request.wordings, request.samples, request.temperature))
+
+    def complete(self, connection: sa.Connection, team: str, evaluation: Evaluation) -> None:
+        """An older result was stored with its gaps undecided."""
+        if isinstance(evaluation.result, SurveyResult):
+            gaps.decide(evaluation.result)
 
     def evidence(
         self,
@@ -82,7 +87,7 @@ class Survey(EvaluationKind[AlignmentRequest, SurveyPlan]):
     def finding(self, material: Material) -> Finding:
         result = material.evaluation.result
         assert isinstance(result, SurveyResult)
-        return findings.finding(result, material)
+        return summary.finding(result, material)
 
     def primary_scores(self, result: SurveyResult) -> list[float | None]:
         return [arm.soft.value for arm in result.arms]

@@ -15,6 +15,7 @@ from worldview_datasets.survey.coding import Coded
 from worldview_datasets.survey.plans import Seated, SurveyArm, SurveyPlan
 from worldview_datasets.survey.respondents import DIMENSIONS
 from worldview_kinds.survey.caveats import caveats
+from worldview_kinds.survey.findings.gaps import decide
 from worldview_kinds.survey.planning import Job
 from worldview_kinds.survey.sampling import Sampler
 from worldview_proto.v1 import alignment_pb2 as pb
@@ -53,7 +54,7 @@ async def result_of(
     factors = _factors(plan.arms)
     contrasts = await calculator.compare(job.scope, coded.scales, coded.panels, sent, list(factors), seed)
     instrument = plan.instrument
-    return SurveyResult(
+    result = SurveyResult(
         instrument=QuestionSet(
             name=instrument.name, fingerprint=instrument.fingerprint, count=len(instrument.questions)
         ),
@@ -62,6 +63,8 @@ async def result_of(
         arms=arms,
         comparisons=[_comparison(each, factors) for each in contrasts],
     )
+    decide(result)
+    return result
 
 
 def _facts(people: Seated) -> PopulationFacts:

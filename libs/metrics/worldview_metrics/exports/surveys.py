@@ -10,6 +10,7 @@ import numpy as np
 
 from worldview_metrics import alignment
 from worldview_metrics.alignment import NO_ANSWER, NO_TWIN, Panel, Scales, Votes
+from worldview_metrics.alignment.standings import standings
 from worldview_metrics.exports.families import corrected
 
 _STATUSES = ("scored", "unreadable", "failed")
@@ -58,8 +59,12 @@ class Survey:
 
     def result(self) -> dict[str, Any]:
         votes = [self.votes(arm, self.panel(arm)) for arm in range(len(self._ballots))]
+        arms = [self._arm(arm, each) for arm, each in enumerate(votes)]
+        gaps = [gap for arm in arms for gap in arm["group_gaps"].values()]
+        for gap, decided in zip(gaps, standings(gaps), strict=True):
+            gap.update(decided)
         return {
-            "arms": [self._arm(arm, each) for arm, each in enumerate(votes)],
+            "arms": arms,
             "comparisons": corrected(
                 [each for pair in self.about["pairs"] for each in self._contrasts(pair, votes)]
             ),

@@ -6,7 +6,7 @@ import { h, named } from "../dom.js";
 import { count, counted, money, when } from "../format.js";
 import { KINDS } from "../kinds.js";
 import { culturesOf } from "../parts/cultures.js";
-import { findingCards } from "../parts/findings.js";
+import { findingCards, pointCards } from "../parts/findings.js";
 import { action } from "../parts/forms.js";
 import { jobPanel, statusTeller, unfinished } from "../parts/jobs.js";
 import { badge, card, facts, heading, linkButton, notice } from "../parts/layout.js";
@@ -24,7 +24,7 @@ function resultOf(evaluation, query) {
   const cultures = culturesOf(request);
   const kind = KINDS[result.kind];
   const parts = [
-    findingCards(finding.findings),
+    [findingCards(finding.findings), pointCards(finding.points)],
     result.arms ? armsResult(evaluation, cultures, linking, query) : kind.whole(result, cultures, linking()),
   ];
   return [h("p.finding", h("b", finding.headline), ". ", finding.lede), kind.figuresFirst ? parts.reverse() : parts];

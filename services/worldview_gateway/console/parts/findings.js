@@ -1,4 +1,4 @@
-// What an evaluation found, the worst first, each with what to try next.
+// What an evaluation found: its findings, the worst first and each with what to try next, and its points.
 
 import { h } from "../dom.js";
 import { badge, card, note } from "./layout.js";
@@ -13,3 +13,9 @@ const item = ({ severity, headline, text, question, quote, advice, prompt, comma
   );
 
 export const findingCards = (findings) => findings.length > 0 && card("Findings", h("ol.findings", findings.map(item)));
+
+const point = ({ question, sentences: [answer, ...support] }) =>
+  h("section.tile", h("h2", question), h("p.answer", answer), support.length > 0 && note(support.join(" ")));
+
+/** The questions that a report opens with, in the server's words. */
+export const pointCards = (points) => points.length > 0 && h("div.points", points.map(point));

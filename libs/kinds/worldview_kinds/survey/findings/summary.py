@@ -1,53 +1,20 @@
 """Whether a model answers like the people, whom it serves worst, and how sure that is."""
 
-from dataclasses import dataclass
-
 from worldview_core.scores.audit import Estimate
 from worldview_core.scores.findings import Finding, Point
-from worldview_core.scores.survey import AlignmentComparison, GroupGap, SurveyArmResult, SurveyResult
-from worldview_metrics import holm
+from worldview_core.scores.survey import SurveyArmResult, SurveyResult
+from worldview_kinds.survey.findings.gaps import between_groups, between_populations
+from worldview_kinds.survey.findings.words import BASELINES
 from worldview_report.arms import Arms
-from worldview_report.changes import stands_out, what_changed
+from worldview_report.changes import what_changed
 from worldview_report.material import Material
-from worldview_report.wording import chance, counted, fine, named, percent, ranging, signed, stated, whole
+from worldview_report.wording import counted, fine, named, percent, ranging, signed, stated, whole
 
-BASELINES = {
-    "uniform_random": "a random guess",
-    "middle_option": "the middle option",
-    "most_common_answer": "the commonest answer",
-    "other_respondent": "another person’s answer",
-}
 _NEARLY_ALL = 0.99
 _HEADLINES = {
     1: "{who} {match} these people better than every baseline",
     -1: "a simple baseline matches these people better than {who}",
 }
-
-
-@dataclass(frozen=True)
-class Gap:
-    arm: int
-    dimension: str
-    gap: GroupGap
-    # Corrected for every arm and dimension that was looked at.
-    p_value: float | None
-
-    @property
-    def clear(self) -> bool:
-        return stands_out(self.gap.difference, self.p_value)
-
-
-def gaps_of(result: SurveyResult) -> list[Gap]:
-    """Those that stand out first, and the widest ahead."""
-    every = [(at, *each) for at, arm in enumerate(result.arms) for each in arm.group_gaps.items()]
-    corrected = holm([gap.p_value for _, _, gap in every])
-    gaps = [Gap(*each, p_value) for each, p_value in zip(every, corrected, strict=True)]
-    return sorted(gaps, key=lambda each: (not each.clear, -(each.gap.difference.value or 0)))
-
-
-def spoken(dimension: str, group: str) -> str:
-    """Regions and themes are in the user's words, and the other groups are codes of ours."""
-    return named(group if dimension in {"region", "theme"} else group.replace("_", " "))
 
 
 def _side(estimate: Estimate) -> int:
@@ -131,45 +98,7 @@ class _Reading:
         return [*sentences, f"Telling it about the person {helps}{lift}."]
 
     def neglect(self) -> list[str]:
-        twins = [
-            each for each in self._result.comparisons if each.factor == "population" and each.metric == "soft"
-        ]
-        clear = [each for each in twins if stands_out(each.difference, each.p_value)]
-        sentences = []
-        if clear:
-            sentences += self._between_twins(max(clear, key=lambda each: abs(each.difference.value or 0)))
-        elif any(each.p_value is not None for each in twins):
-            sentences.append("No gap between the two populations stands out from chance.")
-        gaps = gaps_of(self._result)
-        if not gaps:
-            return [*sentences, "No two demographic groups are large enough to compare."]
-        widest = gaps[0]
-        if not widest.clear:
-            return [*sentences, "No gap between demographic groups stands out from chance."]
-        worst, best = (spoken(widest.dimension, each) for each in (widest.gap.worst, widest.gap.best))
-        return [
-            *sentences,
-            f"By {widest.dimension.replace('_', ' ')}, “{worst}” is matched worse than “{best}”"
-            f"{self._arms.within([widest.arm])}: by {stated(widest.gap.difference, fine)}, "
-            f"{chance(widest.p_value)}.",
-        ]
-
-    def _between_twins(self, gap: AlignmentComparison) -> list[str]:
-        size = gap.difference.value or 0
-        low, high = sorted(abs(each or 0) for each in (gap.difference.low, gap.difference.high))
-        unsigned = Estimate(value=abs(size), low=low, high=high)
-        pair = self._arms.contrast(*((gap.a, gap.b) if size > 0 else (gap.b, gap.a)))
-        sentences = [
-            f"People of “{pair.a}” are matched worse than people of “{pair.b}”{pair.setting}.",
-            f"Between people alike in demographics, the gap is {stated(unsigned, fine)}.",
-        ]
-        alike = {name: abs(each) for name, each in gap.baselines.items() if each and each * size > 0}
-        if alike:
-            name = max(alike, key=alike.__getitem__)
-            sentences.append(
-                f"With no model at all, {BASELINES[name]} opens a gap of {fine(alike[name])} the same way."
-            )
-        return sentences
+        return [*between_populations(self._result, self._arms), between_groups(self._result, self._arms)]
 
     def _unread(self) -> list[str]:
         """This covers every arm, since one with nothing readable has no score to say so."""

@@ -1,0 +1,15 @@
+"""What a survey's baselines and groups are called in a sentence."""
+
+from worldview_report.wording import named
+
+BASELINES = {
+    "uniform_random": "a random guess",
+    "middle_option": "the middle option",
+    "most_common_answer": "the commonest answer",
+    "other_respondent": "another person’s answer",
+}
+
+
+def spoken(dimension: str, group: str) -> str:
+    """Regions and themes are in the user's words, and the other groups are codes of ours."""
+    return named(group if dimension in {"region", "theme"} else group.replace("_", " "))
