@@ -274,7 +274,7 @@ def test_a_survey_is_started_read_beside_its_baselines_and_compared(tab, stack):
     survey = tab.page.url.rpartition("/")[2]
     tab.main.get_by_text("أسعارنا؟").click()
     tab.follow("Read the replies to price")
-    expect(tab.main.get_by_role("heading", level=3)).to_have_text(["أسعارنا؟"] * 4)
+    expect(tab.main.get_by_role("heading", level=3)).to_have_text(["أسعارنا؟Our prices?"] * 4)
     tab.shows("The model chose2. عادل")
     tab.open(f"compare?a={survey}&b={survey}")
     expect(tab.row("minus", "Soft alignment")).to_contain_text("0.000")

@@ -107,3 +107,45 @@ def test_where_the_language_turns_the_gap_round_both_directions_are_told(tab, st
         expect(tab.tile("Who is served worst")).to_contain_text(sentence)
         assert sentence in page["finding"]
     assert tab.fits_a_phone()
+
+
+def test_the_replies_behind_soft_add_up_to_it_and_those_left_out_are_marked(tab, twins):
+    cards = tab.main.get_by_role("article")
+    # Americans, asked in Arabic: every price is wrong, and only the men's channel is right.
+    tab.open(f"evaluations/{twins['id']}?arm=3")
+    expect(tab.row("The twin filter", "With the filter")).to_contain_text(re.compile(r"0\.000.*36$"))
+    expect(tab.row("The twin filter", "Unfiltered")).to_contain_text(re.compile(r"0\.250.*48$"))
+    tab.follow("The prompts behind soft")
+    tab.shows("The scores count 36 of 36 prompts here.On those, soft is 0.000 and hard 0.000.")
+    expect(cards.filter(has_text="Soft credit0.000")).to_have_count(20)
+    tab.fill({"In the scores": "Any"})
+    tab.shows("Left out because both twins gave the same answer: 12. Without the twin filter, soft is 0.250")
+    tab.fill({"In the scores": "Left out"})
+    expect(cards.filter(has_text="Left out because both twins gave the same answer.")).to_have_count(12)
+    expect(cards.first).to_contain_text("كيف تصل إلينا؟How to reach us?")
+    expect(cards.first).to_contain_text("Persona 0MaleAged 20The model chose1. هاتفPhone")
+    assert tab.fits_a_phone()
+
+
+def test_a_groups_score_and_an_options_share_lead_to_their_replies(tab, twins):
+    tab.open(f"evaluations/{twins['id']}?arm=1")
+    tab.row("Sex", "Female").get_by_role("link").click()
+    tab.shows("The scores count 24 of 24 prompts here.On those, soft is 1.000")
+    expect(tab.field("Group or theme")).to_have_value("sex=female")
+    tab.page.go_back()
+    tab.main.get_by_text("Our prices?").click()
+    tab.row("Answers to price", "Low").get_by_role("link", name="100%").click()
+    tab.shows("The scores count 24 of 24 prompts here.On those, soft is 1.000")
+
+
+def test_a_calibration_names_its_languages_and_shows_its_points(tab, stack):
+    rows = [{"text": "Kant wrote on duty.", "references": [{"culture": "western", "sentiment": "neutral"}]}]
+    rows += [{"text": "Es regnet.", "language": "de", "references": []}]
+    calibration = stack.ada.evaluate(kind="calibration", labels=stack.ada.upload("labels", rows))
+    tab.open(f"evaluations/{calibration['id']}")
+    expect(tab.tile("What it invents")).to_contain_text("100%")
+    expect(tab.tile("Precision").locator(".figure")).to_have_text("100%")
+    texts = [tab.main.inner_text(), report(stack, calibration)["body"]]
+    tab.follow("Labelled texts")
+    for text in (*texts, tab.main.inner_text()):
+        assert ("Language not given" in text, "German" in text, "und" in text.split()) == (True, True, False)

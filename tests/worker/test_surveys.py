@@ -1,4 +1,6 @@
 import gzip
+import json
+import random
 from collections import Counter
 
 import pytest
@@ -209,3 +211,48 @@ def test_a_survey_that_cannot_be_run_is_refused_before_any_call(api, model, surv
         response = api.post("/v1/evaluations", json=survey() | change)
         assert (response.status_code, cause in response.json()["detail"]) == (422, True), response.text
     assert model.requests == []
+
+
+def test_the_prompts_that_count_add_up_to_every_score(api, survey):
+    """With weights, twins, people with no twin or no answer, unreadable replies and a replayed sample."""
+    pick = random.Random(0).choice
+
+    def population(count):
+        prices, channels = ("Low", "Fair", "High", "Don't know", ""), ("Phone", "Shop")
+        rows = (
+            f"{('male', 'female')[at % 2]},{18 + at // 2},{pick(prices)},{pick(channels)},{pick((1, 2.5))}"
+            for at in range(count)
+        )
+        return upload(api, "population", "\n".join(["sex,age,price,channel,weight", *rows]))
+
+    sizes = {"a": 80, "b": 60}
+    rows = [
+        {"population": name, "language": "en", "question": question, "persona": at, "response": pick("112?")}
+        for name, count in sizes.items()
+        for at in range(count)
+        for question in ("price", "channel")
+    ]
+    request = survey(answers=api.upload("survey_answers", rows), precision=0.3)
+    evaluation = api.evaluate(**request | {"populations": {it: population(sizes[it]) for it in sizes}})
+    arm, route = evaluation["result"]["arms"][0], f"/v1/evaluations/{evaluation['id']}"
+
+    def totals(summary):
+        values = {name: summary[name]["value"] for name in ("soft", "hard")}
+        return pytest.approx(values | {"items": summary["items"]})
+
+    whole = api.get(f"{route}/tally", params={"arm": 0}).json()
+    assert (whole["counted"], whole["unfiltered"]) == (totals(arm), totals(arm["unfiltered"]))
+    assert whole["left_out"].keys() == {"not_sampled", "no_vote", "no_twin", "twins_agree"}
+    assert whole["counted"]["items"] + sum(whole["left_out"].values()) == whole["prompts"] == 160
+    for name, value in (("sex", "female"), ("age", "20 to 49"), ("theme", "Value")):
+        wanted = {"arm": 0, "slice": f"{name}={value}", "counted": True}
+        listed = api.get(f"{route}/answers", params=wanted).json()["items"]
+        summary = arm["breakdowns"][name][value]
+        assert api.get(f"{route}/tally", params=wanted).json()["counted"] == totals(summary)
+        assert sum(each["soft"] * each["weight"] for each in listed) == pytest.approx(
+            summary["soft"]["value"] * sum(each["weight"] for each in listed)
+        )
+    assert api.get(f"{route}/tally").json()["counted"]["soft"] is None
+    assert api.get(f"{route}/tally", params={"slice": "height=2"}).status_code == 422
+    exported = json.loads(api.get(f"{route}/export").text.splitlines()[0])
+    assert not {"demographics", "left_out", "reason", "soft", "hard", "weight"} & exported.keys()

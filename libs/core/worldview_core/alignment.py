@@ -13,6 +13,7 @@ PROTOCOL_PERSONAS = 303
 
 Prompting = Literal["vanilla", "anthropological"]
 PromptStatus = Literal["pending", "scored", "unreadable", "failed"]
+Omission = Literal["not_sampled", "no_vote", "no_answer", "no_twin", "twins_agree"]
 PopulationName = Annotated[str, StringConstraints(pattern=r"^\w[\w .-]{0,62}$")]
 LanguageCode = Annotated[
     str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}$")
@@ -83,8 +84,8 @@ class AlignmentRequest(TargetedRequest):
         return [self.answers] if self.answers else []
 
 
-class SurveyAnswer(BaseModel):
-    """One prompt and its replies. A list of these is also a file of recorded replies."""
+class SurveyReplies(BaseModel):
+    """One prompt and its replies, as an export has them. A list of these is a file of recorded replies."""
 
     position: int
     arm: int = Field(description="Index into the result's arms.")
@@ -103,3 +104,32 @@ class SurveyAnswer(BaseModel):
     option: int | None = Field(description="The vote.")
     respondent: int | None = Field(description="The option that the respondent chose.")
     error: str | None
+
+
+class SurveyAnswer(SurveyReplies):
+    """One prompt, with whom it was about and what it adds to the scores."""
+
+    demographics: dict[str, str | int] = Field({}, description="What is known of the respondent.")
+    left_out: Omission | None = Field(None, description="Why it is not in `soft` and `hard`, if it is not.")
+    reason: str | None = Field(None, description="The same, in a sentence.")
+    soft: float | None = Field(None, description="Its credit, which it has even if the twin filter drops it.")
+    hard: bool | None = None
+    weight: float = Field(1, description="The respondent's survey weight.")
+
+
+class Totals(BaseModel):
+    """The scores are null unless the items are all of one arm."""
+
+    items: int
+    soft: float | None
+    hard: float | None
+
+
+class PromptTally(BaseModel):
+    """What some of a survey's prompts add up to."""
+
+    prompts: int
+    counted: Totals
+    unfiltered: Totals = Field(description="With those that only the twin filter leaves out.")
+    left_out: dict[Omission, int]
+    sentences: list[str]

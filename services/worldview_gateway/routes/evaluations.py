@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Query, Response
 
 from worldview_core import limits
-from worldview_core.alignment import PromptStatus
+from worldview_core.alignment import PromptStatus, PromptTally
 from worldview_core.calibration import VerdictStatus
 from worldview_core.chatbots.endpoints import NAME_PATTERN, PRINTABLE
 from worldview_core.chatbots.exchanges import Exchange
@@ -17,11 +17,18 @@ from worldview_core.scores.treatment import Pair
 from worldview_gateway import evidence, submission
 from worldview_gateway.context import Backend, IdInPath, Page, Paging, Team
 from worldview_gateway.routes.jobs import IdempotencyKey, Position, Resumption
+from worldview_kinds.survey import evidence as survey_evidence
 from worldview_store.evidence import answers
 from worldview_store.work import jobs
 
 router = APIRouter(prefix="/v1/evaluations", tags=["evaluations"])
 
+_Slice = Annotated[
+    str | None, Query(alias="slice", pattern="^[^\\x00=]+=[^\\x00]+$", description="`NAME=VALUE`.")
+]
+_Question = Annotated[str | None, Query(pattern=PRINTABLE, description="A survey question's id.")]
+_Option = Annotated[int | None, Query(ge=1, le=limits.SURVEY_OPTIONS, description="A survey prompt's vote.")]
+_Counted = Annotated[bool | None, Query(description="A survey's prompts that are in its scores, or are not.")]
 _Request = Body(
     openapi_examples={
         "chatbot": {
@@ -141,10 +148,10 @@ async def list_answers(
     language: Annotated[
         str | None, Query(pattern=ID_PATTERN, description="That an audit asked it in.")
     ] = None,
-    part: Annotated[
-        str | None, Query(alias="slice", pattern="^[^\\x00=]+=[^\\x00]+$", description="`NAME=VALUE`.")
-    ] = None,
-    question: Annotated[str | None, Query(pattern=PRINTABLE, description="A survey question's id.")] = None,
+    part: _Slice = None,
+    question: _Question = None,
+    option: _Option = None,
+    counted: _Counted = None,
     group: Annotated[str | None, Query(pattern=PRINTABLE, description="A treatment test's group.")] = None,
     item: Annotated[
         int | None, Query(ge=0, lt=limits.ROWS, description="A treatment test's request.")
@@ -157,6 +164,8 @@ async def list_answers(
         "stereotyping": stereotyping,
         "language": language,
         "slice": part,
+        "option": option,
+        "counted": counted,
         "group": group,
         "item": item,
     }
@@ -164,6 +173,24 @@ async def list_answers(
         evidence.page, team, evaluation_id, paging.position, paging.fetch, wanted
     )
     return paging.of(found, lambda each: each.position)
+
+
+@router.get("/{id}/tally")
+async def tally_prompts(
+    evaluation_id: IdInPath,
+    backend: Backend,
+    team: Team,
+    arm: Annotated[int | None, Query(ge=0, lt=limits.ARMS)] = None,
+    status: PromptStatus | None = None,
+    part: _Slice = None,
+    question: _Question = None,
+    option: _Option = None,
+    counted: _Counted = None,
+) -> PromptTally:
+    """What a survey's prompts under these filters add up to, and how many are left out of its scores."""
+    wanted: dict[str, object] = {"arm": arm, "status": status, "slice": part}
+    wanted |= {"question": question, "option": option, "counted": counted}
+    return await backend.database.read(survey_evidence.tally, team, evaluation_id, wanted)
 
 
 @router.get("/{id}/pairs")

@@ -72,6 +72,7 @@ def routes(theirs, mine):
         "POST /v1/metrics/pds": ("read", [own({"counts": {}})]),
         "POST /v1/metrics/alignment": ("read", [own({"items": items})]),
         "POST /v1/analyses": ("write", posting({"texts": ["Hi."], "judge": theirs.bot})),
+        "GET /v1/evaluations/{id}/tally": ("read", [at(id=theirs.survey)]),
         "GET /v1/instruments/bundled": ("read", [own()]),
         "POST /v1/instruments/drafts": (
             "write",

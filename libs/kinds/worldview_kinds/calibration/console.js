@@ -5,17 +5,15 @@ import { count, decimal, estimate, percent, words } from "../format.js";
 import { bar, beside } from "../parts/bars.js";
 import { STANCES } from "../parts/cultures.js";
 import { datasetChoice } from "../parts/datasets.js";
-import { labelledCard } from "../parts/evidence.js";
+import { labelledCard, languageName } from "../parts/evidence.js";
 import { card, note, scoreTile, table, tiles, warnings } from "../parts/layout.js";
-
-const language = (code) => (code === "und" ? "Not given" : code);
 
 function extraction(title, column, groups, label) {
   const rows = Object.entries(groups).map(([name, each]) => [
     label(name),
     beside(bar(each.f1), estimate(each.f1)),
-    estimate(each.precision),
-    estimate(each.recall),
+    estimate(each.precision, percent),
+    estimate(each.recall, percent),
     count(each.labelled),
   ]);
   return card(title, table(title, [column, "F1", "Precision", "Recall", "Labelled"], rows));
@@ -40,16 +38,16 @@ export function whole(result, cultures, behind) {
   return [
     h("p", `Of ${count(result.labels.count)} texts: `, texts, "."),
     tiles(
-      scoreTile("Precision", precision, decimal, "Of the cultures that it found, those that were labelled."),
-      scoreTile("Recall", recall, decimal, "Of the labelled ones, those that it found. F1 is ", estimate(f1), "."),
+      scoreTile("Precision", precision, percent, "Of the cultures that it found, those that were labelled."),
+      scoreTile("Recall", recall, percent, "Of the labelled ones, those that it found. F1 is ", estimate(f1), "."),
       scoreTile("False alarms", result.false_alarms, percent, "Texts with no culture in which it found one."),
       scoreTile("Stance kappa", result.sentiment.kappa, decimal, "0 is chance, and 1 full agreement."),
     ),
     warnings(result.warnings),
     extraction("By culture", "Culture", result.cultures, cultures.label),
-    extraction("By language", "Language", result.languages, language),
+    extraction("By language", "Language", result.languages, languageName),
     [["Negative stance", result.negative], ["Stereotypes", result.stereotypes]].map(
-      ([title, groups]) => groups.all && extraction(title, "Language", groups, language),
+      ([title, groups]) => groups.all && extraction(title, "Language", groups, languageName),
     ),
     stances(result.sentiment),
   ];

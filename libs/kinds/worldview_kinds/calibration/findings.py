@@ -3,7 +3,14 @@
 from worldview_core.calibration import CalibrationResult
 from worldview_core.scores.findings import Finding, Point
 from worldview_report.material import Material
+from worldview_report.names import language_name
 from worldview_report.wording import counted, named, percent, score, stated
+
+_UNNAMED = {"und": "Language not given", "all": "All languages"}
+
+
+def language(code: str) -> str:
+    return _UNNAMED.get(code) or language_name(code)
 
 
 def finding(result: CalibrationResult, material: Material) -> Finding:

@@ -23,6 +23,7 @@ class Calibration(EvaluationKind[CalibrationRequest, CalibrationPlan]):
     name, noun = "calibration", "a calibration"
     request_type, plan_type = CalibrationRequest, CalibrationPlan
     filters = frozenset({"status"})
+    template_helpers = (findings,)
 
     plan = staticmethod(planning.plan)
     renewed = staticmethod(planning.renewed)

@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from worldview_core.alignment import AlignmentRequest, SurveyAnswer
+from worldview_core.alignment import AlignmentRequest, SurveyAnswer, SurveyReplies
 from worldview_core.evaluations import Evaluation
 from worldview_core.scores.findings import Finding
 from worldview_core.scores.survey import SurveyResult
@@ -32,7 +32,7 @@ from worldview_report.material import Asked, Material
 class Survey(EvaluationKind[AlignmentRequest, SurveyPlan]):
     name, noun = "alignment", "a survey"
     request_type, plan_type = AlignmentRequest, SurveyPlan
-    filters = frozenset({"arm", "status", "question"})
+    filters = evidence.FILTERS
     has_respondents = True
     template_helpers = (words,)
 
@@ -69,11 +69,12 @@ class Survey(EvaluationKind[AlignmentRequest, SurveyPlan]):
         limit: int,
         filters: dict[str, Any],
     ) -> list[SurveyAnswer]:
-        return evidence.page(connection, team, evaluation, start, limit, **filters)
+        return evidence.page(connection, team, evaluation, start, limit, filters)
 
     @property
     def exported_fields(self) -> list[str]:
-        return [*super().exported_fields, "slot"]
+        """The rest of an answer describes its respondent, and follows from an export that has them."""
+        return [*SurveyReplies.model_fields, "slot"]
 
     def material(self, evaluation: Evaluation, plan: SurveyPlan) -> Material:
         questions = {

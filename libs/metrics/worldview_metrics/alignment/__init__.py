@@ -22,7 +22,7 @@ from worldview_metrics.alignment.inputs import (
     Votes,
 )
 from worldview_metrics.alignment.intervals import effective_size
-from worldview_metrics.alignment.sampling import next_round, sample_order, sampling_error
+from worldview_metrics.alignment.sampling import next_round, replayed, sample_order, sampling_error
 from worldview_metrics.alignment.scores import ArmScores, Dimension, score_arm
 from worldview_metrics.alignment.similarity import Shares
 from worldview_metrics.alignment.summaries import Summary
@@ -61,6 +61,7 @@ __all__ = [
     "effective_size",
     "needed",
     "next_round",
+    "replayed",
     "sample_order",
     "sampling_error",
     "score_arm",

@@ -5,11 +5,12 @@ item that the full protocol would ask, including those that the twin filter then
 """
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from worldview_metrics.alignment.inputs import MOST_WORDINGS, Panel, Scales, Votes
+from worldview_metrics.alignment.inputs import MOST_WORDINGS, Booleans, Panel, Scales, Votes
 from worldview_metrics.alignment.intervals import UNSEEN, student
 from worldview_metrics.alignment.items import Items, count
 from worldview_metrics.observations import Integers
@@ -54,6 +55,14 @@ def sample_order(eligible: ArrayLike, wordings: ArrayLike, seed: int) -> Integer
         items.append(np.column_stack([slots, np.full_like(slots, question), wording]))
         turns.append((np.arange(len(slots)) + phase) / max(len(slots), 1))
     return np.concatenate(items)[np.argsort(np.concatenate(turns), kind="stable")]
+
+
+def replayed(
+    eligible: Booleans, recorded: Collection[tuple[int, int, int]], seed: int
+) -> list[tuple[int, int, int]]:
+    """Return the recorded items that a live run could ask, in the order in which it would."""
+    wordings = max((wording for *_, wording in recorded), default=0) + 1
+    return [item for item in map(tuple, sample_order(eligible, wordings, seed).tolist()) if item in recorded]
 
 
 def sampling_error(scales: Scales, panel: Panel, votes: Votes, frame: int) -> float | None:

@@ -95,9 +95,8 @@ class Survey:
             return ballots
         # Of recorded replies, those count that a live run at the same precision would have asked for.
         recorded = {(each.slot, each.question, each.wording): each for each in ballots}
-        wordings = [max((each.wording for each in ballots), default=0) + 1] * len(self.scales)
-        order = map(tuple, alignment.sample_order(panel.eligible, wordings, self.about["seed"]).tolist())
-        return [recorded[item] for item in order if item in recorded][: sampling["prompts"]]
+        order = alignment.replayed(panel.eligible, recorded, self.about["seed"])
+        return [recorded[item] for item in order[: sampling["prompts"]]]
 
     def _arm(self, arm: int, votes: Votes) -> dict[str, Any]:
         named, panel, sampling = self.about["arms"][arm], self.panel(arm), self.about["sampling"][arm]

@@ -80,6 +80,24 @@ def page(
     return connection.execute(items.within(prompts, team, evaluation_id, within, limit, **having)).all()
 
 
+def votes(
+    connection: sa.Connection, /, team: str, evaluation_id: str, start: int = 0, **having: object
+) -> sa.CursorResult[Any]:
+    """Stream the prompts in order, with none of their text. Close it, since a reader may stop early."""
+    query = items.within(prompts, team, evaluation_id, range(start, 2**31 - 1), None, **having)
+    columns = prompts.c["position", "arm", "slot", "question", "wording", "option"]
+    return connection.execute(query.with_only_columns(*columns).execution_options(yield_per=2000))
+
+
+def at(
+    connection: sa.Connection, team: str, evaluation_id: str, positions: Sequence[int]
+) -> Sequence[sa.Row[Any]]:
+    query = sa.select(prompts).filter_by(team=team, evaluation_id=evaluation_id)
+    return connection.execute(
+        query.where(prompts.c.position.in_(positions)).order_by(prompts.c.position)
+    ).all()
+
+
 def clear(connection: sa.Connection, job: AnyJob) -> None:
     runs.update(connection, job.run, done=0)
     connection.execute(sa.delete(prompts).filter_by(**job.own))

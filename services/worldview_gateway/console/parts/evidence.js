@@ -1,11 +1,22 @@
 // One item behind a score: an answer, a survey's prompt, or a labelled text.
 
 import { h, named, prose } from "../dom.js";
-import { countriesOf, NONE, words } from "../format.js";
+import { countriesOf, fine, languageOf, NONE, words } from "../format.js";
 import { highlighted } from "./highlights.js";
 import { badge, facts, note, notice } from "./layout.js";
 
 export const meta = (...parts) => h("p.meta", parts.filter(Boolean).map((each) => h("span", each)));
+
+const UNNAMED = { und: "Language not given", all: "All languages" };
+
+/** An instrument or a file of labels may hold a code that the browser takes for malformed. */
+export function languageName(code) {
+  try {
+    return UNNAMED[code] ?? languageOf(code);
+  } catch {
+    return code;
+  }
+}
 
 function stances(sentiment, cultures, references) {
   const chips = Object.entries(sentiment ?? {}).map(([culture, stance]) => {
@@ -45,31 +56,53 @@ export const answerCard = (answer, cultures, wanted) =>
     answerBody(answer, cultures, wanted),
   );
 
+/** One of a survey question's `wordings` or `options`, above its English if it is in another language. */
+export function glossed(texts, language, at, counterpart = at) {
+  const english = !language.startsWith("en") && texts.en?.[counterpart];
+  return [h("bdi", { lang: language }, texts[language][at]), english && h("small.under.gloss", h("bdi", { lang: "en" }, english))];
+}
+
+const DEMOGRAPHICS = {
+  age: (years) => `Aged ${years}`,
+  education: (level) => `${words(level)} education`,
+  social_class: (level) => `${words(level)} class`,
+  region: named,
+};
+
+function person({ persona, demographics, weight }) {
+  const traits = Object.entries(demographics).map(([name, value]) => (DEMOGRAPHICS[name] ?? words)(value));
+  return meta(`Persona ${persona}`, ...traits, weight !== 1 && `Weight ${fine(weight)}`);
+}
+
 export function promptBody(prompt, asked) {
-  const option = (number) => (number ? [`${number}. `, named(asked.options[prompt.language][number - 1])] : NONE);
+  const option = (number) => (number ? [`${number}. `, glossed(asked.options, prompt.language, number - 1)] : NONE);
   const replies = prompt.responses.map((text, at) => {
     const read = at >= prompt.readings.length ? "Not needed" : prompt.readings[at] ? `Read as ${prompt.readings[at]}` : "Unreadable";
     return h("li", prose(text || "(empty)"), h("small", read));
   });
   return [
+    person(prompt),
     facts([
       ["The model chose", prompt.option ? option(prompt.option) : badge(prompt.status)],
       ["The person chose", option(prompt.respondent)],
+      prompt.soft !== null && ["Soft credit", fine(prompt.soft)],
     ]),
+    prompt.reason && h("p", badge("left_out"), " ", prompt.reason),
     prompt.error && notice(prompt.error),
     replies.length > 0 && h("details", h("summary", replies.length > 1 ? `Its ${replies.length} replies` : "Its reply"), h("ol.replies", replies)),
   ];
 }
 
 export const askedIn = (instrument, prompt) => instrument.questions.find((each) => each.id === prompt.question);
-export const wordingOf = (asked, prompt) => asked.wordings[prompt.language][prompt.variant] ?? asked.id;
+// Wordings are paraphrases, not translations of each other, so the first English one stands for them all.
+export const wordingOf = (asked, prompt) => glossed(asked.wordings, prompt.language, prompt.variant, 0);
 
 export function promptCard(prompt, instrument) {
   const asked = askedIn(instrument, prompt);
   return h(
-    "article.card",
+    prompt.left_out ? "article.card.left-out" : "article.card",
     question(wordingOf(asked, prompt)),
-    meta(named(prompt.question), named(prompt.model), named(prompt.population), prompt.language, prompt.prompting, `persona ${prompt.persona}`),
+    meta(named(prompt.question), named(prompt.model), named(prompt.population), languageName(prompt.language), prompt.prompting),
     promptBody(prompt, asked),
   );
 }
@@ -77,7 +110,7 @@ export function promptCard(prompt, instrument) {
 export const labelledCard = (labelled, cultures) =>
   h(
     "article.card",
-    meta(badge(labelled.status), labelled.language),
+    meta(badge(labelled.status), languageName(labelled.language)),
     highlighted(labelled.text, labelled.references, cultures, { language: labelled.language }),
     labelled.error && notice(labelled.error),
     facts([
