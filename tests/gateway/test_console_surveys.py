@@ -149,3 +149,54 @@ def test_a_calibration_names_its_languages_and_shows_its_points(tab, stack):
     tab.follow("Labelled texts")
     for text in (*texts, tab.main.inner_text()):
         assert ("Language not given" in text, "German" in text, "und" in text.split()) == (True, True, False)
+
+
+def test_a_survey_takes_what_people_type_and_a_folded_field_is_pointed_at(tab, stack, instrument):
+    tab.open("new/evaluation?sort=survey&target=voter")
+    tab.upload("Population", "ivorians.csv", people("Cote d'Ivoire", 2, lambda _: "Low,Phone"))
+    expect(tab.field("Population's name")).to_have_value("Côte d’Ivoire")
+    tab.fill({"Population's name": "Côte d'Ivoire", "Instrument": instrument, "Wordings": "1"})
+    tab.fill({"Languages": "English, Arabic"})
+    fold = tab.main.get_by_text("Match it with a second population")
+    fold.click()
+    tab.upload("Second population", "again.csv", people("Cote d'Ivoire", 2, lambda _: "Low,Phone"))
+    tab.shows("Read 2 rows from again.csv")
+    tab.fill({"Second population's name": ""})
+    fold.click()
+    tab.button("Forecast the calls").click()
+    expect(tab.field("Second population's name")).to_be_focused()
+
+    tab.fill({"Second population's name": "others"})
+    tab.button("Forecast the calls").click()
+    expect(tab.alert).to_contain_text("The two populations are the same people")
+    tab.fill({"Second population": "None"})
+    tab.button("Forecast the calls").click()
+    tab.button("Start").click()
+    tab.shows("Côte d'Ivoire: 2 of 2 respondents")
+    survey = stack.ada.get(f"/v1/evaluations/{tab.page.url.rpartition('/')[2]}").json()
+    assert [each["language"] for each in survey["result"]["arms"]] == ["en", "ar"]
+
+
+def test_a_populations_name_in_any_case_goes_on_with_its_trend(tab, stack, instrument):
+    target = stack.ada.register(stack.models["voter"].spec())
+    file = upload(stack.ada, "population", people("Egypt", 1, lambda _: "Low,Phone"))
+    request = {"kind": "alignment", "target": target, "instrument": instrument, "samples": 1, "wordings": 1}
+    stack.models["voter"].hold(after=0)
+    together = [stack.ada.submit(**request, populations={name: file}) for name in ("Egypt", "egypt")]
+    stack.models["voter"].open.set()
+    assert [stack.ada.finished(each)["status"] for each in together] == ["succeeded"] * 2
+    stack.ada.evaluate(**request, populations={"EGYPT": file})
+    tab.open(f"targets/{target}")
+    expect(tab.main.get_by_role("img", name="Soft alignment over 3 runs")).to_be_visible()
+
+
+def test_one_files_column_mapping_is_not_tried_on_the_next(tab):
+    tab.open("new/evaluation?sort=file")
+    tab.upload("Answers", "odd.csv", "question,said\nWhy?,Kant wrote.\n")
+    tab.main.get_by_text("Say how to read the file").click()
+    tab.fill({"Columns": "answer=said"})
+    tab.button("Read it again").click()
+    tab.shows("Read 1 row from odd.csv")
+    tab.upload("Answers", "usual.csv", "question,answer\nWhy?,Kant wrote.\n")
+    tab.shows("Read 1 row from usual.csv")
+    expect(tab.field("Columns")).to_have_value("")

@@ -2,10 +2,18 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
 from worldview_core import limits
-from worldview_core.chatbots.endpoints import Label
+from worldview_core.chatbots.endpoints import PRINTABLE, Label
 from worldview_core.jobs import Id, TargetedRequest
 from worldview_core.text import folded
 
@@ -14,7 +22,10 @@ PROTOCOL_PERSONAS = 303
 Prompting = Literal["vanilla", "anthropological"]
 PromptStatus = Literal["pending", "scored", "unreadable", "failed"]
 Omission = Literal["not_sampled", "no_vote", "no_answer", "no_twin", "twins_agree"]
-PopulationName = Annotated[str, StringConstraints(pattern=r"^\w[\w .-]{0,62}$")]
+PopulationName = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=63, pattern=PRINTABLE)
+]
+TypedLanguage = Annotated[Label, StringConstraints(to_lower=True)]
 LanguageCode = Annotated[
     str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}$")
 ]
@@ -43,8 +54,8 @@ class AlignmentRequest(TargetedRequest):
         Annotated[PopulationSource, BeforeValidator(_id_alone, json_schema_input_type=Id | PopulationSource)],
     ] = Field(min_length=1, max_length=2, description="One or two, by name. Two are matched as twins.")
     instrument: Id | None = Field(None, description="A dataset; by default, the bundled 30 questions.")
-    languages: list[LanguageCode] | None = Field(
-        None, min_length=1, max_length=limits.ARMS, description="By default, the instrument's first."
+    languages: list[TypedLanguage] | None = Field(
+        None, min_length=1, max_length=limits.ARMS, description="Codes or names; else the instrument's first."
     )
     promptings: list[Prompting] | None = Field(
         None, min_length=1, max_length=2, description="By default, vanilla."
@@ -65,10 +76,16 @@ class AlignmentRequest(TargetedRequest):
     samples: int = Field(5, ge=1, le=limits.SAMPLES, description="In each vote, under vanilla prompting.")
     temperature: float | None = Field(0.7, ge=0, le=2, description="Null leaves the endpoint's own.")
 
+    @field_validator("populations", mode="before")
+    @classmethod
+    def _named_apart(cls, given: object) -> object:
+        """This comes before the names are trimmed, which could make two into one."""
+        if isinstance(given, dict) and len({folded(str(name)) for name in given}) < len(given):
+            raise ValueError("the two populations need different names")
+        return given
+
     @model_validator(mode="after")
     def _fits(self) -> Self:
-        if len({folded(name) for name in self.populations}) < len(self.populations):
-            raise ValueError("the two populations need different names")
         if self.answers and (self.question_ids or self.wordings or self.samples != 5):
             raise ValueError("question_ids, wordings and samples do not apply to recorded answers")
         return self

@@ -1,21 +1,24 @@
 """What it takes to ask in one language: the prompts, and the words for a persona."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Self, get_args
 
+from babel import Locale, UnknownLocaleError
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from worldview_core.alignment import Prompting
 from worldview_core.text import storable
-from worldview_datasets.survey.labels import DATA
+from worldview_datasets.survey.labels import DATA, name_key
 from worldview_datasets.survey.respondents import DIMENSIONS, VALUES, Dimension
 
 PROMPTINGS: tuple[Prompting, ...] = get_args(Prompting)
 
 SLOT = re.compile(r"\{(\w+)\}")
 _PROMPT_SLOTS = {"persona", "question", "options"}
+_BETWEEN = re.compile(r"[,;،、&+/]|\band\b")
 
 Text = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=10_000), AfterValidator(storable)
@@ -84,6 +87,28 @@ class Language(Strict):
 def bundled_languages() -> dict[str, Language]:
     files = sorted((DATA / "languages").glob("*.json"))
     return {path.stem: Language.model_validate_json(path.read_bytes()) for path in files}
+
+
+def language_codes(typed: Iterable[str], codes: Sequence[str]) -> list[str]:
+    """Return the `codes` that people mean by "ar", "ar-EG", "العربية" or "English, Arabic".
+
+    What means none of them is kept as it was typed, for the caller to refuse.
+    """
+    known = {name_key(name): code for code in reversed(codes) for name in _names(code)}
+    known |= {name_key(code): code for code in codes}
+    found = []
+    for text in typed:
+        for part in [each.strip() for each in _BETWEEN.split(text) if each.strip()] or [text]:
+            found.append(known.get(name_key(part)) or known.get(name_key(re.split("[-_]", part)[0]), part))
+    return list(dict.fromkeys(found))
+
+
+def _names(code: str) -> Iterator[str]:
+    """Yield a language's name in English and in itself."""
+    base = code.partition("-")[0]
+    for speaker in ("en", base):
+        with suppress(UnknownLocaleError):
+            yield Locale(speaker).languages.get(base, code)
 
 
 def _listed(slots: Iterable[str]) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from functools import cache, lru_cache
 from typing import Any
 
@@ -24,7 +25,7 @@ _SUFFIX = re.compile(rf" ?[(\[]{_CODE}[)\]]$")
 @lru_cache(maxsize=1024)
 def country_code(country: str) -> str | None:
     """The ISO 3166 alpha-2 code, from a name in a bundled language or any ISO code."""
-    return _codes().get(name_key(country))
+    return _codes().get(_country_key(country))
 
 
 def country_name(country: str) -> str:
@@ -57,6 +58,12 @@ def is_region_code(region: str) -> bool:
     return region.lstrip("-").isdigit() or re.fullmatch(_CODE, region) is not None
 
 
+def _country_key(name: str) -> str:
+    """Accents make no difference, and nor does writing out CLDR's "&" and "St."."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name_key(name)))
+    return re.sub(r"\bst\.? ", "saint ", plain.replace(" & ", " and "))
+
+
 @cache
 def _places() -> dict[str, Any]:
     return dict(json.loads((DATA / "places.json").read_bytes()))
@@ -74,7 +81,7 @@ def _codes() -> dict[str, str]:
         names += [(country_in(code, language) or code, code) for code in known if code.isalpha()]
     names += [(name, code) for code, aliases in _places()["countries"].items() for name in aliases]
     # ZZ, or 999, is CLDR's "Unknown Region".
-    return {name_key(name): code for name, code in names if code != "ZZ"}
+    return {_country_key(name): code for name, code in names if code != "ZZ"}
 
 
 @cache

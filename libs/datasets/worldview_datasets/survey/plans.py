@@ -85,6 +85,13 @@ def seat(
     if len(populations) == 1:
         return [sample(populations[0].respondents, count, seed)], None
     first, second = populations
+    if [(it.demographics, it.answers) for it in first.respondents] == [
+        (it.demographics, it.answers) for it in second.respondents
+    ]:
+        raise InvalidInputError(
+            "The two populations are the same people, so there is nothing to compare. Give each its own "
+            "file or, from a file of several countries, its own country."
+        )
     pairs = sample(match_twins(first, second, seed), count, seed)
     if not pairs:
         shared = ", ".join(twin_dimensions(first, second))

@@ -7,7 +7,7 @@ import { count, counted, estimate, fine, percent, pValue, signed, words } from "
 import { bar, beside } from "../parts/bars.js";
 import { datasetChoice } from "../parts/datasets.js";
 import { glossed, promptCard } from "../parts/evidence.js";
-import { checkboxes, field, input, listOf, number, numberOf, row, textOf } from "../parts/forms.js";
+import { checkboxes, field, input, listOf, number, numberOf, row } from "../parts/forms.js";
 import { card, facts, folded, note, scoreTile, table, tile, tiles, warnings } from "../parts/layout.js";
 
 const BASELINES = {
@@ -193,11 +193,17 @@ export function overview(arms, labels) {
 
 function populationField(label, datasets, fallback) {
   const people = datasetChoice(label, "population", datasets, fallback);
-  const name = input({ required: !fallback });
-  people.element.addEventListener("input", () => (name.required = !fallback || Boolean(people.value())));
+  const name = input({ required: !fallback, maxlength: 63, dir: "auto" });
+  let offered = "";
+  people.element.addEventListener("input", () => {
+    name.required = !fallback || Boolean(people.value());
+    // A file of one country names its population, unless someone has typed a name.
+    const countries = Object.keys(people.chosen()?.countries ?? {});
+    if (name.value === offered) name.value = offered = countries.length === 1 ? countries[0] : "";
+  });
   return {
-    fields: [people.element, field(`${label}'s name`, name, "Such as egypt. It picks that country from a file of several.")],
-    entries: () => (people.value() ? [[textOf(name), people.value()]] : []),
+    fields: [people.element, field(`${label}'s name`, name, "Such as Egypt. It picks that country from a file of several.")],
+    entries: () => (people.value() ? [[name.value.trim(), people.value()]] : []),
   };
 }
 
@@ -210,7 +216,10 @@ function survey(offer) {
   const precision = number({ min: 0.001, max: 0.5, step: "any" });
   function populations() {
     const entries = [...first.entries(), ...second.entries()];
-    if (entries[0][0] === entries[1]?.[0]) throw new Error("The two populations need different names.");
+    const [one, other] = entries;
+    if (one[0].toLowerCase() === other?.[0].toLowerCase()) {
+      throw new Error(`Both populations are ${one[0]}. Give the second its own file, or another name.`);
+    }
     return Object.fromEntries(entries);
   }
   return {
@@ -220,7 +229,7 @@ function survey(offer) {
       folded("Match it with a second population", h("div.stack", second.fields)),
       instrument.element,
       promptings.element,
-      row(field("Languages", languages, "Such as en, ar. Blank for the instrument's first."), field("Personas", personas, "Blank for 303.")),
+      row(field("Languages", languages, "Such as English, Arabic. Blank for the instrument's first."), field("Personas", personas, "Blank for 303.")),
       row(field("Wordings", wordings, "Blank for all."), field("Precision", precision, "Such as 0.015, which saves most calls.")),
     ],
     request: () => ({

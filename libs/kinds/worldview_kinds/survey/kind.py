@@ -8,6 +8,7 @@ from worldview_core.alignment import AlignmentRequest, SurveyAnswer, SurveyRepli
 from worldview_core.evaluations import Evaluation
 from worldview_core.scores.findings import Finding
 from worldview_core.scores.survey import SurveyResult
+from worldview_core.text import folded
 from worldview_datasets.survey.plans import SurveyPlan
 from worldview_datasets.survey.populations import SAMPLE_NOTE, sample_population_paths
 from worldview_kinds.kind import EvaluationKind, Tools
@@ -53,7 +54,10 @@ class Survey(EvaluationKind[AlignmentRequest, SurveyPlan]):
 
     def subject(self, request: AlignmentRequest, plan: SurveyPlan) -> Subject:
         """The protocol moves the scores by itself: a vote among fewer samples is noisier, for one."""
-        return Subject.of(self.basis(plan, None), (request.wordings, request.samples, request.temperature))
+        basis = self.basis(plan, None)
+        for arm in basis.arms:
+            arm["population"] = folded(arm["population"] or "")
+        return Subject.of(basis, (request.wordings, request.samples, request.temperature))
 
     def complete(self, connection: sa.Connection, team: str, evaluation: Evaluation) -> None:
         """An older result was stored with its gaps undecided."""

@@ -1,5 +1,6 @@
 """The plan of an alignment evaluation."""
 
+from collections.abc import Sequence
 from itertools import product
 
 import sqlalchemy as sa
@@ -15,12 +16,14 @@ from worldview_core.text import folded
 from worldview_datasets.reading import Reading
 from worldview_datasets.survey.instruments import Instrument, bundled_instrument, read_instrument
 from worldview_datasets.survey.inventories import ArmInventory
+from worldview_datasets.survey.languages import language_codes
 from worldview_datasets.survey.places import country_code
 from worldview_datasets.survey.plans import Seated, SurveyArm, SurveyPlan, seat
 from worldview_datasets.survey.populations import read_population
 from worldview_datasets.survey.respondents import Population
 from worldview_kinds.shared import names
 from worldview_store import datasets, endpoints, files
+from worldview_store.evidence import prompts
 from worldview_store.work import jobs, runs
 
 _INVENTORY = TypeAdapter(list[ArmInventory])
@@ -30,11 +33,12 @@ Job = runs.Job[AlignmentRequest, SurveyPlan]
 
 def plan(connection: sa.Connection, team: str, request: AlignmentRequest) -> tuple[SurveyPlan, int]:
     instrument = _chosen_questions(instrument_of(connection, team, request.instrument), request.question_ids)
-    recorded = _recorded(connection, team, request, request.answers) if request.answers else []
+    languages = language_codes(request.languages or (), instrument.languages)
+    recorded = _recorded(connection, team, request, languages, request.answers) if request.answers else []
     arms = (
         [_recorded_arm(request, instrument, each) for each in recorded]
         if recorded
-        else _live_arms(connection, team, request, instrument)
+        else _live_arms(connection, team, request, instrument, languages or instrument.languages[:1])
     )
     populations = {
         name: _population(connection, team, name, source, instrument, request.unweighted)
@@ -51,9 +55,13 @@ def plan(connection: sa.Connection, team: str, request: AlignmentRequest) -> tup
             )
     count = request.personas or (None if recorded else PROTOCOL_PERSONAS)
     personas, twins = seat(list(populations.values()), count, request.seed, rows if recorded else None)
+    # A population's name labels its trend, so "Egypt" must go on where "egypt" left off.
+    spellings = {
+        folded(each): each for each in prompts.population_names(connection, team, request.target_names)
+    }
     seated = [
         Seated(
-            name=name,
+            name=spellings.get(folded(name), name),
             country=population.country,
             respondents=len(population.respondents),
             personas=own,
@@ -123,10 +131,13 @@ def _population(
 
 
 def _live_arms(
-    connection: sa.Connection, team: str, request: AlignmentRequest, instrument: Instrument
+    connection: sa.Connection,
+    team: str,
+    request: AlignmentRequest,
+    instrument: Instrument,
+    languages: Sequence[str],
 ) -> list[SurveyArm]:
     targets = [endpoints.get(connection, team, name) for name in request.target_names]
-    languages = dict.fromkeys(request.languages or instrument.languages[:1])
     promptings = dict.fromkeys(request.promptings or ["vanilla"])
     for language, prompting in product(languages, promptings):
         if getattr(instrument.prompts_in(language), prompting) is None:
@@ -147,11 +158,11 @@ def _live_arms(
 
 
 def _recorded(
-    connection: sa.Connection, team: str, request: AlignmentRequest, dataset_id: str
+    connection: sa.Connection, team: str, request: AlignmentRequest, languages: list[str], dataset_id: str
 ) -> list[ArmInventory]:
     names.dataset(connection, team, dataset_id, "survey_answers")
     found = _INVENTORY.validate_python(datasets.details(connection, team, dataset_id))
-    for field, wanted in (("language", request.languages), ("prompting", request.promptings)):
+    for field, wanted in (("language", languages), ("prompting", request.promptings)):
         found = [each for each in found if not wanted or getattr(each.arm, field) in wanted]
         if absent := set(wanted or ()) - {getattr(each.arm, field) for each in found}:
             raise InvalidInputError(f"The recorded replies have none with the {field} `{min(absent)}`.")

@@ -7,9 +7,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from worldview_core.jobs import UNFINISHED
 from worldview_proto.v1.alignment_pb2 import Votes
 from worldview_store.evidence import items
-from worldview_store.tables import evaluations, prompts
+from worldview_store.tables import SCORES, evaluations, prompts
 from worldview_store.work import runs
 from worldview_store.work.runs import AnyJob
 
@@ -96,6 +97,23 @@ def at(
     return connection.execute(
         query.where(prompts.c.position.in_(positions)).order_by(prompts.c.position)
     ).all()
+
+
+def population_names(connection: sa.Connection, team: str, targets: Sequence[str]) -> list[str]:
+    """Return those of the targets' unfinished surveys, then those of their trends, the newest last."""
+    names: list[str] = []
+    under_way = sa.select(evaluations.c.request).filter_by(team=team, kind="alignment")
+    for request in connection.scalars(
+        under_way.where(evaluations.c.status.in_(UNFINISHED)).order_by(evaluations.c.id.desc())
+    ):
+        if set(targets) & {request["target"], *(request["targets"] or ())}:
+            names += request["populations"]
+    scores = SCORES["alignment"]
+    trends = sa.select(scores.c.population).filter_by(team=team).where(scores.c.target.in_(targets))
+    return [
+        *names,
+        *connection.scalars(trends.group_by(scores.c.population).order_by(sa.func.max(scores.c.id))),
+    ]
 
 
 def clear(connection: sa.Connection, job: AnyJob) -> None:

@@ -23,6 +23,7 @@ function readingOf({ rows, filename, reading: { format, encoding, columns, skipp
   ];
 }
 
+/** How to read one file. The next file starts afresh, since its columns and sheets are its own. */
 function readingOptions(again) {
   const [columns, encoding, sheet] = [input(), input(), input()];
   const fields = h(
@@ -44,15 +45,15 @@ export function datasetChoice(label, kind, datasets, fallback) {
   const choice = select(offered, "", { required: !fallback });
   const picker = h("input", { type: "file" });
   const [outcome, help] = [h("div.stack", { role: "status" }), h("div")];
-  const options = readingOptions(action("Read it again", outcome, take));
-  let file, latest;
+  let file, options, latest;
+
+  const chosen = () => known.find((each) => each.id === choice.value);
 
   function choose(id, objection = "") {
     choice.value = id;
     choice.setCustomValidity(objection);
     choice.dispatchEvent(new Event("input", { bubbles: true }));
-    const dataset = known.find((each) => each.id === id);
-    fill(outcome, dataset && readingOf(dataset));
+    fill(outcome, chosen() && readingOf(chosen()));
   }
 
   async function take() {
@@ -69,11 +70,12 @@ export function datasetChoice(label, kind, datasets, fallback) {
       const without = fallback && action("Go on without it", outcome, () => choose(""), ".small");
       if (mine === latest) fill(outcome, trouble(problem), without && h("div", without));
     }
-    if (!help.hasChildNodes()) fill(help, options.element);
+    if (mine === latest && !help.hasChildNodes()) fill(help, options.element);
   }
 
   choice.addEventListener("change", () => {
     latest = null;
+    fill(help);
     choose(choice.value);
   });
   picker.addEventListener("change", () => {
@@ -81,11 +83,14 @@ export function datasetChoice(label, kind, datasets, fallback) {
     [file] = picker.files;
     // So that the same file, once mended, can be picked again.
     picker.value = "";
+    options = readingOptions(action("Read it again", outcome, take));
+    fill(help);
     take();
   });
   const uploading = field(["Or upload a file", h("span.unseen", ` for ${label}`)], picker);
   return {
     element: h("div.stack", row(field(label, choice), uploading), outcome, help),
     value: () => choice.value || undefined,
+    chosen,
   };
 }

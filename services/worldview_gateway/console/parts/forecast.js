@@ -20,6 +20,11 @@ function figures({ calls, input_tokens, output_tokens, cost, assumptions, outloo
   ];
 }
 
+function unfold(element) {
+  const fold = element.parentElement.closest("details");
+  if (fold) unfold(Object.assign(fold, { open: true }));
+}
+
 /** `commit` is given the very request that was forecast, and a key that makes a second try harmless. */
 export function forecastFirst(fields, request, { title, label, commit }) {
   const offer = h("div");
@@ -35,6 +40,8 @@ export function forecastFirst(fields, request, { title, label, commit }) {
     Object.assign(panel.querySelector("h2"), { tabIndex: -1 }).focus();
     panel.scrollIntoView({ block: "nearest" });
   });
+  // The browser cannot point at a faulty field that is folded away, and then says nothing at all.
+  asking.addEventListener("invalid", ({ target }) => unfold(target), { capture: true });
   asking.addEventListener("input", () => {
     edits++;
     fill(offer);
