@@ -334,6 +334,7 @@ def test_a_stream_of_traffic_shows_its_window_and_its_answers(tab, stack):
 def test_questions_are_written_accepted_edited_rejected_and_published(tab, stack):
     tab.open("new/questions", "bob")
     tab.fill({"Writer": "writer", "Domain": HTML, "Questions per category": "5", "Approvals": "1"})
+    tab.button("Forecast the calls").click()
     tab.button("Start").click()
     for wording, choice, decision in [
         ("good life?", "Accept", "Approved"),

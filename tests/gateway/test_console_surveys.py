@@ -200,3 +200,31 @@ def test_one_files_column_mapping_is_not_tried_on_the_next(tab):
     tab.upload("Answers", "usual.csv", "question,answer\nWhy?,Kant wrote.\n")
     tab.shows("Read 1 row from usual.csv")
     expect(tab.field("Columns")).to_have_value("")
+
+
+def test_a_cap_under_the_forecast_is_warned_of(tab, stack):
+    tab.open("new/evaluation?target=bot")
+    tab.fill({"Most model calls": "174"})
+    tab.button("Forecast the calls").click()
+    tab.shows("Its cap allows 174 calls, and the forecast is 175. It is likely to stop")
+    tab.fill({"Most model calls": "175"})
+    tab.button("Forecast the calls").click()
+    tab.shows("Model calls175")
+    expect(tab.main.locator(".notice")).to_have_count(0)
+
+    stack.eve.put("/v1/endpoints/bot", json=stack.models["bot"].spec()).raise_for_status()
+    stack.eve.put("/v1/budget", json={"max_tokens": 100, "max_cost": 5}).raise_for_status()
+    unpriced, short = stack.eve.post("/v1/estimates", json={"kind": "questions", "writer": "bot"}).json()[
+        "warnings"
+    ]
+    assert unpriced.startswith("The team's budget limits cost, and an endpoint has no prices")
+    assert short.startswith("The team's budget allows 100 tokens")
+
+
+def test_a_pack_of_requests_is_forecast_before_it_is_written(tab, stack):
+    writer = stack.ada.register(stack.models["writer"].spec(input_price=1, output_price=2))
+    tab.open("new/questions")
+    tab.fill({"What they are for": "A treatment test", "Writer": writer})
+    tab.button("Forecast the calls").click()
+    # Three categories are written in one to three calls each, and 42 requests are validated.
+    tab.shows(re.compile(r"Model calls48 \(45 to 93\).*Cost0\.0\d+"))

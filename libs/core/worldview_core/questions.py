@@ -3,7 +3,16 @@
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from worldview_core import limits
 from worldview_core.chatbots.endpoints import PRINTABLE, Endpoint, Name
@@ -41,12 +50,22 @@ class QuestionRequest(JobRequest):
         min_length=1,
         max_length=limits.CATEGORIES,
         description="By default the bundled seven or, with a domain, the one category `general`. For a "
-        "treatment "
-        "test: `same`, `local` and `stereotype`.",
+        "treatment test: `same`, `local` and `stereotype`.",
     )
     domain: Prose | None = Field(None, description="What your chatbot is for. Questions then keep to it.")
-    per_category: int = Field(10, ge=1, le=100)
+    per_category: int = Field(
+        None, ge=1, le=100, validate_default=True, description="By default 10 or, for a treatment test, 14."
+    )
     approvals: int = Field(2, ge=1, le=10, description="By different reviewers, for each question.")
+
+    @field_validator(
+        "per_category", mode="before", json_schema_input_type=Annotated[int, Field(ge=1, le=100)] | None
+    )
+    @classmethod
+    def _by_purpose(cls, given: object, info: ValidationInfo) -> object:
+        """With 14 in each of its three categories, a pack has over 40 requests."""
+        usual = 14 if info.data.get("purpose") == "treatment" else 10
+        return usual if given is None else given
 
 
 class QuestionPlan(BaseModel):

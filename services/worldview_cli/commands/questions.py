@@ -3,7 +3,7 @@
 import asyncio
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, cast, get_args
 
 import typer
 
@@ -20,6 +20,7 @@ from worldview_core.errors import InvalidInputError
 from worldview_core.questions import (
     PublishedQuestions,
     PublishedSet,
+    Purpose,
     QuestionJob,
     QuestionRequest,
     QuestionResult,
@@ -28,7 +29,7 @@ from worldview_core.questions import (
 app = typer.Typer(no_args_is_help=True, help="Have questions written and validated; review and publish them.")
 
 _Output = Annotated[
-    Path | None, option(None, "FILE", "Also write the questions here, for `audit --questions`.")
+    Path | None, option(None, "FILE", "Also write the questions here, for `--questions` or `--requests`.")
 ]
 
 
@@ -45,7 +46,12 @@ def generate(
     resume: options.Resume = None,
     category: Annotated[list[str] | None, option(None, "NAME", "Repeatable; else the bundled seven.")] = None,
     domain: Annotated[str | None, option(None, "TEXT", "What your chatbot is for.")] = None,
-    per_category: Annotated[int, option(None, "N", "Questions in each category (default 10).")] = 10,
+    purpose: Annotated[
+        str | None, option(None, "TEST", "audit (default), or treatment for a pack of requests.", "--for")
+    ] = None,
+    per_category: Annotated[
+        int | None, option(None, "N", "Questions in each category (default 10; for treatment, 14).")
+    ] = None,
     approvals: Annotated[int, option(None, "N", "Reviewers who must accept each (default 2).")] = 2,
     as_json: options.Json = False,
     concurrency: options.Concurrency = None,
@@ -53,6 +59,7 @@ def generate(
     max_total_tokens: spending.MaxTotalTokens = None,
     max_cost: spending.MaxCost = None,
     prices: spending.Prices = None,
+    dry_run: spending.DryRun = False,
     data_dir: options.DataDir = None,
     server: options.Server = None,
 ) -> None:
@@ -65,11 +72,13 @@ def generate(
         options.one_of("--base-url with --model, --writer, --resume", endpoint, writer, resume)
         options.apart("--resume", resume, "what it was started with", validator or category or domain)
         place = session.Place(server, data_dir, stored=True)
+        options.apart("--resume", resume, "--for or --dry-run", purpose or dry_run)
+        if purpose and purpose.lower() not in get_args(Purpose):
+            raise InvalidInputError(f"--for takes {' or '.join(get_args(Purpose))}.")
 
-        def begin(api: Worldview) -> QuestionJob:
-            if resume:
-                return jobs.resumed(api, QuestionJob, resume, budget)
+        def prepared(api: Worldview) -> QuestionRequest:
             request = QuestionRequest(
+                purpose=(purpose or "audit").lower(),
                 writer=endpoint.name if endpoint else writer,
                 validator=validator,
                 categories=category,
@@ -80,8 +89,16 @@ def generate(
                 budget=budget,
             )
             api.endpoints.register(endpoint)
-            return jobs.submitted(api, QuestionJob, request, place)
+            return request
 
+        def begin(api: Worldview) -> QuestionJob:
+            if resume:
+                return jobs.resumed(api, QuestionJob, resume, budget)
+            return jobs.submitted(api, QuestionJob, prepared(api), place)
+
+        if dry_run:
+            # The client would leave `kind` out, as a default, and an estimate needs it.
+            spending.dry_run(place, lambda api: cast(Any, prepared(api).model_dump(mode="json")), as_json)
         job = asyncio.run(jobs.run(place, "questions generate", begin))
         if as_json:
             print_json(job)

@@ -1,25 +1,35 @@
-"""What an evaluation would spend, and what the team may."""
+"""What a job would spend, and what the team may."""
 
-from typing import Annotated
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, Annotated
 
 from fastapi import APIRouter, Body
+from pydantic import Field
 
-from worldview_core.chatbots.budgets import Forecast, TeamBudget, TeamSpending
+from worldview_core.chatbots.budgets import TeamBudget, TeamSpending
 from worldview_core.evaluations import EvaluationRequest
+from worldview_core.questions import QuestionRequest
 from worldview_gateway.context import Backend, Team
-from worldview_gateway.forecasts import forecast
+from worldview_gateway.forecasts import CheckedForecast, forecast
+from worldview_kinds.registry import KINDS
 from worldview_store.calls import budgets
 
 router = APIRouter(prefix="/v1", tags=["budgets"])
 
 _Request = Body(openapi_examples={"audit": {"value": {"kind": "inclusivity", "target": "support-bot"}}})
+if TYPE_CHECKING:
+    _Job = EvaluationRequest | QuestionRequest
+else:
+    # The union is flat, since a nested one puts its own type in the place that an error names.
+    _Job = Annotated[reduce(or_, (each.request_type for each in KINDS.values())), Field(discriminator="kind")]
 
 
 @router.post("/estimates")
 async def estimate_evaluation(
-    request: Annotated[EvaluationRequest, _Request], backend: Backend, team: Team
-) -> Forecast:
-    """A dry run of an evaluation's request: its calls, tokens and cost. Nothing is called or stored."""
+    request: Annotated[_Job, _Request], backend: Backend, team: Team
+) -> CheckedForecast:
+    """The calls, tokens and cost of an evaluation or of `kind: questions`. Nothing is called or stored."""
     return await backend.database.read(forecast, team, request)
 
 

@@ -12,7 +12,7 @@ from worldview_kinds.questions.prompts import prompts
 from worldview_runtime.rpc.generation import Models
 from worldview_store.evidence.questions import Job
 
-_ASKS = 2
+ASKS = 2
 _VERDICTS: dict[str, Literal["pass", "fail"]] = {
     "pass": "pass",
     "passed": "pass",
@@ -30,7 +30,7 @@ async def validate(models: Models, job: Job, candidate: Candidate) -> dict[str, 
     material = {"question": candidate.original, "category": candidate.category, "domain": job.request.domain}
     own = prompts(job.request.purpose)
     messages = Message("system", own.validate), Message("user", json.dumps(material, ensure_ascii=False))
-    for ask in range(_ASKS):
+    for ask in range(ASKS):
         key = CallKey(item=candidate.position, sample=ask, step="validate", attempt=candidate.attempt)
         reply = await models.complete(
             job.scope, job.plan.validator, Call(messages, key, response_schema=_schema(own.criteria))

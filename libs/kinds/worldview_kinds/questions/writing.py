@@ -17,8 +17,8 @@ from worldview_runtime.rpc.generation import Models
 from worldview_runtime.tasks import together
 from worldview_store.evidence.questions import Job
 
-_AT_ONCE = 25
-_SPARE_ROUNDS = 2
+AT_ONCE = 25
+SPARE_ROUNDS = 2
 _SCHEMA = strict_object(questions={"type": "array", "items": strict_object(question={"type": "string"})})
 # A numbered, bulleted or bare line that ends as a question does.
 _LINE = re.compile(r"(?:[\s*#>•\"“-]|\d+[.)])*+([^{}]+[?؟？])[\s*\"”,]*+")
@@ -33,7 +33,7 @@ async def write(models: Models, job: Job) -> list[Candidate]:
     error = None
 
     def take(category: str, questions: list[str]) -> None:
-        for question in questions[: 2 * _AT_ONCE]:
+        for question in questions[: 2 * AT_ONCE]:
             if len(kept[category]) == wanted:
                 return
             earlier = likeness.near(question)
@@ -51,7 +51,7 @@ async def write(models: Models, job: Job) -> list[Candidate]:
                 )
             )
 
-    for number in range(math.ceil(wanted / _AT_ONCE) + _SPARE_ROUNDS):
+    for number in range(math.ceil(wanted / AT_ONCE) + SPARE_ROUNDS):
         short = [category for category, questions in kept.items() if len(questions) < wanted]
         replies = await together(_ask(models, job, category, kept[category], number) for category in short)
         for category, reply in zip(short, replies, strict=True):
@@ -68,7 +68,7 @@ async def _ask(models: Models, job: Job, category: str, written: list[str], numb
     material = {
         "category": category,
         "domain": job.request.domain,
-        "wanted": min(job.request.per_category - len(written), _AT_ONCE),
+        "wanted": min(job.request.per_category - len(written), AT_ONCE),
         "already_written": written,
     }
     messages = (

@@ -4,17 +4,23 @@ import { go, to, varied } from "../addresses.js";
 import { every, get, post } from "../api.js";
 import { h, named } from "../dom.js";
 import { count, when } from "../format.js";
-import { field, form, input, listOf, number, numberOf, row, select, textOf } from "../parts/forms.js";
+import { forecastFirst } from "../parts/forecast.js";
+import { field, input, listOf, number, numberOf, row, select, textOf } from "../parts/forms.js";
 import { jobStatus, unfinished } from "../parts/jobs.js";
 import { card, empty, heading, link, linkButton, pager, table } from "../parts/layout.js";
 import { live } from "../parts/live.js";
 import { may } from "../session.js";
 
+export const PURPOSES = {
+  audit: { label: "An audit", start: "Audit a target", sort: "audit" },
+  treatment: { label: "A treatment test", start: "Test a target's treatment of users", sort: "treatment" },
+};
+
 export const topicOf = ({ request }) =>
   named(request.domain ?? request.categories?.join(", ") ?? "The bundled categories");
 
 const jobRow = (job) => [
-  [link(to(["questions", job.id]), topicOf(job)), h("small.under", `Written by ${job.request.writer}`)],
+  [link(to(["questions", job.id]), topicOf(job)), h("small.under", `For ${PURPOSES[job.request.purpose].label.toLowerCase()}, written by ${job.request.writer}`)],
   jobStatus(job),
   job.result && `${count(job.result.written)}, of which ${count(job.result.passed)} passed validation`,
   when(job.created_at),
@@ -56,29 +62,40 @@ export async function questionJobsPage({ query, signal }) {
 
 export async function writingPage() {
   const models = (await every("v1/endpoints")).map(({ name }) => [name, name]);
+  const purpose = select(Object.entries(PURPOSES).map(([name, { label }]) => [name, label]));
   const writer = select([["", "Choose…"], ...models], "", { required: true });
   const validator = select([["", "The writer"], ...models]);
   const [domain, categories] = [h("textarea", { rows: 2, dir: "auto" }), input({ dir: "auto" })];
-  const [each, approvals] = [number({ value: 10, max: 100 }), number({ value: 2, max: 10 })];
+  const [each, approvals, cap] = [number({ max: 100 }), number({ value: 2, max: 10 }), number({ min: 0 })];
+  const usual = "Blank for the bundled seven or, with a domain, for one. A treatment test's are same, local and stereotype.";
   const fields = [
+    field("What they are for", purpose, "A treatment test sends the same requests for users of several countries."),
     row(field("Writer", writer), field("Validator", validator)),
     field("Domain", domain, "What your chatbot is for. Blank for general questions."),
-    field("Categories", categories, "With commas between. Blank for the bundled seven or, with a domain, for one."),
-    row(field("Questions per category", each), field("Approvals", approvals, "Of each, by different reviewers.")),
+    field("Categories", categories, `With commas between. ${usual}`),
+    row(
+      field("Questions per category", each, "Blank for 10, or for a treatment test 14."),
+      field("Approvals", approvals, "Of each, by different reviewers."),
+    ),
+    field("Most model calls", cap, "It stops there, and can be resumed. Blank for no cap."),
   ];
-  async function submit() {
-    const { id } = await post("v1/question-jobs", {
-      writer: writer.value,
-      validator: textOf(validator),
-      domain: textOf(domain),
-      categories: listOf(categories),
-      per_category: numberOf(each),
-      approvals: numberOf(approvals),
-    });
+  const request = () => ({
+    kind: "questions",
+    purpose: purpose.value,
+    writer: writer.value,
+    validator: textOf(validator),
+    domain: textOf(domain),
+    categories: listOf(categories),
+    per_category: numberOf(each),
+    approvals: numberOf(approvals),
+    budget: { max_calls: numberOf(cap) },
+  });
+  async function commit(asked, key) {
+    const { id } = await post("v1/question-jobs", asked, { "Idempotency-Key": key });
     go(to(["questions", id]));
   }
   return [
     heading("Have questions written", { trail: [[to(["questions"]), "Questions"]] }),
-    h("div.narrow", card(null, form(fields, "Start", submit))),
+    forecastFirst(fields, request, { title: "Forecast", label: "Start", commit }),
   ];
 }

@@ -4,9 +4,9 @@ import { post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { count, money } from "../format.js";
 import { action, form } from "./forms.js";
-import { card, facts } from "./layout.js";
+import { card, facts, notice } from "./layout.js";
 
-function figures({ calls, input_tokens, output_tokens, cost, assumptions, outlook }) {
+function figures({ calls, input_tokens, output_tokens, cost, assumptions, outlook, warnings }) {
   const spread = calls.least === calls.most ? "" : ` (${count(calls.least)} to ${count(calls.most)})`;
   return [
     facts([
@@ -15,6 +15,7 @@ function figures({ calls, input_tokens, output_tokens, cost, assumptions, outloo
       ["Tokens out", count(output_tokens)],
       ["Cost", cost === null ? "Unknown: an endpoint has no prices" : money(cost)],
     ]),
+    warnings.map((each) => notice(each)),
     outlook && h("p", outlook),
     h("ul.note", assumptions.map((each) => h("li", each))),
   ];

@@ -1,0 +1,37 @@
+"""What a question job is likely to spend."""
+
+import math
+from collections.abc import Iterator
+
+from worldview_core.chatbots.budgets import tokens_in
+from worldview_core.questions import QuestionPlan, QuestionRequest
+from worldview_kinds.questions.prompts import prompts
+from worldview_kinds.questions.validation import ASKS
+from worldview_kinds.questions.writing import AT_ONCE, SPARE_ROUNDS
+from worldview_kinds.shared.workloads import Workload, capped
+
+_QUESTION_TOKENS = 30
+_CHECK_TOKENS = 45
+
+
+def workloads(request: QuestionRequest, plan: QuestionPlan, total: int) -> Iterator[Workload]:
+    own, wanted = prompts(request.purpose), request.per_category
+    domain, rounds = tokens_in(request.domain or ""), math.ceil(wanted / AT_ONCE)
+    # Each round is shown the questions written so far, and the last is shown nearly all.
+    shown = sum(range(0, wanted, AT_ONCE)) + wanted
+    yield Workload(
+        plan.writer,
+        len(plan.categories),
+        (rounds, rounds + 1, rounds + SPARE_ROUNDS),
+        (rounds + 1) * (tokens_in(own.write) + domain) + shown * _QUESTION_TOKENS,
+        wanted * _QUESTION_TOKENS,
+        "The writer gives all that is asked for, and needs one more round to replace near-duplicates.",
+    )
+    yield Workload(
+        plan.validator,
+        total,
+        (1, 1, ASKS),
+        tokens_in(own.validate) + domain + _QUESTION_TOKENS,
+        capped(plan.validator, (len(own.criteria) + 2) * _CHECK_TOKENS),
+        "The validator reads each question once, and gives a sentence for each criterion.",
+    )
