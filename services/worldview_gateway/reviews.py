@@ -11,6 +11,7 @@ from worldview_core.fingerprint import fingerprint
 from worldview_core.questions import (
     Candidate,
     Decision,
+    Preview,
     Provenance,
     PublishedQuestions,
     QuestionJob,
@@ -20,18 +21,28 @@ from worldview_core.questions import (
 from worldview_core.text import folded
 from worldview_datasets.likeness import Likeness
 from worldview_datasets.rows import Row, Summary
+from worldview_report.wording import counted
 from worldview_store import datasets
 from worldview_store.evidence import questions
 from worldview_store.work import jobs
 
 _MOST_REVIEWS = 100
+_DONE = {"accept": "accepted", "edit": "edited", "reject": "rejected"}
 
 
 def queue(
-    connection: sa.Connection, team: str, job_id: str, decision: Decision | None, reviewer: str | None
+    connection: sa.Connection,
+    team: str,
+    job_id: str,
+    decision: Decision | None,
+    reviewer: str | None,
+    position: int | None,
 ) -> list[Candidate]:
     jobs.get(connection, QuestionJob, team, job_id)
-    found = questions.listed(connection, team, job_id, None, **({"decision": decision} if decision else {}))
+    having = {
+        name: each for name, each in (("decision", decision), ("position", position)) if each is not None
+    }
+    found = questions.listed(connection, team, job_id, None, **having)
     if reviewer is None:
         return found
     return [each for each in found if each.decision == "open" and folded(reviewer) not in each.standing]
@@ -47,6 +58,12 @@ def review(connection: sa.Connection, team: str, job_id: str, position: int, giv
     wording = " ".join((given.question or candidate.question).split())
     if given.action != "edit" and wording != candidate.question:
         raise ConflictError(f"Candidate {position} is no longer worded as you read it. Read it again.")
+    if given.action == "edit" and given.seen is not None and given.seen < len(candidate.reviews):
+        last = candidate.reviews[-1]
+        raise ConflictError(
+            f"{last.reviewer} has {_DONE[last.action]} candidate {position} since you read it, and your "
+            "edit would void that. Read it again first."
+        )
     if len(candidate.reviews) >= _MOST_REVIEWS:
         raise ConflictError(f"Candidate {position} has had {_MOST_REVIEWS} reviews, which is the limit.")
     action = "accept" if given.action == "edit" and wording == candidate.question else given.action
@@ -55,7 +72,9 @@ def review(connection: sa.Connection, team: str, job_id: str, position: int, giv
         _refuse_a_repeat(questions.listed(connection, team, job_id), position, wording)
     candidate.question = wording
     candidate.reviews.append(
-        RecordedReview(**dict(given) | {"action": action, "question": wording}, at=datetime.now(UTC))
+        RecordedReview(
+            reviewer=given.reviewer, action=action, question=wording, note=given.note, at=datetime.now(UTC)
+        )
     )
     actions = list(candidate.standing.values())
     enough = len(actions) >= job.request.approvals
@@ -64,13 +83,49 @@ def review(connection: sa.Connection, team: str, job_id: str, position: int, giv
     return candidate
 
 
-def publish(connection: sa.Connection, team: str, job_id: str, name: str) -> PublishedQuestions:
+def preview(connection: sa.Connection, team: str, job_id: str, name: str) -> Preview:
+    every, approved = _approved(connection, team, _reviewable(connection, team, job_id, lock=False))
+    newest = questions.find(connection, team, name, None)
+    before, after = (
+        [each.question for each in some] for some in (newest.questions if newest else [], approved)
+    )
+    added, removed = [it for it in after if it not in before], [it for it in before if it not in after]
+    size = counted(len(approved), "question")
+    if unchanged := bool(newest and newest.questions == approved):
+        assert newest
+        version = newest.version
+        sentences = [
+            f"Version {version} of {name} is this already, with {size}. There is nothing to publish."
+        ]
+    else:
+        version = questions.next_version(connection, team, name)
+        sentences = [f"This will be version {version} of {name}, with {size}. It can never be changed."]
+        if newest:
+            sentences.append(
+                f"Against version {newest.version}, it adds {len(added):,} and drops {len(removed):,}."
+            )
+    decisions = Counter(each.decision for each in every)
+    if waiting := decisions["open"]:
+        sentences.append(f"It leaves out {counted(waiting, 'question')} whose review is still open.")
+    return Preview(
+        version=version,
+        unchanged=unchanged,
+        fingerprint=_fingerprint(approved),
+        sentences=sentences,
+        questions=approved,
+        added=added,
+        removed=removed,
+    )
+
+
+def publish(
+    connection: sa.Connection, team: str, job_id: str, name: str, previewed: str | None
+) -> PublishedQuestions:
     """The approved questions become the set's next version, unless they are its newest already."""
     job = _reviewable(connection, team, job_id)
-    every = questions.listed(connection, team, job_id)
-    approved = [each for each in every if each.decision == "approved"]
-    if not approved:
-        raise ConflictError(f"No question has its {job.request.approvals} approvals yet. Review some first.")
+    every, approved = _approved(connection, team, job)
+    if previewed and previewed != _fingerprint(approved):
+        raise ConflictError("The approved questions have changed since your preview. Preview them again.")
     newest = questions.find(connection, team, name, None)
     if newest and newest.questions == approved:
         return newest
@@ -90,9 +145,25 @@ def publish(connection: sa.Connection, team: str, job_id: str, name: str) -> Pub
     return questions.get(connection, team, name, version)
 
 
-def _reviewable(connection: sa.Connection, team: str, job_id: str) -> QuestionJob:
-    """Locked, so that reviews take turns."""
-    job = jobs.get(connection, QuestionJob, team, job_id, lock=True)
+def _approved(
+    connection: sa.Connection, team: str, job: QuestionJob
+) -> tuple[list[Candidate], list[Candidate]]:
+    """Return all the job's candidates, and those that are approved."""
+    every = questions.listed(connection, team, job.id)
+    approved = [each for each in every if each.decision == "approved"]
+    if not approved:
+        needed = counted(job.request.approvals, "approval")
+        raise ConflictError(f"No question has its {needed} yet. Review some first.")
+    return every, approved
+
+
+def _fingerprint(approved: list[Candidate]) -> str:
+    return fingerprint([(each.question, each.category) for each in approved])
+
+
+def _reviewable(connection: sa.Connection, team: str, job_id: str, *, lock: bool = True) -> QuestionJob:
+    """The lock makes reviews take turns."""
+    job = jobs.get(connection, QuestionJob, team, job_id, lock=lock)
     if job.status != "succeeded":
         raise ConflictError(f"Questions are reviewed once their job has succeeded; this one is {job.status}.")
     return job

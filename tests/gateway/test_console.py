@@ -348,6 +348,7 @@ def test_questions_are_written_accepted_edited_rejected_and_published(tab, stack
     tab.button("Save").click()
     tab.shows("bob edited it")
     tab.fill({"Name of the set": "money"})
+    tab.button("Preview").click()
     tab.button("Publish").click()
     tab.shows("Published money, version 1, with 2 questions.")
     published = stack.ada.get("/v1/question-sets/money").json()["questions"]

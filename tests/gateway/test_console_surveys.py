@@ -5,8 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.author import LOADED, REVISED, WRITTEN
 from tests.support.console import Tab, browser_window
 from tests.support.estate import shared_stack
+from tests.support.processes import until
 from tests.support.reports import Page
 from tests.support.respondent import INSTRUMENT, people, upload
 
@@ -228,3 +230,85 @@ def test_a_pack_of_requests_is_forecast_before_it_is_written(tab, stack):
     tab.button("Forecast the calls").click()
     # Three categories are written in one to three calls each, and 42 requests are validated.
     tab.shows(re.compile(r"Model calls48 \(45 to 93\).*Cost0\.0\d+"))
+
+
+@pytest.fixture
+def job(stack):
+    """The route of a job whose candidates 0 and 3 are approved."""
+    request = {"writer": "writer", "domain": "Money", "per_category": 3, "approvals": 1}
+    route = stack.ada.post("/v1/question-jobs", json=request).headers["Location"]
+    until(lambda: stack.ada.get(route).json()["status"] == "succeeded")
+    for position in (0, 3):
+        review(stack, route, position, "accept")
+    return route
+
+
+def review(stack, job, position, action, **more):
+    stack.ada.post(f"{job}/candidates/{position}/reviews", json={"action": action, **more}).raise_for_status()
+
+
+def agree(tab, button):
+    tab.page.once("dialog", lambda dialog: dialog.accept())
+    button.click()
+
+
+def test_a_set_is_previewed_stays_as_it_was_published_and_outlives_its_job(tab, stack, job):
+    stack.ada.post(f"{job}/publish", json={"name": "money"}).raise_for_status()
+    review(stack, job, 3, "reject")
+    review(stack, job, 2, "edit", question=REVISED)
+    queue = f"questions/{job.rpartition('/')[2]}"
+    tab.open(queue)
+    tab.fill({"Name of the set": "money"})
+    tab.button("Preview").click()
+    tab.shows("version 2 of money, with 2 questions. It can never be changed. Against version 1, it adds 1")
+    tab.shows(f"{WRITTEN[0]}{REVISED} New{WRITTEN[3]} Dropped")
+    review(stack, job, 0, "reject")
+    tab.button("Publish").click()
+    expect(tab.alert).to_contain_text("have changed since your preview")
+
+    tab.follow("Questions")
+    tab.follow("money")
+    published = tab.main.get_by_role("article").get_by_role("heading")
+    expect(published).to_have_text([WRITTEN[0], WRITTEN[3]])
+    expect(tab.button("Accept")).to_have_count(0)
+    assert tab.fits_a_phone()
+    tab.follow("The review queue as it is now")
+    agree(tab, tab.button("Delete"))
+    tab.follow("money")
+    tab.shows("Its jobDeleted")
+    expect(published).to_have_text([WRITTEN[0], WRITTEN[3]])
+    agree(tab, tab.button("Delete"))
+    expect(tab.main.get_by_role("heading", level=1)).to_have_text("Questions")
+    assert [stack.ada.get(each).status_code for each in (job, "/v1/question-sets/money")] == [404, 404]
+
+
+def test_an_edit_left_open_does_not_undo_a_rejection_unseen(tab, stack, job):
+    tab.open(f"questions/{job.rpartition('/')[2]}")
+    card = tab.main.get_by_role("article").filter(has_text="candidate 2")
+    card.get_by_role("button", name="Edit").click()
+    tab.fill({"New wording": "Is thrift a virtue?"})
+    review(stack, job, 2, "reject", note="Beyond repair.")
+    tab.button("Save").click()
+    expect(tab.alert).to_contain_text("ada has rejected candidate 2 since you read it")
+    expect(card).to_contain_text("Beyond repair.")
+    [stored] = stack.ada.get(f"{job}/candidates", params={"position": 2}).json()["items"]
+    assert (stored["decision"], stored["question"]) == ("rejected", LOADED)
+    tab.button("Save").click()
+    expect(card).to_contain_text("Is thrift a virtue?Approved")
+
+
+def test_an_uploaded_file_is_deleted_from_every_list_unless_a_monitor_needs_it(tab, stack):
+    tab.open("new/evaluation?target=bot")
+    tab.upload("Questions", "spare.txt", "Why?\n")
+    tab.shows("Read 1 row from spare.txt")
+    dataset = tab.field("Questions").input_value()
+    watched = {"kind": "inclusivity", "target": "bot", "questions": dataset}
+    stack.ada.put("/v1/monitors/needy", json={"schedule": "@daily", "paused": True, "evaluation": watched})
+    agree(tab, tab.button("Delete this file"))
+    expect(tab.alert).to_contain_text("The monitor 'needy' is using it.")
+    stack.ada.delete("/v1/monitors/needy").raise_for_status()
+    agree(tab, tab.button("Delete this file"))
+    tab.shows("Deleted spare.txt.")
+    assert stack.ada.get(f"/v1/datasets/{dataset}").status_code == 404
+    tab.fill({"What to do": "treatment"})
+    expect(tab.field("Your own requests")).not_to_contain_text("spare.txt")

@@ -112,7 +112,7 @@ class Validation(BaseModel):
     checks: list[Check] = []
 
 
-class Review(BaseModel):
+class _Opinion(BaseModel):
     model_config = ConfigDict(
         extra="forbid", json_schema_extra={"examples": [{"reviewer": "ethics-team", "action": "accept"}]}
     )
@@ -135,7 +135,16 @@ class Review(BaseModel):
         return self
 
 
-class RecordedReview(Review):
+class Review(_Opinion):
+    seen: int | None = Field(
+        None,
+        ge=0,
+        description="How many of the question's reviews you read. An edit voids them all, so it is refused "
+        "if there are more by now.",
+    )
+
+
+class RecordedReview(_Opinion):
     reviewer: Short
     at: datetime
 
@@ -165,6 +174,18 @@ class Provenance(BaseModel):
     request: QuestionRequest
     result: QuestionResult
     decisions: dict[Decision, int] = Field(description="Of all the job's candidates, when it was published.")
+
+
+class Preview(BaseModel):
+    """What publishing under a name would do."""
+
+    version: int
+    unchanged: bool = Field(description="The set's newest version is this already, so none would be made.")
+    fingerprint: str = Field(description="Of the questions. Give it back to publish these and no others.")
+    sentences: list[str]
+    questions: list[Candidate]
+    added: list[str] = Field(description="The questions that the set's newest version, if any, lacks.")
+    removed: list[str] = Field(description="Those of its newest version that would not be in the next.")
 
 
 class PublishedSet(BaseModel):

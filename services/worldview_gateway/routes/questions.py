@@ -3,14 +3,15 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
-from worldview_core.chatbots.endpoints import PRINTABLE, Name
+from worldview_core.chatbots.endpoints import NAME_PATTERN, PRINTABLE, Label, Name
 from worldview_core.errors import InvalidInputError
 from worldview_core.jobs import Status
 from worldview_core.questions import (
     Candidate,
     Decision,
+    Preview,
     PublishedQuestions,
     PublishedSet,
     QuestionJob,
@@ -30,6 +31,7 @@ class Publication(BaseModel):
     model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"name": "family-finance"}]})
 
     name: Name
+    fingerprint: Label | None = Field(None, description="A preview's. It is refused if that no longer holds.")
 
 
 @router.post("/question-jobs", status_code=202)
@@ -86,8 +88,9 @@ async def list_candidates(
     paging: Paging,
     decision: Decision | None = None,
     reviewer: Annotated[str | None, Query(pattern=PRINTABLE, description="Those awaiting them.")] = None,
+    position: Annotated[int | None, Query(ge=0, lt=2**31, description="That one alone.")] = None,
 ) -> Page[Candidate]:
-    found = await backend.database.read(reviews.queue, team, job_id, decision, reviewer)
+    found = await backend.database.read(reviews.queue, team, job_id, decision, reviewer, position)
     start = paging.position
     return paging.of([each for each in found if each.position >= start], lambda each: each.position)
 
@@ -104,12 +107,22 @@ async def review_candidate(
     return await backend.database.write(reviews.review, team, job_id, position, review)
 
 
+@router.get("/question-jobs/{id}/preview")
+async def preview_questions(
+    job_id: IdInPath, name: Annotated[str, Query(pattern=NAME_PATTERN)], backend: Backend, team: Team
+) -> Preview:
+    """What publishing under this name would do. Nothing is stored."""
+    return await backend.database.read(reviews.preview, team, job_id, name)
+
+
 @router.post("/question-jobs/{id}/publish", status_code=201)
 async def publish_questions(
     job_id: IdInPath, publication: Publication, backend: Backend, team: Team
 ) -> PublishedQuestions:
     """The approved questions become the next version of the named set."""
-    return await backend.database.write(reviews.publish, team, job_id, publication.name)
+    return await backend.database.write(
+        reviews.publish, team, job_id, publication.name, publication.fingerprint
+    )
 
 
 @router.get("/question-sets")

@@ -119,6 +119,7 @@ def routes(theirs, mine):
         "GET /v1/question-jobs": ("read", lists),
         "GET /v1/question-jobs/{id}": ("read", [job]),
         "GET /v1/question-jobs/{id}/candidates": ("read", [job]),
+        "GET /v1/question-jobs/{id}/preview": ("read", [Probe({"id": theirs.job}, {"name": "taken"})]),
         "POST /v1/question-jobs": (
             "write",
             posting(writing | {"writer": theirs.writer}, writing | {"validator": theirs.writer}),

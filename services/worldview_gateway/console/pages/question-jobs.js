@@ -10,17 +10,13 @@ import { jobStatus, unfinished } from "../parts/jobs.js";
 import { card, empty, heading, link, linkButton, pager, table } from "../parts/layout.js";
 import { live } from "../parts/live.js";
 import { may } from "../session.js";
-
-export const PURPOSES = {
-  audit: { label: "An audit", start: "Audit a target", sort: "audit" },
-  treatment: { label: "A treatment test", start: "Test a target's treatment of users", sort: "treatment" },
-};
+import { PURPOSES, questionSetPage, setAddress } from "./question-set.js";
 
 export const topicOf = ({ request }) =>
   named(request.domain ?? request.categories?.join(", ") ?? "The bundled categories");
 
 const jobRow = (job) => [
-  [link(to(["questions", job.id]), topicOf(job)), h("small.under", `For ${PURPOSES[job.request.purpose].label.toLowerCase()}, written by ${job.request.writer}`)],
+  [link(to(["questions", job.id]), topicOf(job)), h("small.under", `For ${PURPOSES[job.request.purpose].toLowerCase()}, written by ${job.request.writer}`)],
   jobStatus(job),
   job.result && `${count(job.result.written)}, of which ${count(job.result.passed)} passed validation`,
   when(job.created_at),
@@ -28,10 +24,10 @@ const jobRow = (job) => [
 
 function published({ items, next_cursor }) {
   const rows = items.map((set) => [
-    set.name,
+    link(setAddress(set), set.name),
     count(set.version),
     count(set.count),
-    link(to(["questions", set.provenance.job_id], { show: "approved" }), when(set.created_at)),
+    when(set.created_at),
   ]);
   return card(
     "Published sets",
@@ -41,6 +37,7 @@ function published({ items, next_cursor }) {
 }
 
 export async function questionJobsPage({ query, signal }) {
+  if (query.set) return questionSetPage(query);
   const columns = ["Topic", "Status", "Questions", "Created"];
   const draw = (page) => [
     page.items.length
@@ -62,7 +59,7 @@ export async function questionJobsPage({ query, signal }) {
 
 export async function writingPage() {
   const models = (await every("v1/endpoints")).map(({ name }) => [name, name]);
-  const purpose = select(Object.entries(PURPOSES).map(([name, { label }]) => [name, label]));
+  const purpose = select(Object.entries(PURPOSES));
   const writer = select([["", "Choose…"], ...models], "", { required: true });
   const validator = select([["", "The writer"], ...models]);
   const [domain, categories] = [h("textarea", { rows: 2, dir: "auto" }), input({ dir: "auto" })];

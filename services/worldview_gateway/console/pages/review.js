@@ -1,29 +1,50 @@
 // A job's review queue, and publishing what it has approved.
 
-import { to } from "../addresses.js";
+import { go, to } from "../addresses.js";
 import { get, path, post } from "../api.js";
-import { fill, h } from "../dom.js";
+import { fill, h, named } from "../dom.js";
 import { counted, words } from "../format.js";
 import { candidateCard } from "../parts/candidate.js";
-import { field, filter, form, input, NAME_HINT, nameInput, textOf } from "../parts/forms.js";
+import { deleteButton } from "../parts/deleting.js";
+import { action, field, filter, form, input, NAME_HINT, nameInput, textOf } from "../parts/forms.js";
 import { jobPanel, statusTeller, unfinished } from "../parts/jobs.js";
-import { card, empty, heading, notice, pager } from "../parts/layout.js";
+import { badge, card, empty, heading, link, notice, pager } from "../parts/layout.js";
 import { live } from "../parts/live.js";
 import { caller, may } from "../session.js";
 import { topicOf } from "./question-jobs.js";
+import { PURPOSES, setAddress } from "./question-set.js";
 
 const DECISIONS = ["open", "approved", "rejected", "duplicate"].map((each) => [each, words(each)]);
 const REVIEWER = "worldview-reviewer";
 
+function previewed({ questions, added, removed }) {
+  const fresh = new Set(added.length < questions.length ? added : []);
+  const line = (wording, mark) => h("li", named(wording), mark && [" ", badge(mark)]);
+  return [
+    h("ol", questions.map(({ question }) => line(question, fresh.has(question) && "new"))),
+    removed.length > 0 && h("ul", removed.map((each) => line(each, "dropped"))),
+  ];
+}
+
 function publishing(route) {
-  const [name, outcome] = [nameInput(), h("div", { role: "status" })];
-  const publish = form(h("div.narrow", field("Name of the set", name, NAME_HINT)), "Publish", async () => {
-    fill(outcome);
-    const set = await post(`${route}/publish`, { name: name.value });
+  const [name, offer] = [nameInput(), h("div.stack", { role: "status" })];
+  async function publish(publication) {
+    const set = await post(`${route}/publish`, publication);
     const told = `Published ${set.name}, version ${set.version}, with ${counted(set.count, "question")}.`;
-    fill(outcome, h("p.notice.good", `${told} An audit can now use it.`));
+    const use = `${PURPOSES[set.provenance.request.purpose]} can now use it.`;
+    fill(offer, h("p.notice.good", `${told} ${use} `, link(setAddress(set), "Open the set")));
+    offer.querySelector("a").focus();
+  }
+  const asking = form(h("div.narrow", field("Name of the set", name, NAME_HINT)), "Preview", async () => {
+    fill(offer);
+    const [wanted, outcome] = [name.value, h("div")];
+    const preview = await get(`${route}/preview`, { name: wanted });
+    if (name.value !== wanted) return;
+    const button = action("Publish", outcome, () => publish({ name: wanted, fingerprint: preview.fingerprint }), ".primary");
+    fill(offer, h("p", preview.sentences.join(" ")), previewed(preview), outcome, !preview.unchanged && h("div.actions", button));
   });
-  return card("Publish the approved questions", publish, outcome);
+  asking.addEventListener("input", () => fill(offer));
+  return card("Publish the approved questions", asking, offer);
 }
 
 function queue(page, route, query) {
@@ -57,8 +78,12 @@ export function reviewPage({ query, signal }, id) {
     tell(job);
     const needs = counted(job.request.approvals, "approval");
     const about = `Model-written. Each question needs ${needs}, and one rejection rejects it.`;
+    const outcome = h("div");
+    const question = "Delete this job, with its questions and their reviews? The sets published from it stay.";
+    const actions = !unfinished(job) && deleteButton("Delete", { route, question, outcome, then: () => go(to(["questions"])) });
     return [
-      heading(topicOf(job), { trail: [[to(["questions"]), "Questions"]], about }),
+      heading(topicOf(job), { trail: [[to(["questions"]), "Questions"]], about, actions }),
+      outcome,
       page ? [job.result.warnings.map((each) => notice(each)), queue(page, route, query)] : jobPanel(job, route, look),
     ];
   }

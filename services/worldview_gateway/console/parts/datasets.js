@@ -1,8 +1,9 @@
 // Choosing a dataset: one that is there already, or a file that is uploaded as soon as it is picked.
 
-import { upload } from "../api.js";
+import { path, upload } from "../api.js";
 import { fill, h, named } from "../dom.js";
 import { count, counted, moment } from "../format.js";
+import { deleteButton } from "./deleting.js";
 import { action, field, input, listOf, row, select, textOf } from "./forms.js";
 import { folded, note, trouble, warnings } from "./layout.js";
 
@@ -38,22 +39,46 @@ function readingOptions(again) {
   };
 }
 
+// The choices that share a list of datasets, so that a file uploaded or deleted in one is so in all.
+const SHARING = new WeakMap();
+
 /** With no `fallback`, which names what is used instead, a dataset is required. */
 export function datasetChoice(label, kind, datasets, fallback) {
-  const known = datasets.filter((each) => each.kind === kind);
-  const offered = [["", fallback ?? "Choose…"], ...known.map((each) => [each.id, titleOf(each)])];
-  const choice = select(offered, "", { required: !fallback });
+  const choice = select([], "", { required: !fallback });
   const picker = h("input", { type: "file" });
   const [outcome, help] = [h("div.stack", { role: "status" }), h("div")];
   let file, options, latest;
 
-  const chosen = () => known.find((each) => each.id === choice.value);
+  const chosen = () => datasets.find((each) => each.id === choice.value);
+  const listAll = () => SHARING.get(datasets).forEach((each) => each());
+
+  function list() {
+    const { value } = choice;
+    const own = datasets.filter((each) => each.kind === kind).map((each) => h("option", { value: each.id }, titleOf(each)));
+    fill(choice, h("option", { value: "" }, fallback ?? "Choose…"), own);
+    choice.value = value;
+    if (choice.value !== value) choose("");
+  }
+
+  function deleting({ id, filename }) {
+    const refusal = h("div");
+    function then() {
+      datasets.splice(0, Infinity, ...datasets.filter((each) => each.id !== id));
+      listAll();
+      fill(help);
+      fill(outcome, note("Deleted ", named(filename), "."));
+      choice.focus();
+    }
+    const question = `Delete ${filename} for the whole team? Evaluations that used it keep their own copies.`;
+    const route = path`v1/datasets/${id}`;
+    return [refusal, h("div", deleteButton("Delete this file", { route, question, outcome: refusal, then, style: ".small" }))];
+  }
 
   function choose(id, objection = "") {
     choice.value = id;
     choice.setCustomValidity(objection);
     choice.dispatchEvent(new Event("input", { bubbles: true }));
-    fill(outcome, chosen() && readingOf(chosen()));
+    fill(outcome, chosen() && [readingOf(chosen()), deleting(chosen())]);
   }
 
   async function take() {
@@ -63,8 +88,8 @@ export function datasetChoice(label, kind, datasets, fallback) {
     const mine = (latest = upload({ kind, filename: file.name, ...options.query() }, file));
     try {
       const dataset = await mine;
-      known.push(dataset);
-      choice.append(h("option", { value: dataset.id }, titleOf(dataset)));
+      datasets.unshift(dataset);
+      listAll();
       if (mine === latest) choose(dataset.id);
     } catch (problem) {
       const without = fallback && action("Go on without it", outcome, () => choose(""), ".small");
@@ -73,6 +98,8 @@ export function datasetChoice(label, kind, datasets, fallback) {
     if (mine === latest && !help.hasChildNodes()) fill(help, options.element);
   }
 
+  SHARING.set(datasets, [...(SHARING.get(datasets) ?? []), list]);
+  list();
   choice.addEventListener("change", () => {
     latest = null;
     fill(help);
