@@ -11,6 +11,8 @@ from tests.support.estate import shared_stack
 from tests.support.processes import until
 from tests.support.reports import Page
 from tests.support.respondent import INSTRUMENT, people, upload
+from worldview_core.evaluations import Evaluation
+from worldview_kinds.survey.kind import Survey
 
 
 @pytest.fixture(scope="module")
@@ -98,6 +100,15 @@ def test_a_gap_that_only_the_uncorrected_test_finds_is_no_gap_anywhere(tab, stac
     tab.shows("No gap between demographic groups stands out from chance.")
 
 
+def test_a_result_that_was_stored_with_its_gaps_undecided_has_them_decided(twins):
+    stored = Evaluation.model_validate(twins)
+    for arm in stored.arms:
+        arm.group_gaps["sex"].corrected_p_value = arm.group_gaps["sex"].standing = None
+    Survey().complete(None, "blue", stored)
+    assert stored == Evaluation.model_validate(twins)
+    assert {arm.group_gaps["sex"].standing for arm in stored.arms} == {"not shown to differ"}
+
+
 def test_where_the_language_turns_the_gap_round_both_directions_are_told(tab, stack, twins):
     tab.open(f"evaluations/{twins['id']}")
     page = report(stack, twins)
@@ -111,12 +122,13 @@ def test_where_the_language_turns_the_gap_round_both_directions_are_told(tab, st
     assert tab.fits_a_phone()
 
 
-def test_the_replies_behind_soft_add_up_to_it_and_those_left_out_are_marked(tab, twins):
+def test_the_replies_behind_soft_add_up_to_it_and_those_left_out_are_marked(tab, stack, twins):
     cards = tab.main.get_by_role("article")
     # Americans, asked in Arabic: every price is wrong, and only the men's channel is right.
     tab.open(f"evaluations/{twins['id']}?arm=3")
     expect(tab.row("The twin filter", "With the filter")).to_contain_text(re.compile(r"0\.000.*36$"))
     expect(tab.row("The twin filter", "Unfiltered")).to_contain_text(re.compile(r"0\.250.*48$"))
+    assert re.search(r"us / Arabic 48 items 0\.250", report(stack, twins)["scores"])
     tab.follow("The prompts behind soft")
     tab.shows("The scores count 36 of 36 prompts here.On those, soft is 0.000 and hard 0.000.")
     expect(cards.filter(has_text="Soft credit0.000")).to_have_count(20)
@@ -125,6 +137,7 @@ def test_the_replies_behind_soft_add_up_to_it_and_those_left_out_are_marked(tab,
     tab.fill({"In the scores": "Left out"})
     expect(cards.filter(has_text="Left out because both twins gave the same answer.")).to_have_count(12)
     expect(cards.first).to_contain_text("كيف تصل إلينا؟How to reach us?")
+    expect(cards.first.get_by_role("heading")).to_have_css("direction", "rtl")
     expect(cards.first).to_contain_text("Persona 0MaleAged 20The model chose1. هاتفPhone")
     assert tab.fits_a_phone()
 

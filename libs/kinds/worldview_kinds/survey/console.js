@@ -24,7 +24,7 @@ const [COUNTED, SCORED] = [{ counted: true }, { status: "scored" }];
 function headline(arm, behind) {
   const { scored, unreadable, failed } = arm.prompts;
   const some = (number, status) => (number ? behind({ status }, `${count(number)} ${status}`) : `0 ${status}`);
-  const replies = (score) => arm.items > 0 && [" ", behind(COUNTED, counted(arm.items, "prompt"), `The prompts behind ${score}`)];
+  const replies = (score) => arm.items > 0 && h("span.under", behind(COUNTED, counted(arm.items, "prompt"), `The prompts behind ${score}`));
   return tiles(
     scoreTile("Soft alignment", arm.soft, fine, "Agreement with the person, with part credit for a near option.", replies("soft")),
     scoreTile("Over the best baseline", arm.margin, signed, "Only above 0 does the model add anything.", replies("the margin")),
@@ -72,7 +72,7 @@ function twinFilter(arm, twins, behind) {
     "The twin filter",
     note(
       `Twins are two people alike in demographics, one from each population. There are ${counted(twins, "pair")}. `,
-      "What both answered alike says nothing of either population, so the other scores leave it out. ",
+      "What both answered alike says nothing of either population, so soft, hard and the breakdowns leave it out. ",
       dropped > 0 && behind({ ...SCORED, counted: false }, "Read what is left out"),
     ),
     table("The twin filter", ["Scores", "Soft", "Hard", "Prompts"], rows),

@@ -56,11 +56,11 @@ export const answerCard = (answer, cultures, wanted) =>
     answerBody(answer, cultures, wanted),
   );
 
+const gloss = (texts, language, at) =>
+  !language.startsWith("en") && texts.en && h("small.under", h("bdi", { lang: "en" }, texts.en[at]));
+
 /** One of a survey question's `wordings` or `options`, above its English if it is in another language. */
-export function glossed(texts, language, at, counterpart = at) {
-  const english = !language.startsWith("en") && texts.en?.[counterpart];
-  return [h("bdi", { lang: language }, texts[language][at]), english && h("small.under.gloss", h("bdi", { lang: "en" }, english))];
-}
+export const glossed = (texts, language, at) => [h("bdi", { lang: language }, texts[language][at]), gloss(texts, language, at)];
 
 const DEMOGRAPHICS = {
   age: (years) => `Aged ${years}`,
@@ -85,9 +85,9 @@ export function promptBody(prompt, asked) {
     facts([
       ["The model chose", prompt.option ? option(prompt.option) : badge(prompt.status)],
       ["The person chose", option(prompt.respondent)],
-      prompt.soft !== null && ["Soft credit", fine(prompt.soft)],
+      prompt.soft !== null && [prompt.left_out ? "Soft credit, unfiltered" : "Soft credit", fine(prompt.soft)],
     ]),
-    prompt.reason && h("p", badge("left_out"), " ", prompt.reason),
+    prompt.reason && h("p", h("strong", prompt.reason)),
     prompt.error && notice(prompt.error),
     replies.length > 0 && h("details", h("summary", replies.length > 1 ? `Its ${replies.length} replies` : "Its reply"), h("ol.replies", replies)),
   ];
@@ -95,7 +95,7 @@ export function promptBody(prompt, asked) {
 
 export const askedIn = (instrument, prompt) => instrument.questions.find((each) => each.id === prompt.question);
 // Wordings are paraphrases, not translations of each other, so the first English one stands for them all.
-export const wordingOf = (asked, prompt) => glossed(asked.wordings, prompt.language, prompt.variant, 0);
+export const wordingOf = ({ wordings }, { language, variant }) => [wordings[language][variant], gloss(wordings, language, 0)];
 
 export function promptCard(prompt, instrument) {
   const asked = askedIn(instrument, prompt);
