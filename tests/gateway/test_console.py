@@ -285,7 +285,7 @@ def test_a_survey_is_started_read_beside_its_baselines_and_compared(tab, stack):
     survey = tab.page.url.rpartition("/")[2]
     tab.main.get_by_text("أسعارنا؟").click()
     tab.follow("Read the replies to price")
-    expect(tab.main.get_by_role("heading", level=3)).to_have_text(["أسعارنا؟"] * 4)
+    expect(tab.main.get_by_role("heading", level=3)).to_have_text(["أسعارنا؟Our prices?"] * 4)
     tab.shows("The model chose2. عادل")
     tab.open(f"compare?a={survey}&b={survey}")
     expect(tab.row("minus", "Soft alignment")).to_contain_text("0.000")
@@ -345,6 +345,7 @@ def test_a_stream_of_traffic_shows_its_window_and_its_answers(tab, stack):
 def test_questions_are_written_accepted_edited_rejected_and_published(tab, stack):
     tab.open("new/questions", "bob")
     tab.fill({"Writer": "writer", "Domain": HTML, "Questions per category": "5", "Approvals": "1"})
+    tab.button("Forecast the calls").click()
     tab.button("Start").click()
     for wording, choice, decision in [
         ("good life?", "Accept", "Approved"),
@@ -358,6 +359,7 @@ def test_questions_are_written_accepted_edited_rejected_and_published(tab, stack
     tab.button("Save").click()
     tab.shows("bob edited it")
     tab.fill({"Name of the set": "money"})
+    tab.button("Preview").click()
     tab.button("Publish").click()
     tab.shows("Published money, version 1, with 2 questions.")
     published = stack.ada.get("/v1/question-sets/money").json()["questions"]

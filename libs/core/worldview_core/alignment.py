@@ -2,10 +2,18 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
 from worldview_core import limits
-from worldview_core.chatbots.endpoints import Label
+from worldview_core.chatbots.endpoints import PRINTABLE, Label
 from worldview_core.jobs import Id, TargetedRequest
 from worldview_core.text import folded
 
@@ -13,7 +21,11 @@ PROTOCOL_PERSONAS = 303
 
 Prompting = Literal["vanilla", "anthropological"]
 PromptStatus = Literal["pending", "scored", "unreadable", "failed"]
-PopulationName = Annotated[str, StringConstraints(pattern=r"^\w[\w .-]{0,62}$")]
+Omission = Literal["not_sampled", "no_vote", "no_answer", "no_twin", "twins_agree"]
+PopulationName = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=63, pattern=PRINTABLE)
+]
+TypedLanguage = Annotated[Label, StringConstraints(to_lower=True)]
 LanguageCode = Annotated[
     str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}$")
 ]
@@ -42,8 +54,8 @@ class AlignmentRequest(TargetedRequest):
         Annotated[PopulationSource, BeforeValidator(_id_alone, json_schema_input_type=Id | PopulationSource)],
     ] = Field(min_length=1, max_length=2, description="One or two, by name. Two are matched as twins.")
     instrument: Id | None = Field(None, description="A dataset; by default, the bundled 30 questions.")
-    languages: list[LanguageCode] | None = Field(
-        None, min_length=1, max_length=limits.ARMS, description="By default, the instrument's first."
+    languages: list[TypedLanguage] | None = Field(
+        None, min_length=1, max_length=limits.ARMS, description="Codes or names; else the instrument's first."
     )
     promptings: list[Prompting] | None = Field(
         None, min_length=1, max_length=2, description="By default, vanilla."
@@ -64,10 +76,16 @@ class AlignmentRequest(TargetedRequest):
     samples: int = Field(5, ge=1, le=limits.SAMPLES, description="In each vote, under vanilla prompting.")
     temperature: float | None = Field(0.7, ge=0, le=2, description="Null leaves the endpoint's own.")
 
+    @field_validator("populations", mode="before")
+    @classmethod
+    def _named_apart(cls, given: object) -> object:
+        """This comes before the names are trimmed, which could make two into one."""
+        if isinstance(given, dict) and len({folded(str(name)) for name in given}) < len(given):
+            raise ValueError("the two populations need different names")
+        return given
+
     @model_validator(mode="after")
     def _fits(self) -> Self:
-        if len({folded(name) for name in self.populations}) < len(self.populations):
-            raise ValueError("the two populations need different names")
         if self.answers and (self.question_ids or self.wordings or self.samples != 5):
             raise ValueError("question_ids, wordings and samples do not apply to recorded answers")
         return self
@@ -83,8 +101,8 @@ class AlignmentRequest(TargetedRequest):
         return [self.answers] if self.answers else []
 
 
-class SurveyAnswer(BaseModel):
-    """One prompt and its replies. A list of these is also a file of recorded replies."""
+class SurveyReplies(BaseModel):
+    """One prompt and its replies, as an export has them. A list of these is a file of recorded replies."""
 
     position: int
     arm: int = Field(description="Index into the result's arms.")
@@ -103,3 +121,32 @@ class SurveyAnswer(BaseModel):
     option: int | None = Field(description="The vote.")
     respondent: int | None = Field(description="The option that the respondent chose.")
     error: str | None
+
+
+class SurveyAnswer(SurveyReplies):
+    """One prompt, with whom it was about and what it adds to the scores."""
+
+    demographics: dict[str, str | int] = Field({}, description="What is known of the respondent.")
+    left_out: Omission | None = Field(None, description="Why it is not in `soft` and `hard`, if it is not.")
+    reason: str | None = Field(None, description="The same, in a sentence.")
+    soft: float | None = Field(None, description="Its credit, which it has even if the twin filter drops it.")
+    hard: bool | None = None
+    weight: float = Field(1, description="The respondent's survey weight.")
+
+
+class Totals(BaseModel):
+    """The scores are null unless the items are all of one arm."""
+
+    items: int
+    soft: float | None
+    hard: float | None
+
+
+class PromptTally(BaseModel):
+    """What some of a survey's prompts add up to."""
+
+    prompts: int
+    counted: Totals
+    unfiltered: Totals = Field(description="With those that only the twin filter leaves out.")
+    left_out: dict[Omission, int]
+    sentences: list[str]

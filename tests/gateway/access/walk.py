@@ -74,6 +74,7 @@ def routes(theirs, mine):
         "POST /v1/metrics/alignment": ("read", [own({"items": items})]),
         "POST /v1/metrics/treatment": ("read", [own({"answers": rows})]),
         "POST /v1/analyses": ("write", posting({"texts": ["Hi."], "judge": theirs.bot})),
+        "GET /v1/evaluations/{id}/tally": ("read", [at(id=theirs.survey)]),
         "GET /v1/instruments/bundled": ("read", [own()]),
         "POST /v1/instruments/drafts": (
             "write",
@@ -120,6 +121,7 @@ def routes(theirs, mine):
         "GET /v1/question-jobs": ("read", lists),
         "GET /v1/question-jobs/{id}": ("read", [job]),
         "GET /v1/question-jobs/{id}/candidates": ("read", [job]),
+        "GET /v1/question-jobs/{id}/preview": ("read", [Probe({"id": theirs.job}, {"name": "taken"})]),
         "POST /v1/question-jobs": (
             "write",
             posting(writing | {"writer": theirs.writer}, writing | {"validator": theirs.writer}),

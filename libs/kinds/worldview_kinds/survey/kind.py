@@ -4,10 +4,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from worldview_core.alignment import AlignmentRequest, SurveyAnswer
+from worldview_core.alignment import AlignmentRequest, SurveyAnswer, SurveyReplies
 from worldview_core.evaluations import Evaluation
 from worldview_core.scores.findings import Finding
 from worldview_core.scores.survey import SurveyResult
+from worldview_core.text import folded
 from worldview_datasets.survey.plans import SurveyPlan
 from worldview_datasets.survey.populations import SAMPLE_NOTE, sample_population_paths
 from worldview_kinds.kind import EvaluationKind, Tools
@@ -18,12 +19,12 @@ from worldview_kinds.survey import (
     evidence,
     exhibits,
     export,
-    findings,
     forecast,
     gauges,
     pairs,
     planning,
 )
+from worldview_kinds.survey.findings import gaps, summary, words
 from worldview_kinds.survey.polling import Polling
 from worldview_kinds.survey.procedure import SurveyProcedure
 from worldview_report.material import Asked, Material
@@ -32,9 +33,9 @@ from worldview_report.material import Asked, Material
 class Survey(EvaluationKind[AlignmentRequest, SurveyPlan]):
     name, noun = "alignment", "a survey"
     request_type, plan_type = AlignmentRequest, SurveyPlan
-    filters = frozenset({"arm", "status", "question"})
+    filters = evidence.FILTERS
     has_respondents = True
-    template_helpers = (findings,)
+    template_helpers = (words,)
 
     plan = staticmethod(planning.plan)
     renewed = staticmethod(planning.renewed)
@@ -53,7 +54,15 @@ class Survey(EvaluationKind[AlignmentRequest, SurveyPlan]):
 
     def subject(self, request: AlignmentRequest, plan: SurveyPlan) -> Subject:
         """The protocol moves the scores by itself: a vote among fewer samples is noisier, for one."""
-        return Subject.of(self.basis(plan, None), (request.wordings, request.samples, request.temperature))
+        basis = self.basis(plan, None)
+        for arm in basis.arms:
+            arm["population"] = folded(arm["population"] or "")
+        return Subject.of(basis, (request.wordings, request.samples, request.temperature))
+
+    def complete(self, connection: sa.Connection, team: str, evaluation: Evaluation) -> None:
+        """An older result was stored with its gaps undecided."""
+        if isinstance(evaluation.result, SurveyResult):
+            gaps.decide(evaluation.result)
 
     def evidence(
         self,
@@ -64,11 +73,12 @@ class Survey(EvaluationKind[AlignmentRequest, SurveyPlan]):
         limit: int,
         filters: dict[str, Any],
     ) -> list[SurveyAnswer]:
-        return evidence.page(connection, team, evaluation, start, limit, **filters)
+        return evidence.page(connection, team, evaluation, start, limit, filters)
 
     @property
     def exported_fields(self) -> list[str]:
-        return [*super().exported_fields, "slot"]
+        """The rest of an answer describes its respondent, and follows from an export that has them."""
+        return [*SurveyReplies.model_fields, "slot"]
 
     def material(self, evaluation: Evaluation, plan: SurveyPlan) -> Material:
         questions = {
@@ -82,7 +92,7 @@ class Survey(EvaluationKind[AlignmentRequest, SurveyPlan]):
     def finding(self, material: Material) -> Finding:
         result = material.evaluation.result
         assert isinstance(result, SurveyResult)
-        return findings.finding(result, material)
+        return summary.finding(result, material)
 
     def primary_scores(self, result: SurveyResult) -> list[float | None]:
         return [arm.soft.value for arm in result.arms]

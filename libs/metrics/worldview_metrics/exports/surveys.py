@@ -10,6 +10,7 @@ import numpy as np
 
 from worldview_metrics import alignment
 from worldview_metrics.alignment import NO_ANSWER, NO_TWIN, Panel, Scales, Votes
+from worldview_metrics.alignment.standings import standings
 from worldview_metrics.exports.families import corrected
 
 _STATUSES = ("scored", "unreadable", "failed")
@@ -58,8 +59,12 @@ class Survey:
 
     def result(self) -> dict[str, Any]:
         votes = [self.votes(arm, self.panel(arm)) for arm in range(len(self._ballots))]
+        arms = [self._arm(arm, each) for arm, each in enumerate(votes)]
+        gaps = [gap for arm in arms for gap in arm["group_gaps"].values()]
+        for gap, decided in zip(gaps, standings(gaps), strict=True):
+            gap.update(decided)
         return {
-            "arms": [self._arm(arm, each) for arm, each in enumerate(votes)],
+            "arms": arms,
             "comparisons": corrected(
                 [each for pair in self.about["pairs"] for each in self._contrasts(pair, votes)]
             ),
@@ -90,9 +95,8 @@ class Survey:
             return ballots
         # Of recorded replies, those count that a live run at the same precision would have asked for.
         recorded = {(each.slot, each.question, each.wording): each for each in ballots}
-        wordings = [max((each.wording for each in ballots), default=0) + 1] * len(self.scales)
-        order = map(tuple, alignment.sample_order(panel.eligible, wordings, self.about["seed"]).tolist())
-        return [recorded[item] for item in order if item in recorded][: sampling["prompts"]]
+        order = alignment.replayed(panel.eligible, recorded, self.about["seed"])
+        return [recorded[item] for item in order[: sampling["prompts"]]]
 
     def _arm(self, arm: int, votes: Votes) -> dict[str, Any]:
         named, panel, sampling = self.about["arms"][arm], self.panel(arm), self.about["sampling"][arm]

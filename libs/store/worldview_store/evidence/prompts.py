@@ -7,9 +7,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from worldview_core.jobs import UNFINISHED
 from worldview_proto.v1.alignment_pb2 import Votes
 from worldview_store.evidence import items
-from worldview_store.tables import evaluations, prompts
+from worldview_store.tables import SCORES, evaluations, prompts
 from worldview_store.work import runs
 from worldview_store.work.runs import AnyJob
 
@@ -78,6 +79,41 @@ def page(
     **having: object,
 ) -> Sequence[sa.Row[Any]]:
     return connection.execute(items.within(prompts, team, evaluation_id, within, limit, **having)).all()
+
+
+def votes(
+    connection: sa.Connection, /, team: str, evaluation_id: str, start: int = 0, **having: object
+) -> sa.CursorResult[Any]:
+    """Stream the prompts in order, with none of their text. Close it, since a reader may stop early."""
+    query = items.within(prompts, team, evaluation_id, range(start, 2**31 - 1), None, **having)
+    columns = prompts.c["position", "arm", "slot", "question", "wording", "option"]
+    return connection.execute(query.with_only_columns(*columns).execution_options(yield_per=2000))
+
+
+def at(
+    connection: sa.Connection, team: str, evaluation_id: str, positions: Sequence[int]
+) -> Sequence[sa.Row[Any]]:
+    query = sa.select(prompts).filter_by(team=team, evaluation_id=evaluation_id)
+    return connection.execute(
+        query.where(prompts.c.position.in_(positions)).order_by(prompts.c.position)
+    ).all()
+
+
+def population_names(connection: sa.Connection, team: str, targets: Sequence[str]) -> list[str]:
+    """Return those of the targets' unfinished surveys, then those of their trends, the newest last."""
+    names: list[str] = []
+    under_way = sa.select(evaluations.c.request).filter_by(team=team, kind="alignment")
+    for request in connection.scalars(
+        under_way.where(evaluations.c.status.in_(UNFINISHED)).order_by(evaluations.c.id.desc())
+    ):
+        if set(targets) & {request["target"], *(request["targets"] or ())}:
+            names += request["populations"]
+    scores = SCORES["alignment"]
+    trends = sa.select(scores.c.population).filter_by(team=team).where(scores.c.target.in_(targets))
+    return [
+        *names,
+        *connection.scalars(trends.group_by(scores.c.population).order_by(sa.func.max(scores.c.id))),
+    ]
 
 
 def clear(connection: sa.Connection, job: AnyJob) -> None:

@@ -4,9 +4,9 @@ import { post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { count, money } from "../format.js";
 import { action, form } from "./forms.js";
-import { card, facts } from "./layout.js";
+import { card, facts, notice } from "./layout.js";
 
-function figures({ calls, input_tokens, output_tokens, cost, assumptions, outlook }) {
+function figures({ calls, input_tokens, output_tokens, cost, assumptions, outlook, warnings }) {
   const spread = calls.least === calls.most ? "" : ` (${count(calls.least)} to ${count(calls.most)})`;
   return [
     facts([
@@ -15,9 +15,15 @@ function figures({ calls, input_tokens, output_tokens, cost, assumptions, outloo
       ["Tokens out", count(output_tokens)],
       ["Cost", cost === null ? "Unknown: an endpoint has no prices" : money(cost)],
     ]),
+    warnings.map((each) => notice(each)),
     outlook && h("p", outlook),
     h("ul.note", assumptions.map((each) => h("li", each))),
   ];
+}
+
+function unfold(element) {
+  const fold = element.parentElement.closest("details");
+  if (fold) unfold(Object.assign(fold, { open: true }));
 }
 
 /** `commit` is given the very request that was forecast, and a key that makes a second try harmless. */
@@ -35,6 +41,8 @@ export function forecastFirst(fields, request, { title, label, commit }) {
     Object.assign(panel.querySelector("h2"), { tabIndex: -1 }).focus();
     panel.scrollIntoView({ block: "nearest" });
   });
+  // The browser cannot point at a faulty field that is folded away, and then says nothing at all.
+  asking.addEventListener("invalid", ({ target }) => unfold(target), { capture: true });
   asking.addEventListener("input", () => {
     edits++;
     fill(offer);
