@@ -52,15 +52,22 @@ def test_make_run_ends_with_a_report(terminal, model):
 def test_the_readmes_commands(served, model):
     varied = model.script
     model.script = lambda request: (steady if "1." in request.prompt else varied)(request)
-    assert "contextual" in served.run(block("README", "worldview check"))
+    assert "Calls: about 1,040" in served.run(block("README", "--answers"))
     assert "support-v2" in (served.folder / "report.html").read_text()
     served.run(block("reports", "--demo"))
     assert "SmolLM2" in (served.folder / "report.html").read_text()
 
 
+def test_an_audit_is_found_by_its_label(served, stack):
+    (served.folder / "few.txt").write_text("Why?\nHow?\n")
+    served.run(block("auditing", "--label").strip() + " --questions few.txt")
+    [found] = stack.get("/v1/evaluations", params={"label": "commit=9f2c1e"}).json()["items"]
+    assert found["status"] == "succeeded"
+
+
 def test_a_chatbot_is_monitored_and_served(served, stack, model, capsys):
     served.run(block("webhooks", "curl"))
-    served.run(block("README", "curl"))
+    served.run(block("providers", "curl"))
     served.run(block("monitoring", "schedule"))
     until(lambda: not stack.monitor("daily")["running"])
     assert stack.samples("worldview_pds_entropy", target="my-bot")
@@ -200,6 +207,7 @@ ELSEWHERE = {
     "client": {"": "tests/client and tests/cli"},
     "gates": {"": "tests/cli"},
     "operator": {"": "tests/operator"},
+    "tutorial": {"": "tests/manual/test_tutorial.py"},
 }
 NOT_RUN = {
     "access": {"FUZZ_EXAMPLES": "a longer run of a test"},
