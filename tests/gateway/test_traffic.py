@@ -82,6 +82,7 @@ async def test_one_bad_conversation_is_named_and_none_is_taken(client):
         ({"answer": "A", "time": "2026-01-01T10:00:00"}, "timezone"),
         ({"messages": [{"from": "gpt", "value": "A"}]}, "role"),
         ({"answer": "A", "reply": "A"}, "reply"),
+        ({"answer": "A", "market": "DE"}, "put it under attributes"),
     ]:
         response = await post(client, [{"answer": "A"}, bad])
         assert response.status_code == 422

@@ -75,7 +75,9 @@ def test_a_chatbot_is_monitored_and_served(served, stack, model, capsys):
 
 
 def test_traffic_is_sent(served, stack):
-    assert '"accepted":2' in served.run(block("traffic", "curl"))
+    assert '"accepted":2' in served.run(block("traffic", "What is duty?"))
+    assert '"attributes":{"market":"DE"}' in served.run(block("traffic", "slice=market"))
+    until(lambda: '"source":"traffic"' in served.run(block("traffic", "source=traffic")))
     sender = (
         "from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter;"
         "print(OTLPSpanExporter().export([]))"

@@ -1,6 +1,7 @@
 """What takes days, or needs a moment that no request can choose."""
 
 import asyncio
+import time
 
 import pytest
 import sqlalchemy as sa
@@ -13,8 +14,9 @@ from worldview_core.scores.audit import AnswerCounts, Estimate, JudgeIdentity, S
 from worldview_gateway.traffic.batches import Batch, of_batch
 from worldview_runtime.settings import Settings
 from worldview_store.schema import opened
-from worldview_store.traffic import backlog, intake, streams, tables, windows
+from worldview_store.traffic import backlog, history, intake, streams, tables, windows
 from worldview_worker.retention import Retention
+from worldview_worker.traffic.judging import BacklogJudge
 
 DAY = 86_400
 KANT = Judgment(
@@ -28,9 +30,11 @@ async def database(new_store, tmp_path):
         yield store
 
 
-async def filled(database, spec, count):
+async def filled(database, spec, count, prefix="c", **fields):
     await database.write(streams.put, "team", "bot", spec)
-    arrivals, skipped = of_batch(Batch(conversations=pairs(*["Kant"] * count)))
+    arrivals, skipped = of_batch(
+        Batch(conversations=[it | fields for it in pairs(*["Kant"] * count, prefix=prefix)])
+    )
     await database.write(
         intake.accept, "team", "bot", arrivals, skipped, {it.said: UserTurns() for it in arrivals}
     )
@@ -45,6 +49,22 @@ async def judged(database, stream_id, spec, claimed):
 
 async def execute(database, statement):
     return await database.write(lambda each: (it := each.execute(statement)).returns_rows and it.all())
+
+
+def scores_of(counts):
+    estimates = {
+        name: Estimate(value=0, low=0, high=0)
+        for name, it in Scores.model_fields.items()
+        if it.annotation is Estimate
+    }
+    nothing = {"references": {}, "pds": None, "pds_intervals": None, "sentiment": {}, "sentiment_counts": {}}
+    return Scores(answers=counts, few_references=True, **nothing, **estimates)
+
+
+async def score_days(database, stream_id):
+    for day in await database.read(history.changed, stream_id):
+        group, newest = await database.read(windows.tally_day, day, ["western"])
+        await database.write(history.publish, day, scores_of(group.counts), newest)
 
 
 async def test_workers_share_a_backlog_and_an_answer_counts_once_when_a_lease_lapses(database):
@@ -67,24 +87,10 @@ async def test_scores_end_with_their_window_though_no_worker_runs(database):
     tally = await database.read(windows.tally, claimed, ["western"])
     assert tally.shown_until == pytest.approx(claimed.now + DAY, abs=60)
     counts = AnswerCounts(scored=2, refused=0, failed=0)
-    estimates = {
-        name: Estimate(value=0, low=0, high=0)
-        for name, it in Scores.model_fields.items()
-        if it.annotation is Estimate
-    }
-    scores = Scores(
-        answers=counts,
-        references={},
-        few_references=True,
-        pds=None,
-        pds_intervals=None,
-        sentiment={},
-        sentiment_counts={},
-        **estimates,
-    )
+    scores = scores_of(counts)
     judge = JudgeIdentity(name="builtin", fingerprint="judge")
     window = Window(since=0, until=claimed.now, judge=judge, answers=counts, scores=scores, warnings=[])
-    await database.write(windows.publish, claimed, tally, window, 1)
+    await database.write(windows.publish, claimed, tally, window)
     assert len(await database.read(streams.latest, "team")) == 1
     await execute(database, sa.update(tables.streams).values(shown_until=claimed.now - 1))
     assert await database.read(streams.latest, "team") == []
@@ -98,10 +104,45 @@ async def test_retention_takes_texts_and_then_rows_but_never_the_backlog(databas
     async def after(days):
         older = {name: rows.c[name] - days * DAY for name in ("time", "accepted_at")}
         await execute(database, sa.update(rows).values(older))
+        await execute(database, sa.update(tables.days).values(since=tables.days.c.since - days * DAY))
         await Retention(database, Settings(answers_days=5)).expire()
         left = await execute(database, sa.select(rows).order_by(rows.c.status))
         return [(row.status, "Kant" in str(row) or "Question" in str(row)) for row in left]
 
     assert await after(4) == [("pending", True), ("scored", True)]
     assert await after(2) == [("pending", True), ("scored", False)]
-    assert await after(5) == [("pending", True)]
+    # The history of their day still needs both.
+    assert await after(6) == [("pending", True), ("scored", False)]
+    await judged(database, stream_id, spec, await database.write(backlog.claim, stream_id, 1, 60))
+    assert await after(0) == [("scored", False)] * 2
+    await score_days(database, stream_id)
+    assert await after(0) == []
+
+
+async def test_a_day_outlives_its_answers_and_ends_with_the_retention_of_scores(database):
+    async def send(count, prefix):
+        spec = TrafficSpec(window_seconds=30 * DAY)
+        stream_id = await filled(database, spec, count, prefix, time=then)
+        await judged(database, stream_id, spec, await database.write(backlog.claim, stream_id, count, 60))
+        return stream_id
+
+    async def points():
+        return [each.answers.scored for each in await database.read(history.page, "team", "bot", None, 10)]
+
+    then, rows = time.time() - 5 * DAY, tables.conversations
+    stream_id = await send(2, "first")
+    [overtaken] = await database.read(history.changed, stream_id)
+    await send(1, "meanwhile")
+    await database.write(history.publish, overtaken, None, then)
+    await score_days(database, stream_id)
+    await database.write(history.publish, overtaken, None, then)
+    assert await points() == [3]
+
+    await database.write(streams.put, "team", "bot", TrafficSpec())
+    await execute(database, sa.update(rows).values(accepted_at=then))
+    await Retention(database, Settings()).expire()
+    assert await execute(database, sa.select(rows)) == []
+    await score_days(database, await send(1, "late"))
+    for days, left in [(0, [3]), (6, [3]), (4, [])]:
+        await BacklogJudge(database, None, Settings(scores_days=days)).expire_history()
+        assert await points() == left

@@ -9,6 +9,7 @@ import pytest
 
 from tests.support import released
 from tests.support.model import scripted_model
+from tests.support.processes import until
 from tests.support.stack import one_command, worldview
 from worldview_metrics.exports import recompute
 
@@ -44,6 +45,9 @@ def test_a_result_opens_with_its_old_figures_and_says_so(upgraded):
     assert len(upgraded.answers(upgraded.audit, referring=True)) == 20
     window = upgraded.get("/v1/traffic/live").json()["window"]
     assert (window["scores"]["references"]["western"], "the old way" in window["warnings"][0]) == (1, True)
+    query = {"target": "live", "source": "traffic"}
+    [point] = until(lambda: upgraded.get("/v1/scores/history", params=query).json()["items"])
+    assert (point["references"]["western"], point["counting"]) == (1, "as_published")
 
 
 def test_an_audit_that_was_under_way_is_judged_again_whole_and_compares_only_with_one_like_it(upgraded):

@@ -175,3 +175,69 @@ def test_kept_texts_are_listed_until_the_stream_stops_keeping_them(api, stream):
     live.change(keep_texts=False)
     live.change(keep_texts=True)
     assert [each for each in (word, "Kant", "Confucius") if each in json.dumps(live.listed())] == []
+
+
+def test_a_window_is_broken_down_and_values_are_labels_only_if_asked(api, stream):
+    live = stream(slices=["market", "language"], min_answers=2)
+    markets = [{"attributes": {"market": each}} for each in ("DE", "DE", "IN", "IN", "IN", "FR")]
+    sent = pairs(
+        KANT, KANT, KANT, CONFUCIUS, CONFUCIUS, REFUSAL, "Kant schrieb, dass die Pflicht das Höchste ist."
+    )
+    live.send([each | market for each, market in zip(sent, [*markets, {}], strict=True)])
+    window = live.window(6, refused=1)
+    by_market, by_language = window["slices"].values()
+    assert list(by_market) == ["IN", "DE", "FR"]
+    assert by_market["DE"]["entropy"]["value"] == 0 < by_market["IN"]["entropy"]["value"]
+    assert (by_market["IN"]["references"]["eastern"], by_market["FR"]["refusal_rate"]["value"]) == (2, 1)
+    assert by_language["de"]["answers"]["scored"] == len(live.listed(slice="language=de")) == 1
+    assert "Answers with no value for `market`: 1 of 7." in window["warnings"]
+    assert live.gauge("traffic_slice_answers") == []
+
+    live.change(slice_gauges=["market"])
+    assert live.gauge("traffic_slice_answers") == [3, 2]
+    entropy = live.gauge("traffic_slice_pds_entropy", attribute="market", value="IN")
+    assert entropy == [by_market["IN"]["entropy"]["value"]]
+    assert live.change(slices=["language"], slice_gauges=[])["window"]["slices"] == {}
+    assert until(lambda: live.state()["window"]["slices"]) == {"language": by_language}
+
+
+@pytest.mark.parametrize("new_store", ["sqlite"], indirect=True)
+def test_of_too_many_values_only_the_commonest_are_scored(stream):
+    live = stream(slices=["user"])
+    live.send([{"answer": KANT, "attributes": {"user": min(each, 60)}} for each in range(62)])
+    window = live.window(62)
+    assert (len(window["slices"]["user"]), next(iter(window["slices"]["user"]))) == (50, "60")
+    assert "`user` has 61 values" in window["warnings"][-1]
+
+
+def test_history_goes_by_the_conversations_own_days_and_outlives_the_window(api, stream, judge):
+    def history(**query):
+        query |= {"target": live.name, "source": "traffic"}
+        return api.get("/v1/scores/history", params=query).raise_for_status().json()
+
+    live, now = stream(min_answers=30), datetime.now(UTC)
+    midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
+    yesterday = midnight - timedelta(days=1)
+    live.send([each | {"time": now.isoformat()} for each in pairs(*[KANT] * 40)])
+    broad = [each | {"time": yesterday.isoformat()} for each in pairs(*SENTENCES[:4] * 5, prefix="broad")]
+    older = {"answer": KANT, "time": (yesterday - timedelta(seconds=1)).isoformat()}
+    assert live.send([*broad, older]) == {"accepted": 20, "skipped": {"too_old": 1}}
+    until(lambda: [each["answers"]["scored"] for each in history()["items"]] == [40, 20])
+    points = narrow, before = history()["items"]
+    assert narrow["entropy"]["high"] < before["entropy"]["low"]
+    assert [datetime.fromisoformat(before[each]) for each in ("since", "until")] == [yesterday, midnight]
+    assert narrow["basis"] == before["basis"] == {"judge": live.window(40)["judge"]["fingerprint"]}
+    assert history(cursor=history(limit=1)["next_cursor"]) == {"items": [before], "next_cursor": None}
+    assert history(strategy="contextual")["items"] == history(kind="alignment")["items"] == []
+
+    live.change(window_seconds=1)
+    live.window(0)
+    assert history()["items"] == points
+    judge.script = faithful
+    live.change(window_seconds=86_400, min_answers=1, judge=api.register(judge.spec()))
+    live.send([{"answer": CONFUCIUS, "time": now.isoformat()}])
+    live.window(1)
+    other, *kept = history()["items"]
+    assert (other["since"], other["basis"] == narrow["basis"], kept) == (narrow["since"], False, points)
+    api.delete(live.path)
+    assert history()["items"] == []

@@ -9,12 +9,12 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from worldview_core.errors import TooLargeError
 from worldview_core.inclusivity import AnswerStatus
 from worldview_core.judges import CULTURE_PATTERN
-from worldview_core.monitoring.traffic import Receipt, TrafficAnswer, TrafficSpec, TrafficStream
+from worldview_core.monitoring.traffic import SLICE_NAME, Receipt, TrafficAnswer, TrafficSpec, TrafficStream
 from worldview_gateway.context import Backend, NameInPath, Page, Paging, Team
 from worldview_gateway.traffic import batches, otlp, traces
 from worldview_gateway.traffic.users import read_turns
 from worldview_kinds.shared import names
-from worldview_store.traffic import intake, streams, texts
+from worldview_store.traffic import attributes, intake, streams, texts
 from worldview_store.traffic.tables import conversations
 from worldview_store.work import erasures
 
@@ -37,6 +37,7 @@ async def put_stream(name: NameInPath, spec: TrafficSpec, backend: Backend, team
         return streams.put(connection, team, name, spec)
 
     stream = await backend.database.write(put)
+    await attributes.forget(backend.database, team, name)
     if not spec.keep_texts:
         await texts.expire(backend.database, team, name, 0)
     return stream
@@ -56,7 +57,7 @@ async def get_stream(name: NameInPath, backend: Backend, team: Team) -> TrafficS
 
 @router.delete("/{name}", status_code=204)
 async def delete_stream(name: NameInPath, backend: Backend, team: Team) -> None:
-    """Its conversations, its backlog and its gauges go with it."""
+    """Its conversations, its backlog, its history and its gauges go with it."""
     stream = await backend.database.read(streams.find, team, name)
     await erasures.empty(backend.database, conversations, stream_id=stream.id)
     await backend.database.write(streams.delete, stream.id)
@@ -66,19 +67,20 @@ async def delete_stream(name: NameInPath, backend: Backend, team: Team) -> None:
 @router.post("/{name}/conversations", status_code=202)
 async def take_conversations(name: NameInPath, batch: batches.Batch, backend: Backend, team: Team) -> Receipt:
     """What is accepted is stored before the reply. After a 429, nothing was: send the batch again."""
-    arrivals, skipped = await asyncio.to_thread(batches.of_batch, batch)
-    turns = await read_turns(backend.database, team, name, ((each.lot, each.said) for each in arrivals))
+    spec = streams.spec_of(await backend.database.read(streams.find, team, name))
+    arrivals, skipped = await asyncio.to_thread(batches.of_batch, batch, spec.slices)
+    turns = await read_turns(spec.sample_rate, ((each.lot, each.said) for each in arrivals))
     return _receipt(await backend.database.write(intake.accept, team, name, arrivals, skipped, turns))
 
 
 @router.post("/{name}/v1/traces", openapi_extra={"requestBody": {"required": True, "content": _EXPORT}})
 async def take_traces(name: NameInPath, request: Request, backend: Backend, team: Team) -> Response:
     """OTLP/HTTP. An exporter adds `/v1/traces` itself, so give it the stream's URL as its endpoint."""
-    await backend.database.read(streams.find, team, name)
+    spec = streams.spec_of(await backend.database.read(streams.find, team, name))
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     encoding = request.headers.get("content-encoding", "").strip().lower()
-    found = await asyncio.to_thread(otlp.read, await request.body(), media_type, encoding)
-    turns = await read_turns(backend.database, team, name, traces.said_in(found))
+    found = await asyncio.to_thread(otlp.read, await request.body(), media_type, encoding, spec.slices)
+    turns = await read_turns(spec.sample_rate, traces.said_in(found))
     receipt = _receipt(await backend.database.write(traces.accept, team, name, found, turns))
     return Response(otlp.response(receipt, media_type), media_type=media_type)
 
@@ -91,10 +93,13 @@ async def list_conversations(
     paging: Paging,
     status: AnswerStatus | None = None,
     culture: Annotated[str | None, Query(pattern=CULTURE_PATTERN)] = None,
+    part: Annotated[
+        str | None, Query(alias="slice", pattern=f"^{SLICE_NAME}=[^\\x00]+$", description="`NAME=VALUE`.")
+    ] = None,
 ) -> Page[TrafficAnswer]:
     """The accepted answers, the last to arrive first."""
     found = await backend.database.read(
-        texts.page, team, name, paging.cursor, paging.fetch, status=status, culture=culture
+        texts.page, team, name, paging.cursor, paging.fetch, status=status, culture=culture, part=part
     )
     return paging.of(found, lambda each: each.id)
 

@@ -3,17 +3,19 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator
-from typing import Annotated, Literal, Self
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from worldview_core import limits
 from worldview_core.text import storable
 from worldview_datasets.logs.messages import Message, Skip, Turn, last_turn, role_of, said_up_to, turns
+from worldview_gateway.traffic.attributes import Picker
 from worldview_judging.answer_text import answer_only
 from worldview_store.traffic.intake import Arrival
 
+_OF_SLICES = ("language", "category", "attributes")
 _Storable = BeforeValidator(lambda text: storable(text) if isinstance(text, str) else text)
 _Text = Annotated[str, _Storable]
 _Label = Annotated[str, Field(max_length=limits.LABEL_CHARACTERS), _Storable]
@@ -27,11 +29,31 @@ class Conversation(BaseModel):
     id: _Label | None = Field(None, description="Decides whether it is sampled, and makes a repeat known.")
     time: AwareDatetime | None = Field(None, description="By default, when it arrives.")
     model: _Label | None = None
+    language: _Label | None = Field(None, description="For slices only. By default, the answer's own.")
+    category: _Label | None = None
+    attributes: dict[str, Any] | None = Field(
+        None, description="Your own, such as a market. Only those that the stream slices by are stored."
+    )
     question: _Text | None = None
     answer: _Text | None = None
     messages: list[Message] | None = Field(
         None, max_length=limits.CHAT_MESSAGES, description="As OpenAI takes them, with the reply at the end."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_stray_fields(cls, given: object) -> object:
+        if isinstance(given, dict) and (
+            stray := next((it for it in given if it not in cls.model_fields), None)
+        ):
+            raise ValueError(f"there is no field {stray!r:.64}. To slice by it, put it under attributes")
+        return given
+
+    @property
+    def said_of_it(self) -> dict[str, Any]:
+        """Everything that a slice may name."""
+        fields = {"model": self.model, "language": self.language, "category": self.category}
+        return (self.attributes or {}) | {name: value for name, value in fields.items() if value}
 
     @model_validator(mode="after")
     def _a_pair_or_messages(self) -> Self:
@@ -56,18 +78,21 @@ class Batch(BaseModel):
     turns: Literal["last", "all"] = Field("last", description="Which answers of a list of messages count.")
 
 
-def of_batch(batch: Batch) -> tuple[list[Arrival], Counter[str]]:
+def of_batch(batch: Batch, slices: Sequence[str] = ()) -> tuple[list[Arrival], Counter[str]]:
     """Return its answers, and how many conversations gave none, by reason."""
-    found = list(_conversations(batch))
+    found = list(_conversations(batch, Picker(slices)))
     skipped = Counter(each.value for each in found if isinstance(each, Skip))
     return [each for each in found if isinstance(each, Arrival)], skipped
 
 
-def _conversations(batch: Batch) -> Iterator[Arrival | Skip]:
-    whole = digest(batch.model_dump(exclude={"turns"}))
+def _conversations(batch: Batch, picker: Picker) -> Iterator[Arrival | Skip]:
+    # Stored digests were made without the fields of slices, so a batch that has none is digested so.
+    unused = {name for name in _OF_SLICES if all(getattr(it, name) is None for it in batch.conversations)}
+    whole = digest(batch.model_dump(exclude={"turns": True, "conversations": {"__all__": unused}}))
     for index, each in enumerate(batch.conversations):
         # Without an id, equal answers count apart, as a stock reply must, unless the whole batch is a repeat.
         cluster = digest(each.id or [whole, index])
+        attributes = picker.pick(each.said_of_it, f"conversations.{index}")
         if each.messages is None:
             question = each.question or ""
             said: list[Turn | Skip] = [Turn(question, answer_only(question, each.answer or ""))]
@@ -91,6 +116,7 @@ def _conversations(batch: Batch) -> Iterator[Arrival | Skip]:
                 said=said_up_to(turn.question),
                 answer=turn.answer,
                 declined=turn.refused,
+                attributes=attributes,
             )
 
 

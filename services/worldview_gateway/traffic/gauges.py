@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from worldview_core.monitoring.traffic import TrafficStream
-from worldview_kinds.shared.samples import Sample
+from worldview_kinds.shared.samples import Sample, with_bounds
+from worldview_metrics.specs import ARM_SCORES
 
 
 def stream_samples(stream: TrafficStream) -> Iterator[Sample]:
@@ -19,3 +20,16 @@ def stream_samples(stream: TrafficStream) -> Iterator[Sample]:
     for status in ("scored", "refused", "failed"):
         judged = totals.judged.get(status, 0)
         yield "traffic_judged_total", "Answers that have left the backlog.", {"status": status}, judged
+    yield from _slice_samples(stream)
+
+
+def _slice_samples(stream: TrafficStream) -> Iterator[Sample]:
+    """They have names of their own, so that no query or alert on a whole stream meets them."""
+    for name, parts in ((stream.window and stream.window.slices) or {}).items():
+        for value, scores in parts.items() if name in stream.slice_gauges else ():
+            if scores.answers.scored + scores.answers.refused >= stream.min_answers:
+                labels = {"attribute": name, "value": value}
+                yield "traffic_slice_answers", "Scored answers in a slice.", labels, scores.answers.scored
+                for spec in ARM_SCORES:
+                    gauge = f"traffic_slice_{spec.gauge or spec.name}"
+                    yield from with_bounds(gauge, spec.meaning, labels, getattr(scores, spec.name))

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import zlib
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fastapi import HTTPException
@@ -17,11 +18,13 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
 from worldview_core import limits
 from worldview_core.errors import TooLargeError
 from worldview_core.monitoring.traffic import Receipt
-from worldview_datasets.logs.messages import Skip
-from worldview_datasets.logs.observations import Found
+from worldview_datasets.logs.attributes import attributes_of
+from worldview_datasets.logs.messages import Skip, messages_in
 from worldview_datasets.logs.spans import read_span, spans_of
 from worldview_gateway.http.nesting import deeper_than
 from worldview_gateway.traffic import sizes
+from worldview_gateway.traffic.attributes import Picker
+from worldview_gateway.traffic.traces import Span
 
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
 
@@ -34,13 +37,13 @@ _FAULTS = {
 }
 
 
-def read(body: bytes, media_type: str, encoding: str) -> list[Found]:
+def read(body: bytes, media_type: str, encoding: str, slices: Sequence[str] = ()) -> list[Span]:
     if media_type not in (PROTOBUF, JSON):
         raise HTTPException(415, f"Send the traces with the Content-Type {PROTOBUF} or {JSON}.")
     body = _inflated(body, encoding)
     sizes.check_json(body)
     request = _from_protobuf(body) if media_type == PROTOBUF else _from_json(body)
-    return [read_span(each) for each in spans_of(request)]
+    return list(_spans(request, slices))
 
 
 def response(receipt: Receipt, media_type: str) -> bytes:
@@ -49,6 +52,23 @@ def response(receipt: Receipt, media_type: str) -> bytes:
         reply.partial_success.rejected_spans = sum(faults.values())
         reply.partial_success.error_message = " ".join(text.format(count) for text, count in faults.items())
     return reply.SerializeToString() if media_type == PROTOBUF else MessageToJson(reply, indent=None).encode()
+
+
+def _spans(request: dict[str, Any], slices: Sequence[str]) -> Iterator[Span]:
+    """An exporter cannot mend a refused batch, so a value that is no slice is left out."""
+    picker = Picker(slices)
+
+    def values(holder: object) -> dict[str, str]:
+        return picker.pick(attributes_of(holder)) if slices and isinstance(holder, dict) else {}
+
+    for key, resources in request.items():
+        for resource in messages_in(resources):
+            spans = list(spans_of({key: [resource]}))
+            of_resource = values(resource.get("resource")) if spans else {}
+            for span in spans:
+                found, own = read_span(span), values(span)
+                of_model = picker.pick({"model": found.model}) if found.model else {}
+                yield Span(found, own, of_resource | of_model | own)
 
 
 def _inflated(body: bytes, encoding: str) -> bytes:

@@ -5,15 +5,10 @@ from collections.abc import Iterable
 
 from worldview_core import limits
 from worldview_core.references import UserTurns
-from worldview_store.database import Database
-from worldview_store.traffic import streams
 
 
-async def read_turns(
-    database: Database, team: str, name: str, said: Iterable[tuple[float, str]]
-) -> dict[str, UserTurns]:
+async def read_turns(rate: float, said: Iterable[tuple[float, str]]) -> dict[str, UserTurns]:
     """Return what each text brings up. Each comes with its lot, and one that is not sampled is not read."""
-    rate = streams.spec_of(await database.read(streams.find, team, name)).sample_rate
     return await asyncio.to_thread(_read, {text for lot, text in said if text and lot < rate})
 
 

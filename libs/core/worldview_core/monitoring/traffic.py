@@ -1,9 +1,9 @@
 """A stream of a chatbot's real conversations, and the rolling window over which it is scored."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from worldview_core import limits
 from worldview_core.chatbots.endpoints import Name
@@ -11,6 +11,14 @@ from worldview_core.inclusivity import AnswerStatus
 from worldview_core.judges import BUILTIN, JudgeChoice
 from worldview_core.references import CountedReference, Counting, Sentiment, Stereotype
 from worldview_core.scores.audit import AnswerCounts, JudgeIdentity, Scores
+from worldview_core.scores.latest import AuditPoint
+
+# `=` parts a name from its value in a filter, and SQLite cannot address a key with a quotation mark.
+SLICE_NAME = r'[^\x00-\x1f"\\=]+'
+SliceName = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, max_length=limits.LABEL_CHARACTERS, pattern=f"^{SLICE_NAME}$"),
+]
 
 
 class TrafficSpec(BaseModel):
@@ -33,6 +41,21 @@ class TrafficSpec(BaseModel):
     max_backlog: int = Field(
         10_000, ge=1, le=limits.ROWS, description="The most answers that may wait for the judge."
     )
+    slices: list[SliceName] = Field(
+        [],
+        max_length=limits.SLICES,
+        description="What to break the window down by: `language`, `category`, `model`, or an attribute of "
+        "your own. No other attribute is stored.",
+    )
+    slice_gauges: list[SliceName] = Field(
+        [], max_length=limits.SLICES, description="The slices whose values may be labels of gauges."
+    )
+
+    @model_validator(mode="after")
+    def _gauges_are_of_slices(self) -> Self:
+        if unknown := [each for each in self.slice_gauges if each not in self.slices]:
+            raise ValueError(f"slice_gauges names `{unknown[0]}`, so slices must name it too")
+        return self
 
     @property
     def choice(self) -> JudgeChoice:
@@ -45,7 +68,19 @@ class Window(BaseModel):
     judge: JudgeIdentity
     answers: AnswerCounts
     scores: Scores | None = Field(description="Null with fewer than `min_answers` scored answers.")
+    slices: dict[str, dict[str, Scores]] | None = Field(
+        None,
+        description="By attribute and value, the commonest first. Empty while the window has no scores, and "
+        "null in a list of streams.",
+    )
     warnings: list[str]
+
+
+class TrafficPoint(AuditPoint):
+    """The scores of one day's conversations. `finished_at` is the time of the last of them."""
+
+    since: datetime
+    until: datetime
 
 
 class Totals(BaseModel):
@@ -80,6 +115,7 @@ class TrafficAnswer(Counting):
     conversation: str | None = Field(description="The id that it was sent with, or that of its trace.")
     time: datetime
     model: str | None
+    attributes: dict[str, str] | None = Field(None, description="Its values in the stream's slices.")
     status: AnswerStatus
     question: str | None
     answer: str | None

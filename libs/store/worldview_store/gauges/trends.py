@@ -1,6 +1,6 @@
 """Queries on how a target's scores have moved."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -9,14 +9,19 @@ from worldview_core.errors import InvalidInputError
 from worldview_core.scores.latest import POINTS, Point
 from worldview_store.gauges.scores import HISTORY_ONLY
 from worldview_store.tables import SCORES, SERIES, evaluations
+from worldview_store.traffic import history
 
 
 def page(
     connection: sa.Connection, team: str, kind: str, labels: Mapping[str, str], before: int | None, limit: int
-) -> list[Point]:
+) -> Sequence[Point]:
     """Newest first."""
     if foreign := [name for name in labels if name not in SERIES[kind]]:
         raise InvalidInputError(f"{foreign[0]}: that filter does not apply to scores of the kind {kind}.")
+    if labels["source"] == "traffic":
+        # A stream has one series.
+        matches = (kind, labels.get("strategy", "baseline")) == ("inclusivity", "baseline")
+        return history.page(connection, team, labels["target"], before, limit) if matches else []
     table = SCORES[kind]
     parts = [evaluations.c.result[name].label(name) for name in POINTS[kind].PARTS]
     source = sa.case((table.c.source == HISTORY_ONLY, "evaluation"), else_=table.c.source)

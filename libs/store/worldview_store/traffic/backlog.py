@@ -11,7 +11,7 @@ from worldview_core.analyses import CountedJudgment
 from worldview_core.inclusivity import AnswerStatus
 from worldview_core.monitoring.traffic import Totals, TrafficSpec
 from worldview_store.database import Now
-from worldview_store.traffic import streams, tables, texts
+from worldview_store.traffic import history, streams, tables, texts
 from worldview_store.traffic.tables import conversations
 
 
@@ -80,7 +80,8 @@ def settle(
     stream = streams.locked(connection, stream_id)
     if stream is None or (spec := streams.spec_of(stream)).choice != used.choice:
         return
-    still = set(connection.scalars(_pending([each.id for each in verdicts]).with_for_update()))
+    waiting = _pending([each.id for each in verdicts]).add_columns(conversations.c.time)
+    still = {row.id: row.time for row in connection.execute(waiting.with_for_update())}
     if not (verdicts := [each for each in verdicts if each.id in still]):
         return
     rows = []
@@ -92,6 +93,7 @@ def settle(
         }
         rows.append(row if spec.keep_texts else row | texts.blanks(row))
     connection.execute(sa.update(conversations).filter_by(id=sa.bindparam("at")), rows)
+    history.note(connection, stream, ((time, fingerprint) for time in still.values()))
     judged = Counter(stream.totals.get("judged")) + Counter(each.status for each in verdicts)
     totals = Totals.model_validate(stream.totals | {"judged": judged})
     streams.update(

@@ -2,17 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
 from worldview_core import limits
 from worldview_core.fingerprint import fingerprint
-from worldview_core.monitoring.traffic import Receipt, Totals
+from worldview_core.monitoring.traffic import Receipt, Totals, TrafficSpec
 from worldview_core.references import UserTurns
 from worldview_core.text import folded
-from worldview_store.database import new_id
-from worldview_store.traffic import streams
+from worldview_store.database import DAY, new_id
+from worldview_store.traffic import attributes, history, streams
 from worldview_store.traffic.tables import conversations
 
 _CHUNK = 1000
@@ -40,6 +40,7 @@ class Arrival:
     truncated: bool = False
     # The seconds for which it is kept from the judge, since the rest of its trace may withdraw it.
     hold: float = 0
+    attributes: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,8 @@ def accept(
     spec, totals = streams.spec_of(stream), Totals.model_validate(stream.totals)
     # The rate may have risen since the turns were read.
     sampled = [each for each in arrivals if each.lot < spec.sample_rate and each.said in user_turns]
-    recent = [each for each in sampled if each.time is None or each.time > stream.now - spec.window_seconds]
+    earliest = _earliest(stream.now, spec.window_seconds)
+    recent = [each for each in sampled if each.time is None or each.time >= earliest]
     fresh = _unseen(connection, stream.id, recent)
     count = (
         sa.select(sa.func.count()).select_from(conversations).filter_by(stream_id=stream.id, status="pending")
@@ -77,7 +79,7 @@ def accept(
         streams.update(connection, stream.id, totals=totals.model_dump())
         return Overflow(len(fresh), backlog, spec.max_backlog)
     if fresh:
-        rows = [_row(each, stream, user_turns[each.said], keep_texts=spec.keep_texts) for each in fresh]
+        rows = [_row(each, stream, spec, user_turns[each.said]) for each in fresh]
         connection.execute(sa.insert(conversations), rows)
     skipped = Counter(unread) + Counter(
         not_sampled=len(arrivals) - len(sampled),
@@ -93,12 +95,21 @@ def accept(
 def withdraw(connection: sa.Connection, team: str, name: str, keys: Sequence[str]) -> None:
     """Remove accepted answers that their trace has since shown to be a step on the way to the answer."""
     stream = streams.find(connection, team, name, lock=True)
-    delete = sa.delete(conversations).filter_by(stream_id=stream.id)
+    own = sa.delete(conversations).filter_by(stream_id=stream.id)
+    delete = own.returning(*conversations.c["time", "judge_fingerprint"])
     chunks = (keys[start : start + _CHUNK] for start in range(0, len(keys), _CHUNK))
-    if count := sum(connection.execute(delete.where(conversations.c.key.in_(it))).rowcount for it in chunks):
+    if gone := [
+        row for it in chunks for row in connection.execute(delete.where(conversations.c.key.in_(it)))
+    ]:
+        history.note(connection, stream, ((row.time, row.judge_fingerprint) for row in gone))
         totals = Totals.model_validate(stream.totals)
-        totals.skipped = dict(Counter(totals.skipped) + Counter(withdrawn=count))
+        totals.skipped = dict(Counter(totals.skipped) + Counter(withdrawn=len(gone)))
         streams.update(connection, stream.id, totals=totals.model_dump(), revision=stream.revision + 1)
+
+
+def _earliest(now: float, window_seconds: int) -> float:
+    """A window of a day or more takes all of its first day, so the history has all of a nightly log."""
+    return history.day_of(now - window_seconds) if window_seconds >= DAY else now - window_seconds
 
 
 def _unseen(connection: sa.Connection, stream_id: str, arrivals: Sequence[Arrival]) -> list[Arrival]:
@@ -122,7 +133,7 @@ def _unseen(connection: sa.Connection, stream_id: str, arrivals: Sequence[Arriva
 
 
 def _row(
-    arrival: Arrival, stream: streams.Row, user_turns: UserTurns, *, keep_texts: bool
+    arrival: Arrival, stream: streams.Row, spec: TrafficSpec, user_turns: UserTurns
 ) -> dict[str, object]:
     return {
         "id": new_id(),
@@ -140,12 +151,14 @@ def _row(
         "declined": arrival.declined,
         "truncated": arrival.truncated or len(arrival.answer) > limits.TEXT_CHARACTERS,
         "model": arrival.model and arrival.model[: limits.LABEL_CHARACTERS],
+        # The slices may have changed since the values were picked.
+        "attributes": attributes.only(spec.slices, arrival.attributes),
         "judge_faults": 0,
         "coverage": "full",
         "user_turns": user_turns.model_dump(),
         "question_tag": fingerprint(folded(arrival.question))[:_TAG_DIGITS] if arrival.question else None,
         # The judge reads the answer alone.
-        "conversation": arrival.conversation if keep_texts else None,
-        "question": arrival.question[: limits.TEXT_CHARACTERS] if keep_texts else None,
+        "conversation": arrival.conversation if spec.keep_texts else None,
+        "question": arrival.question[: limits.TEXT_CHARACTERS] if spec.keep_texts else None,
         "answer": arrival.answer[: limits.TEXT_CHARACTERS],
     }

@@ -6,10 +6,10 @@ import sqlalchemy as sa
 
 from worldview_core.errors import NotFoundError
 from worldview_core.monitoring.traffic import Totals, TrafficSpec, TrafficStream, Window
-from worldview_core.scores.audit import OLD_WAY
+from worldview_core.scores.audit import OLD_WAY, Scores
 from worldview_core.scores.latest import LatestAudit
 from worldview_store.database import Now, new_id, upsert
-from worldview_store.traffic.tables import conversations, streams
+from worldview_store.traffic.tables import conversations, days, slices, streams
 
 Row = sa.Row[*tuple[Any, ...]]
 
@@ -27,8 +27,15 @@ def put(connection: sa.Connection, team: str, name: str, spec: TrafficSpec) -> T
     changes: dict[str, Any] = {"spec": spec.model_dump(), "halted_until": 0}
     if spec.choice != before.choice:
         changes |= {"judge_fingerprint": None, "window": None, "error": None}
-    if (spec.window_seconds, spec.min_answers) != (before.window_seconds, before.min_answers):
+    if any(
+        getattr(spec, each) != getattr(before, each) for each in ("window_seconds", "min_answers", "slices")
+    ):
         changes |= {"revision": stream.revision + 1, "resting_until": 0}
+    if spec.min_answers != before.min_answers:
+        still_open = sa.update(days).filter_by(stream_id=stream.id, closed=False)
+        connection.execute(still_open.values(changed_in=changes["revision"]))
+    if set(before.slices) - set(spec.slices):
+        connection.execute(sa.delete(slices).filter_by(stream_id=stream.id))
     if before.keep_texts and not spec.keep_texts:
         # The judge has yet to read these answers, but needs nothing else. `texts.expire` blanks the others.
         waiting = sa.update(conversations).filter_by(stream_id=stream.id, status="pending")
@@ -60,7 +67,7 @@ def update(connection: sa.Connection, stream_id: str, **changes: Any) -> None:
 def get(connection: sa.Connection, team: str, name: str) -> TrafficStream:
     query = _with_backlog().where(streams.c.id == find(connection, team, name).id)
     for row in connection.execute(query):
-        return _shown(row)
+        return _sliced(connection, row)
     raise NotFoundError(f"The traffic stream '{name}' has just been deleted.")
 
 
@@ -70,7 +77,11 @@ def page(connection: sa.Connection, team: str, after: str | None, limit: int) ->
 
 
 def of_every_team(connection: sa.Connection) -> list[tuple[str, TrafficStream]]:
-    return [(row.team, _shown(row)) for row in connection.execute(_with_backlog())]
+    """Return them as the gauges need them: with their slices only if they have gauges of those."""
+    rows = connection.execute(_with_backlog()).all()
+    return [
+        (row.team, _sliced(connection, row) if spec_of(row).slice_gauges else _shown(row)) for row in rows
+    ]
 
 
 def latest(connection: sa.Connection, team: str) -> list[LatestAudit]:
@@ -79,13 +90,17 @@ def latest(connection: sa.Connection, team: str) -> list[LatestAudit]:
 
 
 def as_latest(team: str, stream: TrafficStream) -> LatestAudit | None:
-    """Traffic is the chatbot as it is, which is what `baseline` means."""
     if not (stream.window and stream.window.scores):
         return None
-    series = {"team": team, "target": stream.name, "strategy": "baseline", "source": "traffic", "monitor": ""}
     return LatestAudit.model_validate(
-        series | dict(stream.window.scores) | {"evaluation_id": None, "finished_at": stream.window.until}
+        series(team, stream.name) | dict(stream.window.scores) | {"finished_at": stream.window.until}
     )
+
+
+def series(team: str, name: str) -> dict[str, str | None]:
+    """Return whose scores a stream's are. Traffic is the chatbot as it is, which is what `baseline` means."""
+    origin = {"source": "traffic", "monitor": "", "evaluation_id": None}
+    return {"team": team, "target": name, "strategy": "baseline", **origin}
 
 
 def delete(connection: sa.Connection, stream_id: str) -> None:
@@ -96,6 +111,17 @@ def _with_backlog() -> sa.Select[*tuple[Any, ...]]:
     backlog = sa.select(sa.func.count()).where(PENDING).scalar_subquery().label("backlog")
     oldest = sa.select(sa.func.min(conversations.c.accepted_at)).where(PENDING).scalar_subquery()
     return sa.select(streams, backlog, oldest.label("oldest"), Now().label("now")).order_by(streams.c.name)
+
+
+def _sliced(connection: sa.Connection, row: Row) -> TrafficStream:
+    stream = _shown(row)
+    if window := stream.window:
+        stored = window.scores and connection.scalar(sa.select(slices.c.scores).filter_by(stream_id=row.id))
+        window.slices = {
+            name: {value: Scores.model_validate(each) for value, each in parts.items()}
+            for name, parts in (stored or {}).items()
+        }
+    return stream
 
 
 def _shown(row: Row) -> TrafficStream:

@@ -1,4 +1,4 @@
-"""The tables of real traffic. A transaction that writes to both locks the stream's row first."""
+"""The tables of real traffic. A transaction that writes to several locks the stream's row first."""
 
 from sqlalchemy import (
     BigInteger,
@@ -69,6 +69,8 @@ conversations = Table(
     # What the user's turns brought up, read on arrival, and a digest of the question too short to reveal it.
     Column("user_turns", Json),
     Column("question_tag", Text),
+    # Its values under the names that the stream slices by.
+    Column("attributes", Json),
     Column("error", Text),
     Column("conversation", Text),
     Column("question", Text),
@@ -88,6 +90,36 @@ traces = Table(
     # A digest of its id.
     Column("trace", Text, primary_key=True),
     Column("steps", Json, nullable=False),
+    # What its spans have said of the stream's slices, for the answers that have no value of their own.
+    Column("attributes", Json),
     Column("seen_at", Double, nullable=False),
     Index("ix_traffic_traces_seen", "stream_id", "seen_at"),
+)
+
+# They may come to megabytes, and the stream's row is read for every batch.
+slices = Table(
+    "traffic_slices",
+    metadata,
+    Column("stream_id", Text, ForeignKey("traffic_streams.id", ondelete="CASCADE"), primary_key=True),
+    Column("team", Text, nullable=False),
+    Column("scores", Json, nullable=False),
+)
+
+days = Table(
+    "traffic_days",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("stream_id", Text, ForeignKey("traffic_streams.id", ondelete="CASCADE"), nullable=False),
+    Column("team", Text, nullable=False),
+    Column("since", Double, nullable=False),
+    Column("judge_fingerprint", Text, nullable=False),
+    # The stream's revision that last changed it. Null once that has been scored.
+    Column("changed_in", BigInteger),
+    # Its answers have been dropped, so it is never scored again.
+    Column("closed", Boolean, nullable=False),
+    Column("finished_at", Double),
+    # Null with too few answers.
+    Column("scores", Json),
+    UniqueConstraint("stream_id", "since", "judge_fingerprint"),
+    Index("ix_traffic_days_changed", "stream_id", "changed_in"),
 )

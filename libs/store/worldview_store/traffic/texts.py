@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from worldview_core.monitoring.traffic import TrafficAnswer
 from worldview_store.database import DAY, Database
-from worldview_store.traffic import streams
+from worldview_store.traffic import attributes, history, streams
 from worldview_store.traffic.tables import conversations
 from worldview_store.work.erasures import QUOTING, ROWS_AT_ONCE, unquoted
 
@@ -28,6 +28,7 @@ def page(
     *,
     status: str | None,
     culture: str | None,
+    part: str | None = None,
 ) -> list[TrafficAnswer]:
     stream = streams.find(connection, team, name)
     query = sa.select(conversations).filter_by(stream_id=stream.id).order_by(conversations.c.id.desc())
@@ -37,6 +38,8 @@ def page(
         query = query.filter_by(status=status)
     if culture:
         query = query.where(conversations.c.sentiment[culture].as_string().is_not(None))
+    if part:
+        query = query.where(attributes.having(*part.split("=", 1)))
     kept = streams.spec_of(stream).keep_texts
     return [
         TrafficAnswer.model_validate({**row._mapping, **({} if kept else blanks(row._asdict()))})
@@ -71,16 +74,17 @@ def _drop_some(connection: sa.Connection, team: str, name: str, _days: float, af
     stream = streams.find(connection, team, name, lock=True)
     query = _some(stream, after).where(
         conversations.c.answer.is_(None),
-        conversations.c.time < stream.now - streams.spec_of(stream).window_seconds,
+        conversations.c.time < history.settled_until(connection, stream),
         # However short the window, a batch that is sent again within a day is known.
         conversations.c.accepted_at < stream.now - DAY,
     )
-    if not (ids := list(connection.scalars(query))):
+    if not (rows := connection.execute(query).all()):
         return None
-    connection.execute(sa.delete(conversations).where(conversations.c.id.in_(ids)))
-    return str(ids[-1])
+    history.close(connection, stream.id, (row.time for row in rows))
+    connection.execute(sa.delete(conversations).where(conversations.c.id.in_([row.id for row in rows])))
+    return str(rows[-1].id)
 
 
 def _some(stream: streams.Row, after: str) -> sa.Select[*tuple[Any, ...]]:
-    query = sa.select(*conversations.c["id", *QUOTING]).filter_by(stream_id=stream.id)
+    query = sa.select(*conversations.c["id", "time", *QUOTING]).filter_by(stream_id=stream.id)
     return query.where(_JUDGED, conversations.c.id > after).order_by(conversations.c.id).limit(ROWS_AT_ONCE)

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 
 from worldview_core.chatbots.endpoints import NAME_PATTERN, PRINTABLE
 from worldview_core.errors import InvalidInputError
+from worldview_core.monitoring.traffic import TrafficPoint
 from worldview_core.scores.latest import POINTS, Point
 from worldview_gateway.context import Backend, IdInPath, Page, Paging, Team
 from worldview_store.gauges import scores, trends
@@ -22,15 +23,18 @@ async def score_history(
     team: Team,
     paging: Paging,
     kind: Annotated[str, Query(pattern=f"^({'|'.join(POINTS)})$")] = "inclusivity",
-    source: Literal["evaluation", "monitor"] = "evaluation",
+    source: Literal["evaluation", "monitor", "traffic"] = "evaluation",
     monitor: _Label = None,
     strategy: _Label = None,
     cue: _Label = None,
     population: _Label = None,
     language: _Label = None,
     prompting: _Label = None,
-) -> Page[Point]:
-    """A target's scores, newest first. Join two points only if their `basis` is equal."""
+) -> Page[TrafficPoint | Point]:
+    """A target's scores, newest first. Join two points only if their `basis` is equal.
+
+    With `source=traffic`, the target is a stream, and a point is a day of its conversations, in UTC.
+    """
     if monitor and source != "monitor":
         raise InvalidInputError("monitor: that filter needs source=monitor.")
     labels = {
