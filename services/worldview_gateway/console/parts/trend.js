@@ -1,12 +1,19 @@
-// A series' scores, run by run. A line joins two points only if they were measured in the same way.
+// A series' scores, run by run or day by day. A line joins two points only if they were measured in the same way.
 
 import { to } from "../addresses.js";
 import { h, svg } from "../dom.js";
-import { counted, decimal, estimate, moment, range, when } from "../format.js";
+import { counted, decimal, estimate, moment, range, when, words } from "../format.js";
 import { KINDS } from "../kinds.js";
 import { folded, link, note, table } from "./layout.js";
 
 export const RUNS = 60;
+
+const UTC_DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+
+/** What a point stands for: a day of traffic, or else a run. */
+const unitOf = (point) => (point.since ? "day" : "run");
+const dated = (point) => (point.since ? UTC_DAY.format(new Date(point.since)) : moment(point.finished_at));
+const timeOf = (point) => (point.since ? h("time", { datetime: point.since }, dated(point)) : when(point.finished_at));
 
 export const headlineOf = (kind, scores) =>
   KINDS[kind].measures.map(({ key, label, format }) => h("span.score", h("small", label), " ", estimate(scores[key], format)));
@@ -49,13 +56,13 @@ function chart(points, { key, label, format, ticks = ticksAroundZero(points, key
     svg("line", { class: "grid", x1: 0, x2: "100%", y1: y(tick), y2: y(tick) }),
     svg("text", { x: -8, y: y(tick) }, format(tick)),
   ]);
-  const told = (point) => `${moment(point.finished_at)}: ${format(point[key].value)} (${range(point[key], format)})`;
-  const described = `${label} over ${counted(points.length, "run")}. The table below has the figures.`;
+  const told = (point) => `${dated(point)}: ${format(point[key].value)} (${range(point[key], format)})`;
+  const described = `${label} over ${counted(points.length, unitOf(points[0]))}. The table below has the figures.`;
   return h(
     "figure.trend",
     h("figcaption", h("span", label), h("span", "Latest ", estimate(points.at(-1)[key], format))),
     svg("svg", { role: "img", "aria-label": described }, grid, marks(points, key, y, told)),
-    h("div.ends", when(points[0].finished_at), points.length > 1 && when(points.at(-1).finished_at)),
+    h("div.ends", timeOf(points[0]), points.length > 1 && timeOf(points.at(-1))),
   );
 }
 
@@ -72,21 +79,23 @@ export function sparkline(newestFirst) {
 
 export function trend(newestFirst) {
   const points = newestFirst.toReversed();
-  const measures = KINDS[points[0].kind].measures;
+  const [measures, unit] = [KINDS[points[0].kind].measures, unitOf(points[0])];
   const changes = points.map((point, at) => changed(points[at - 1], point));
   const causes = [...new Set(changes.flat())].join(" or the ");
   const rows = points.map((point, at) => [
-    link(to(["evaluations", point.evaluation_id]), when(point.finished_at)),
+    point.evaluation_id
+      ? link(to(["evaluations", point.evaluation_id]), timeOf(point))
+      : [timeOf(point), h("small.under", counted(point.answers.scored, "answer"))],
     ...measures.map(({ key, format }) => estimate(point[key], format)),
     changes[at].length ? `No: other ${changes[at].join(", ")}` : at ? "Yes" : "",
   ]);
-  const columns = ["Run", ...measures.map((each) => each.label), "Compares with the run before"];
+  const columns = [words(unit), ...measures.map((each) => each.label), `Compares with the ${unit} before`];
   return [
     h("div.pair", measures.map((each) => chart(points, each))),
     note(
-      `One point for each ${points.length < RUNS ? "run" : `of the last ${RUNS} runs`}, with its 95% interval.`,
+      `One point for each ${points.length < RUNS ? unit : `of the last ${RUNS} ${unit}s`}, with its 95% interval.`,
       causes && ` At a dashed line the ${causes} changed, so the scores on its two sides do not compare.`,
     ),
-    folded(`The figures of ${counted(points.length, "run")}`, table("Runs", columns, rows.reverse())),
+    folded(`The figures of ${counted(points.length, unit)}`, table(`${words(unit)}s`, columns, rows.reverse())),
   ];
 }
