@@ -1,4 +1,9 @@
-"""Has the judge read a fixed set of texts on every run, to tell its drift from the chatbot's."""
+"""Has the judge read a fixed set of texts on every run, to tell its drift from the chatbot's.
+
+The calls are booked to the run's evaluation, though that has ended. So they count against its caps and show
+in its usage, and a step that is taken again is answered from the ledger. Each run has an evaluation of its
+own, and so gets fresh readings.
+"""
 
 from functools import cache
 from typing import Any
@@ -7,8 +12,9 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from worldview_core.analyses import Judgment
-from worldview_core.chatbots.calls import Scope
-from worldview_core.errors import HaltError
+from worldview_core.chatbots.budgets import Spent
+from worldview_core.chatbots.calls import CallKey, Reply, Scope
+from worldview_core.errors import BudgetError, HaltError
 from worldview_core.evaluations import Evaluation
 from worldview_core.fingerprint import fingerprint
 from worldview_core.inclusivity import AskingRequest
@@ -23,11 +29,14 @@ from worldview_store.database import Database
 from worldview_store.evidence import judgments
 from worldview_store.monitoring import monitor_steps
 from worldview_store.monitoring.monitor_steps import Lease
+from worldview_store.tables import ledger
 from worldview_worker.monitors.assessing import Assessor
 
 # Stored readings are of these very texts, so neither the set nor the choice from it may change.
 _LABELS = "worldview-labels-v1"
 _TEXTS = 96
+# In the ledger. No evaluation has so many arms, so these calls share no key with its own.
+_ARM = 1_000_000
 
 
 class Readings(BaseModel):
@@ -51,16 +60,19 @@ class JudgeChecks:
         if not isinstance(evaluation.request, AskingRequest):
             return None
         plan = await self._database.read(evaluation_kind(evaluation.kind).plan_of, evaluation)
+        request = evaluation.request
         try:
             judged = await self._judges.judge(
-                Scope(lease.team, max_concurrency=evaluation.request.concurrency),
+                Scope(lease.team, evaluation.id, max_concurrency=request.concurrency, **dict(request.budget)),
                 Judge(plan.judge, tuple(plan.cultures)),
-                [Passage(text) for text in fixed_texts()],
-                non_cultural=evaluation.request.non_cultural,
+                [Passage(text, CallKey(_ARM, item)) for item, text in enumerate(fixed_texts())],
+                non_cultural=request.non_cultural,
             )
         except HaltError as halt:
             # The evaluation has succeeded, so there is nothing to resume.
             cause = str(halt).replace("then resume", "then run the monitor again")
+            if isinstance(halt, BudgetError):
+                cause += f" The check takes up to {2 * _TEXTS} calls beside the evaluation's."
             raise HaltError(f"The judge could not be checked. {cause}") from None
         now = Readings(fingerprint=judged.fingerprint, judgments=judged.judgments, accepted_at=accepted)
         then = Readings(**stored) if stored and stored["fingerprint"] == now.fingerprint else now
@@ -85,6 +97,19 @@ class JudgeChecks:
         reference = now.model_dump(mode="json") if then is now else None
         await self._database.write(monitor_steps.note_check, lease, check, reference)
         return check
+
+
+def spent_on_check(connection: sa.Connection, team: str, evaluation: Evaluation) -> Spent:
+    """Return the part of an evaluation's usage that went on checking its judge."""
+    spent = Spent(calls=0, tokens=0, cost=0)
+    judge = evaluation_kind(evaluation.kind).plan_of(connection, evaluation).judge
+    query = sa.select(ledger.c.reply).filter_by(team=team, evaluation_id=evaluation.id, arm=_ARM)
+    for reply in map(Reply.model_validate, filter(None, connection.scalars(query))):
+        tokens = reply.input_tokens or 0, reply.output_tokens or 0
+        spent.calls += reply.calls
+        spent.tokens += sum(tokens)
+        spent.cost += judge.spec.cost(*tokens) or 0
+    return spent
 
 
 def accepted_at(monitor: sa.Row[Any], evaluation: Evaluation) -> float:

@@ -5,16 +5,23 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from worldview_core.chatbots.budgets import Budget, Spent
 from worldview_core.chatbots.calls import Scope
 from worldview_core.evaluations import Evaluation
 from worldview_core.monitoring.monitors import MonitorSpec, Sizing
 from worldview_kinds.audit import pairs, sizing
 from worldview_proto.v1.calculator_pb2 import AssessAuditRequest, AuditSize, SizeAuditRequest
+from worldview_report.wording import counted
 from worldview_runtime.rpc.drift import DriftCalculator
 from worldview_store.database import Database
 from worldview_store.monitoring import monitor_steps
 from worldview_store.monitoring.monitor_steps import Lease
+from worldview_store.work import jobs
 from worldview_worker.monitors.assessing import alert_rule
+from worldview_worker.monitors.judge_checks import spent_on_check
+
+# A check's retries and longer replies must not take a run over its budget.
+_HEADROOM = 1.05
 
 
 class Sizer:
@@ -57,7 +64,9 @@ class Sizer:
             grown = await self._size(team, spec, baseline, grow=True, run=run)
             if grown.needed_samples > size.samples:
                 size.needed_samples = grown.needed_samples
-        return sizing.described(size, sizing.Price.of([run, *baseline]), spec.evaluation.budget, spec.policy)
+        price, check = await self._database.read(_prices, team, [run, *baseline])
+        budget = _left(spec.evaluation.budget, check)
+        return _with_check(sizing.described(size, price, budget, spec.policy), check)
 
     async def _size(
         self,
@@ -69,12 +78,13 @@ class Sizer:
         run: Evaluation | None = None,
     ) -> AuditSize:
         pairings = await self._database.read(pairs.pair, team, baseline, None)
-        price, policy = sizing.Price.of([run or baseline[0], *baseline]), spec.policy
+        price, check = await self._database.read(_prices, team, [run or baseline[0], *baseline])
+        policy = spec.policy
         terms = SizeAuditRequest(
             rule=alert_rule(policy, len(pairings)),
             have=sum(map(sizing.samples_in, baseline)),
             fall=policy.fall_to_catch,
-            most=min(price.affordable(spec.evaluation.budget), policy.max_samples),
+            most=min(price.affordable(_left(spec.evaluation.budget, check)), policy.max_samples),
             useful=policy.max_detectable_fall,
             grow=grow,
         )
@@ -85,3 +95,37 @@ class Sizer:
             terms.baseline.CopyFrom(each.question.request.baseline)
             sizes.append(await self._calculator.size(Scope(team), terms))
         return sizing.widest(sizes)
+
+
+def _prices(
+    connection: sa.Connection, team: str, evaluations: Sequence[Evaluation]
+) -> tuple[sizing.Price, Spent]:
+    """Return the price of a sample, and that of the judge's check, which a run pays once at any size."""
+    # Read anew, since the check has added to their usage.
+    current = [jobs.get(connection, Evaluation, team, each.id) for each in evaluations]
+    checks = [spent_on_check(connection, team, each) for each in current]
+    for usage, check in zip((each.usage for each in current), checks, strict=True):
+        usage.calls -= check.calls
+        usage.cost = usage.cost and max(usage.cost - check.cost, 0)
+        if usage.input_tokens:
+            # A price goes by the sum of the two.
+            usage.output_tokens = (usage.output_tokens or 0) - check.tokens
+    return sizing.Price.of(current), max(checks, key=lambda each: each.calls)
+
+
+def _left(budget: Budget, check: Spent) -> Budget:
+    """Return what a run may spend on its samples."""
+    caps = ((name, cap, getattr(check, name.removeprefix("max_"))) for name, cap in budget)
+    return budget.model_copy(
+        update={name: cap and max(cap - _HEADROOM * used, 0) for name, cap, used in caps}
+    )
+
+
+def _with_check(sized: Sizing, check: Spent) -> Sizing:
+    if check.calls:
+        sized.calls_per_run += check.calls
+        sized.tokens_per_run = sized.tokens_per_run and sized.tokens_per_run + check.tokens
+        sized.cost_per_run = None if sized.cost_per_run is None else sized.cost_per_run + check.cost
+        cost = f", at a cost of {check.cost:,.2f}" if check.cost else ""
+        sized.summary += f" Checking the judge adds about {counted(check.calls, 'call')} to each run{cost}."
+    return sized
