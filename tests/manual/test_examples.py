@@ -85,6 +85,13 @@ def test_traffic_is_sent(served, stack):
     assert "SUCCESS" in served.run(f"{block('traffic', 'OTEL_')}python -c '{sender}'")
 
 
+def test_another_service_calls_the_metrics_by_grpc(terminal):
+    terminal.stand_ins |= {"50054": str(free_port()), "docs/examples": str(ROOT / "docs/examples")}
+    printed = terminal.run(block("api", "metrics_client.py"))
+    # Shares of 1/2, 1/4, 1/8 and 1/8 have 1.75 of the 2 bits that four cultures can have.
+    assert re.search(r"western: 0.500\n.*entropy: 0.875 \(95% interval 0.\d+ to", printed, re.DOTALL)
+
+
 def test_fixes_are_forecast_and_tried(served, stack, model):
     assert "1,750" in served.run(block("budgets", "--dry-run"))
     model.script = cooperative
