@@ -32,12 +32,14 @@ _EXPORT = {
 async def put_stream(name: NameInPath, spec: TrafficSpec, backend: Backend, team: Team) -> TrafficStream:
     """Make a stream, or change it. Its name is the `target` of its gauges, and need not be an endpoint's."""
 
-    def put(connection: sa.Connection) -> TrafficStream:
+    def put(connection: sa.Connection) -> tuple[set[str], TrafficStream]:
         names.judge(connection, team, spec.choice)
-        return streams.put(connection, team, name, spec)
+        dropped = set(streams.slices_of(connection, team, name)) - set(spec.slices)
+        return dropped, streams.put(connection, team, name, spec)
 
-    stream = await backend.database.write(put)
-    await attributes.forget(backend.database, team, name)
+    dropped, stream = await backend.database.write(put)
+    if dropped:
+        await attributes.forget(backend.database, team, name)
     if not spec.keep_texts:
         await texts.expire(backend.database, team, name, 0)
     return stream

@@ -32,23 +32,28 @@ class WindowScorer:
         self._calculator = calculator
         self._judges = judges
         self._cultures = [culture.id for culture in taxonomy()]
+        self._leased_at = 0.0
 
     async def score_windows(self) -> None:
         # The read spares an idle store a write transaction at every poll.
         while await self._database.read(windows.any_changed) and (
             stream := await self._database.write(windows.claim, _LEASE_SECONDS)
         ):
-            started = time.monotonic()
+            started = self._leased_at = time.monotonic()
             # First, so that whoever sees the window finds its answers in the history too.
             await self._score_days(stream)
             if stream.judge_fingerprint:
                 await self._score_window(stream)
             rest = max(1, _REST * (time.monotonic() - started))
             await self._database.write(
-                windows.rest, stream.id, min(rest, streams.spec_of(stream).window_seconds / 4)
+                windows.rest, stream, min(rest, streams.spec_of(stream).window_seconds / 4)
             )
 
     async def _score(self, stream: streams.Row, group: Group) -> Scores:
+        # With many slices or days, the work outlasts a lease, and every other worker would begin it too.
+        if time.monotonic() - self._leased_at > _LEASE_SECONDS / 3:
+            self._leased_at = time.monotonic()
+            await self._database.write(windows.rest, stream, _LEASE_SECONDS)
         return await self._calculator.score(Scope(stream.team), group, self._cultures, 0)
 
     async def _score_days(self, stream: streams.Row) -> None:

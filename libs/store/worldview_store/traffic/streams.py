@@ -27,10 +27,12 @@ def put(connection: sa.Connection, team: str, name: str, spec: TrafficSpec) -> T
     changes: dict[str, Any] = {"spec": spec.model_dump(), "halted_until": 0}
     if spec.choice != before.choice:
         changes |= {"judge_fingerprint": None, "window": None, "error": None}
+    if spec != before:
+        changes["resting_until"] = 0
     if any(
         getattr(spec, each) != getattr(before, each) for each in ("window_seconds", "min_answers", "slices")
     ):
-        changes |= {"revision": stream.revision + 1, "resting_until": 0}
+        changes["revision"] = stream.revision + 1
     if spec.min_answers != before.min_answers:
         still_open = sa.update(days).filter_by(stream_id=stream.id, closed=False)
         connection.execute(still_open.values(changed_in=changes["revision"]))
@@ -58,6 +60,12 @@ def locked(connection: sa.Connection, stream_id: str) -> Row | None:
 
 def spec_of(stream: Row) -> TrafficSpec:
     return TrafficSpec.model_validate(stream.spec)
+
+
+def slices_of(connection: sa.Connection, team: str, name: str) -> list[str]:
+    """Return none for a stream that does not exist."""
+    spec = connection.scalar(sa.select(streams.c.spec).filter_by(team=team, name=name).with_for_update())
+    return TrafficSpec.model_validate(spec or {}).slices
 
 
 def update(connection: sa.Connection, stream_id: str, **changes: Any) -> None:

@@ -35,7 +35,7 @@ class Tally:
 def claim(connection: sa.Connection, seconds: float) -> streams.Row | None:
     """A stream whose window or history has changed. Other workers leave it alone for `seconds`."""
     if stream := connection.execute(_changed().with_for_update(skip_locked=True)).first():
-        rest(connection, stream.id, seconds)
+        streams.update(connection, stream.id, resting_until=Now() + seconds)
     return stream
 
 
@@ -102,8 +102,10 @@ def publish(connection: sa.Connection, claimed: streams.Row, found: Tally, windo
         connection.execute(insert.on_conflict_do_update(index_elements=["stream_id"], set_=row))
 
 
-def rest(connection: sa.Connection, stream_id: str, seconds: float) -> None:
-    streams.update(connection, stream_id, resting_until=Now() + seconds)
+def rest(connection: sa.Connection, claimed: streams.Row, seconds: float) -> None:
+    """Keep workers from a stream for so long, unless its settings have changed and it is wanted anew."""
+    if (stream := streams.locked(connection, claimed.id)) and stream.spec == claimed.spec:
+        streams.update(connection, stream.id, resting_until=Now() + seconds)
 
 
 def _judged(stream_id: str) -> sa.Select[str]:
