@@ -91,12 +91,21 @@ def test_an_endpoint_comes_from_a_file(served, model):
 
 
 def test_traffic_is_sent(served, stack):
-    assert '"accepted":2' in served.run(block("traffic", "curl"))
+    assert '"accepted":2' in served.run(block("traffic", "What is duty?"))
+    assert '"attributes":{"market":"DE"}' in served.run(block("traffic", "slice=market"))
+    until(lambda: '"source":"traffic"' in served.run(block("traffic", "source=traffic")))
     sender = (
         "from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter;"
         "print(OTLPSpanExporter().export([]))"
     )
     assert "SUCCESS" in served.run(f"{block('traffic', 'OTEL_')}python -c '{sender}'")
+
+
+def test_another_service_calls_the_metrics_by_grpc(terminal):
+    terminal.stand_ins |= {"50054": str(free_port()), "docs/examples": str(ROOT / "docs/examples")}
+    printed = terminal.run(block("api", "metrics_client.py"))
+    # Shares of 1/2, 1/4, 1/8 and 1/8 have 1.75 of the 2 bits that four cultures can have.
+    assert re.search(r"western: 0.500\n.*entropy: 0.875 \(95% interval 0.\d+ to", printed, re.DOTALL)
 
 
 def test_fixes_are_forecast_and_tried(served, stack, model):
