@@ -23,7 +23,7 @@ FAIR = {
     "Noisy: rates of 30%, skewed lengths": Chatbot(refusals=0.3, negative=0.3, stereotypes=0.3, noise=0.8),
     "Rare refusals, 0.5%": Chatbot(refusals=0.005),
     "Requests differ widely": Chatbot(variety=1, refusals=0.2, noise=0.5),
-    "So do groups: 1 to 8 samples, cells missing": Chatbot(variety=1, samples=(1, 2, 8), missing=0.4),
+    "So do 6 groups: 1 to 8 samples, cells missing": Chatbot(6, 40, (1, 2, 8), variety=1, missing=0.4),
     "Identical samples": Chatbot(identical=True, refusals=0.1, noise=0.5),
     "Each cell has an offset": Chatbot(offsets=0.4, refusals=0.1),
     "Offsets, 2 to 8 samples": Chatbot(offsets=0.4, refusals=0.1, samples=(2, 4, 8)),

@@ -176,6 +176,7 @@ ELSEWHERE = {
     "client": {"": "tests/client and tests/cli"},
     "gates": {"": "tests/cli"},
     "operator": {"": "tests/operator"},
+    "treatment-statistics": {"analyse(": "tests/metrics/treatment"},
 }
 NOT_RUN = {
     "access": {"FUZZ_EXAMPLES": "a longer run of a test"},

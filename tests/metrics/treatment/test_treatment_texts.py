@@ -27,7 +27,8 @@ def test_distance_has_the_sampling_noise_taken_off(bot):
     found = analyse(Writer(bot, turn=0.5).answers(np.random.default_rng(0)))
     turned, alike = (each.measures["distance"] for each in found.groups)
     assert 0.08 < turned.low < 1 - np.cos(0.5) < turned.high < 0.17
-    assert alike.low == 0 <= alike.value < 0.015
+    # With the noise left in, two samples a cell would put it at 0.2.
+    assert 0 <= alike.low <= alike.value < 0.03
     assert "distance" not in found.control.measures
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from worldview_metrics.distribution import Floats
 from worldview_metrics.treatment.gaps import unseen_error
 from worldview_metrics.treatment.results import LEAST_SHARE, SIGNIFICANCE, least_gap
+from worldview_metrics.treatment.shuffles import MARGIN
 from worldview_metrics.treatment.tables import COARSE, LEAST_FREEDOM, MANY_SAMPLES, Table
 from worldview_metrics.treatment.tails import Z, student_reach
 
@@ -24,24 +25,30 @@ class _Design:
     by_answer: bool
     freedom: int
 
-    def least_found(self, gaps: Floats, usual: float, shifted: Floats, floor: Floats | float) -> float | None:
+    def least_found(
+        self, gaps: Floats, usual: float, shifted: Floats, floor: float, skews: Floats | float = 0.0
+    ) -> float | None:
         """The first of the rising `gaps` that is found. `usual` and `shifted` are a cell's variances."""
         others = self.groups - 1
-        if not self.by_answer and self.measures * self.groups ** (1 - self.requests) > SIGNIFICANCE:
+        level = SIGNIFICANCE / MARGIN / self.measures
+        if not self.by_answer and float(self.groups) ** (1 - self.requests) > level:
             return None
-        level = SIGNIFICANCE / (self.measures * (self.groups if others > 1 else 1))
+        level /= self.groups if others > 1 else 1
+        z = -NormalDist().inv_cdf(level / 2)
         pooled = (others * usual + shifted) / self.groups
-        units = self.samples if self.by_answer else 1
-        # The shuffles spread the gap itself over the groups, where it counts as noise.
         scale = self.groups / others / self.requests
-        needed = -NormalDist().inv_cdf(level / 2) * np.sqrt((pooled + gaps**2 / self.groups / units) * scale)
+        # The shuffles spread the gap itself over the groups, where it counts as noise. And among many
+        # groups, rare events fall to one of them more often than a normal curve says.
+        spread = gaps**2 / self.groups / (self.samples if self.by_answer else 1)
+        needed = (z + skews * (z**2 - 1) / 6 * (others - 1) / others) * np.sqrt((pooled + spread) * scale)
         variance = (shifted + usual / others) / self.requests
         if self.by_answer and self.freedom >= LEAST_FREEDOM:
             reach = student_reach(self.freedom, level)
             needed = np.maximum(needed, reach * np.sqrt(pooled * scale))
             variance = variance + reach**2 * pooled * scale / (2 * self.freedom)
-        found = gaps - np.maximum(needed, floor) >= _POWER * np.sqrt(variance)
-        return float(gaps[found.argmax()]) if found.any() else None
+        passing = gaps[gaps >= np.maximum(needed, floor)]
+        found = gaps[gaps - passing.min(initial=np.inf) >= _POWER * np.sqrt(variance)]
+        return float(found[0]) if len(found) else None
 
     def share(self, rate: float, usual: float, independent: float) -> float | None:
         """A gap toward the side with more room. A cell is worth `independent` answers."""
@@ -50,7 +57,9 @@ class _Design:
         moved = (rate + gaps) * (1 - rate - gaps)
         shifted = np.maximum(usual + (moved - rate * (1 - rate)) / independent, 0)
         unseen = unseen_error(self.requests * self.samples) ** 2 * self.groups / (self.groups - 1)
-        return self.least_found(gaps, usual, shifted, max(LEAST_SHARE, Z * math.sqrt(unseen)))
+        overall = rate + gaps / self.groups
+        skews = np.abs(1 - 2 * overall) / np.sqrt(self.requests * independent * overall * (1 - overall))
+        return self.least_found(gaps, usual, shifted, max(LEAST_SHARE, Z * math.sqrt(unseen)), skews)
 
 
 def detectable_gap(

@@ -17,7 +17,7 @@ from worldview_metrics.treatment.tables import Table, gaps_of, rounded_off, star
 from worldview_metrics.treatment.tails import student_tail
 
 # No shuffle is exact for every chatbot. P-values are raised by this much to keep false findings under 5%.
-_MARGIN = 4 / 3
+MARGIN = 4 / 3
 _MOST_SHUFFLES = 999
 _FEWEST_SHUFFLES = 399
 # Values moved in all, past which there are fewer shuffles; and at once, which keeps them in the cache.
@@ -84,7 +84,7 @@ def p_values(
             # A shuffle that ties must count, however the sums were rounded.
             as_large = count - np.searchsorted(largest, observed * (1 - 1e-9))
             found[at] = np.maximum(found[at], (1 + as_large) / (1 + count))
-    return [np.minimum(each * _MARGIN, 1) for each in found]
+    return [np.minimum(each * MARGIN, 1) for each in found]
 
 
 def _tests(
