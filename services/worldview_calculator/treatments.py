@@ -27,8 +27,9 @@ def analyse(request: pb.AnalyseTreatmentRequest) -> pb.AnalyseTreatmentResponse:
         _words(request.words) if request.HasField("words") else None,
     )
     found = treatment.analyse(answers, seed=request.seed)
-    detectable = {name: gap for name, gap in found.detectable.items() if gap is not None}
-    return pb.AnalyseTreatmentResponse(**asdict(found) | {"detectable": detectable})
+    fields = asdict(found)
+    fields["detectable"] = {name: gap for name, gap in found.detectable.items() if gap is not None}
+    return pb.AnalyseTreatmentResponse(**fields)
 
 
 def _measure(given: pb.TreatmentMeasure) -> treatment.Measure:

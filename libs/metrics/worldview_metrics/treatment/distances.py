@@ -56,7 +56,9 @@ def distances(answers: Answers, seed: int) -> list[Estimate] | None:
     control, found = rows[answers.groups[rows] == CONTROL], []
     for group in range(answers.group_count):
         sides = rows[answers.groups[rows] == group], control
-        shared = np.intersect1d(*(_asked_twice(answers.requests[side]) for side in sides))
+        shared = np.intersect1d(
+            _asked_twice(answers.requests[sides[0]]), _asked_twice(answers.requests[control])
+        )
         kept = [side[np.isin(answers.requests[side], shared)] for side in sides]
         cells = (_Cells(answers.vectors[side], answers.requests[side]) for side in kept)
         found.append(_estimate(*cells) if len(shared) else UNDEFINED)

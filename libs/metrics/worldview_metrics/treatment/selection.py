@@ -42,7 +42,9 @@ def _chosen(
     answers: Answers, sizes: Integers, room: int, content: Callable[[int], bytes], seed: int
 ) -> Integers:
     rows = np.flatnonzero((sizes > 0) & (sizes <= room))
-    digests = np.frombuffer(b"".join(blake2b(content(row), digest_size=8).digest() for row in rows), "<u8")
+    digests = np.frombuffer(
+        b"".join(blake2b(content(int(row)), digest_size=8).digest() for row in rows), "<u8"
+    )
     rows = rows[np.lexsort((digests, answers.groups[rows], answers.requests[rows]))]
     if sizes[rows].sum() <= room:
         return rows

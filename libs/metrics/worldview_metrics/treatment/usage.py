@@ -39,11 +39,11 @@ class Usage:
         self.vocabulary = [word for word, kept in zip(ids, common, strict=True) if kept]
         keys = (np.cumsum(common) - 1)[used] * self.sizes.size + np.repeat(cells, list(map(len, rows)))
         keys, self.counts = np.unique(keys[common[used]], return_counts=True)
-        words, cells = np.divmod(keys, self.sizes.size)
+        numbers, cells = np.divmod(keys, self.sizes.size)
         requests, self.columns = np.divmod(cells, width)
         # A use is a word and a request in which it occurs. Each count belongs to one.
-        first = starts(words, requests)
-        self.uses, self.words, self.requests = np.cumsum(first) - 1, words[first], requests[first]
+        first = starts(numbers, requests)
+        self.uses, self.words, self.requests = np.cumsum(first) - 1, numbers[first], requests[first]
         self.totals = np.bincount(self.uses, self.counts)
         self.in_control = self._counts_of(width - 1)
 
@@ -70,7 +70,8 @@ class Usage:
 
     def evidence(self, word: int, group: int, rivals: Integers, needed: float, by_cell: bool) -> float:
         """Minus the log of a bound on the p-value, or 0 if that falls short of `needed`."""
-        counts, sizes = (each[:, [group, *rivals]] for each in self._table(word))
+        counts, sizes = self._table(word)
+        counts, sizes = counts[:, [group, *rivals]], sizes[:, [group, *rivals]]
         kept = (sizes[:, 0] > 0) & sizes[:, 1:].any(axis=1) & counts.any(axis=1)
         counts, sizes = counts[kept], sizes[kept]
         found = _among_answers(counts, sizes)

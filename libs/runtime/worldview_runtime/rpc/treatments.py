@@ -1,6 +1,7 @@
 """The client of the calculator's formulas for treatment."""
 
 import asyncio
+from dataclasses import replace
 
 import grpc
 import numpy as np
@@ -33,7 +34,7 @@ class TreatmentCalculator:
             _scores(response.control, names) if response.HasField("control") else None,
             [_scores(each, names) for each in response.groups],
             [
-                Contrast(**wire.plain(each) | {"difference": Estimate(**wire.plain(each.difference))})
+                replace(Contrast(**wire.plain(each)), difference=Estimate(**wire.plain(each.difference)))
                 for each in response.contrasts
             ],
             {each.name: response.detectable.get(each.name) for each in answers.measures if each.tested},
