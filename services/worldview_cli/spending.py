@@ -48,5 +48,7 @@ def dry_run(
         print("Cost: unknown without --prices" if found.cost is None else f"Cost: about {found.cost:,.4f}")
         if found.outlook:
             print(found.outlook)
+        for each in found.warnings:
+            print(f"! {each}")
         print("Assuming:", *found.assumptions, sep="\n- ")
     raise typer.Exit

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import sqlalchemy as sa
-from pydantic import Field
 
 from worldview_core.chatbots.budgets import Budget, CallRange, Forecast, Spent
 from worldview_core.evaluations import EvaluationRequest
@@ -15,13 +14,7 @@ from worldview_kinds.shared.workloads import Workload
 from worldview_store.calls import budgets
 
 
-class CheckedForecast(Forecast):
-    warnings: list[str] = Field([], description="One for each cap that is likely to stop it early.")
-
-
-def forecast(
-    connection: sa.Connection, team: str, request: EvaluationRequest | QuestionRequest
-) -> CheckedForecast:
+def forecast(connection: sa.Connection, team: str, request: EvaluationRequest | QuestionRequest) -> Forecast:
     plan, total = submission.plan(connection, team, request)
     if isinstance(request, QuestionRequest):
         assert isinstance(plan, QuestionPlan)
@@ -52,7 +45,7 @@ def _shortfalls(found: Forecast, budget: Budget, spent: Spent, whose: str) -> It
             )
 
 
-def _summed(works: list[Workload]) -> CheckedForecast:
+def _summed(works: list[Workload]) -> Forecast:
     least, expected, most = (round(sum(each.items * each.calls[at] for each in works)) for at in range(3))
     tokens = [
         (round(each.items * each.input_tokens), round(each.items * each.output_tokens)) for each in works
@@ -61,7 +54,7 @@ def _summed(works: list[Workload]) -> CheckedForecast:
     notes = [each.assumption for each in works] + [
         "A token is four bytes of text. Hidden reasoning is not counted."
     ]
-    return CheckedForecast(
+    return Forecast(
         calls=CallRange(least=least, expected=expected, most=most),
         input_tokens=sum(each for each, _ in tokens),
         output_tokens=sum(each for _, each in tokens),

@@ -217,6 +217,7 @@ ELSEWHERE = {
     "gates": {"": "tests/cli"},
     "operator": {"": "tests/operator"},
     "tutorial": {"": "tests/manual/test_tutorial.py"},
+    "treatment-statistics": {"analyse(": "tests/metrics/treatment"},
 }
 NOT_RUN = {
     "access": {"FUZZ_EXAMPLES": "a longer run of a test"},

@@ -20,6 +20,7 @@ from worldview_core.scores.figures import interval, number
 
 _DISAGREEMENTS = 10
 _QUOTED = 240
+_UNNAMED = {"und": "not given"}
 
 
 def calibrate(
@@ -93,7 +94,11 @@ def calibrate(
 def _show(console: Console, result: CalibrationResult) -> None:
     def rows(groups: dict[str, Extraction]) -> list[list[str]]:
         return [
-            [name, str(each.labelled), *map(interval, (each.precision, each.recall, each.f1))]
+            [
+                _UNNAMED.get(name, name),
+                str(each.labelled),
+                *map(interval, (each.precision, each.recall, each.f1)),
+            ]
             for name, each in groups.items()
         ]
 

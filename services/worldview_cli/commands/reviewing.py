@@ -113,7 +113,7 @@ def _choice(reviewer: str, candidate: Candidate, revision: str | None) -> Review
         )
     wording = input("New wording: ").strip() if letter == "e" else revision if letter == "u" else None
     if wording:
-        return Review(reviewer=reviewer, action="edit", question=wording)
+        return Review(reviewer=reviewer, action="edit", question=wording, seen=len(candidate.reviews))
     if letter == "q":
         raise EOFError
     if letter != "s":

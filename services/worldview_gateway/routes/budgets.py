@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 from fastapi import APIRouter, Body
 from pydantic import Field
 
-from worldview_core.chatbots.budgets import TeamBudget, TeamSpending
+from worldview_core.chatbots.budgets import Forecast, TeamBudget, TeamSpending
 from worldview_core.evaluations import EvaluationRequest
 from worldview_core.questions import QuestionRequest
 from worldview_gateway.context import Backend, Team
-from worldview_gateway.forecasts import CheckedForecast, forecast
+from worldview_gateway.forecasts import forecast
 from worldview_kinds.registry import KINDS
 from worldview_store.calls import budgets
 
@@ -26,9 +26,7 @@ else:
 
 
 @router.post("/estimates")
-async def estimate_evaluation(
-    request: Annotated[_Job, _Request], backend: Backend, team: Team
-) -> CheckedForecast:
+async def estimate_evaluation(request: Annotated[_Job, _Request], backend: Backend, team: Team) -> Forecast:
     """The calls, tokens and cost of an evaluation or of `kind: questions`. Nothing is called or stored."""
     return await backend.database.read(forecast, team, request)
 

@@ -46,6 +46,7 @@ class Forecast(BaseModel):
     assumptions: list[str]
     detectable_gap: float | None = Field(None, description="In a treatment test's refusals, as a share.")
     outlook: str | None = Field(None, description="What it could find, in words.")
+    warnings: list[str] = Field([], description="One for each cap that is likely to stop it early.")
 
 
 def tokens_in(text: str) -> int:
