@@ -4,7 +4,7 @@ from itertools import islice
 import pytest
 from pydantic import ValidationError
 
-from worldview_runtime.schedules import CheckedMonitorSpec, firings
+from worldview_runtime.schedules import CheckedMonitorSpec, checked_timezone, firings, in_words
 
 EVALUATION = {"kind": "inclusivity", "target": "bot"}
 
@@ -37,3 +37,25 @@ def test_a_schedule_that_cannot_fire_is_refused_with_an_example(schedule):
 def test_an_unknown_time_zone_is_refused(timezone):
     with pytest.raises(ValidationError, match="Europe/Paris"):
         CheckedMonitorSpec(schedule="@daily", timezone=timezone, evaluation=EVALUATION)
+
+
+@pytest.mark.parametrize(
+    ("typed", "zone"),
+    [("asia/kolkata", "Asia/Kolkata"), (" America/New York ", "America/New_York"), ("utc", "UTC")],
+)
+def test_a_time_zone_is_read_as_people_type_it(typed, zone):
+    assert CheckedMonitorSpec(schedule="@daily", timezone=typed, evaluation=EVALUATION).timezone == zone
+
+
+@pytest.mark.parametrize(
+    ("typed", "ending"),
+    [("Kolkata", "Asia/Kolkata?"), ("Europe/Berln", "Europe/Berlin?"), ("GMT+5", "or Europe/Paris")],
+)
+def test_a_city_gets_a_guess_and_an_offset_gets_none(typed, ending):
+    with pytest.raises(ValueError, match="time zone") as refusal:
+        checked_timezone(typed)
+    assert str(refusal.value).endswith(ending)
+
+
+def test_a_nickname_has_words_too():
+    assert (in_words("@Daily"), in_words("30 6 * * 1")) == ("At 00:00 every day", "At 06:30 on Monday")

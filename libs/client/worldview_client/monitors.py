@@ -19,6 +19,10 @@ class Monitors:
         given = spec.model_dump(mode="json", exclude_unset=True) if isinstance(spec, MonitorSpec) else spec
         return self._connection.read(Monitor, "PUT", _path(name), json=given)
 
+    def patch(self, name: str, **changes: Any) -> Monitor:
+        """Changes only what is given, as in `policy={"least_effect": 0.1}`. None restores a default."""
+        return self._connection.read(Monitor, "PATCH", _path(name), json=changes)
+
     def get(self, name: str) -> Monitor:
         return self._connection.read(Monitor, "GET", _path(name))
 

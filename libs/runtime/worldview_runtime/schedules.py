@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from difflib import get_close_matches
+from functools import cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from cronsim import CronSim, CronSimError
 from pydantic import field_validator
@@ -22,10 +24,14 @@ _NICKNAMES = {
 
 def firings(schedule: str, timezone: str, after: float) -> Iterator[float]:
     """In seconds since the epoch."""
-    expression = _NICKNAMES.get(schedule.strip().lower(), schedule)
-    times = (it.timestamp() for it in CronSim(expression, datetime.fromtimestamp(after, ZoneInfo(timezone))))
+    times = (each.timestamp() for each in _cron(schedule, timezone, after))
     # From the second pass of a repeated hour, cronsim gives times of the first.
     return (each for each in times if each > after)
+
+
+def in_words(schedule: str) -> str:
+    """Return it as "At 06:00 every day"."""
+    return _cron(schedule, "UTC", 0).explain()
 
 
 def checked_schedule(schedule: str) -> str:
@@ -40,11 +46,28 @@ def checked_schedule(schedule: str) -> str:
 
 
 def checked_timezone(name: str) -> str:
+    """Return the zone's name as the database spells it, whatever its case."""
+    typed = name.strip().replace(" ", "_").lower()
+    name = _zones().get(typed, name)
     try:
         ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise ValueError("must be the name of a time zone, such as UTC or Europe/Paris") from None
+        cities = {key.rpartition("/")[2]: each for key, each in _zones().items() if "/" in key}
+        near = get_close_matches(typed.rpartition("/")[2], cities, 1, 0.8)
+        # No guess is made for an offset, since Etc/GMT+5 is five hours behind.
+        guess = "".join(f". Did you mean {cities[each]}?" for each in near if each.isidentifier())
+        raise ValueError(f"must be the name of a time zone, such as UTC or Europe/Paris{guess}") from None
     return name
+
+
+def _cron(schedule: str, timezone: str, after: float) -> CronSim:
+    expression = _NICKNAMES.get(schedule.strip().lower(), schedule)
+    return CronSim(expression, datetime.fromtimestamp(after, ZoneInfo(timezone)))
+
+
+@cache
+def _zones() -> dict[str, str]:
+    return {each.lower(): each for each in sorted(available_timezones())}
 
 
 class CheckedMonitorSpec(MonitorSpec):

@@ -1,26 +1,29 @@
 """Monitors, their runs and their baselines."""
 
+import time
 from contextlib import suppress
+from itertools import islice
 from typing import Annotated
 
 import sqlalchemy as sa
-from fastapi import APIRouter, Body, Response
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi import APIRouter, Body, Query, Response
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from worldview_core import limits
 from worldview_core.errors import NotFoundError
 from worldview_core.evaluations import Evidence
 from worldview_core.jobs import Id
-from worldview_core.monitoring.monitors import Monitor, MonitorRun
+from worldview_core.monitoring.monitors import Monitor, MonitorPatch, MonitorRun, Timetable
 from worldview_gateway import evidence, submission
 from worldview_gateway.context import Backend, IdInPath, NameInPath, Page, Paging, Team
 from worldview_gateway.monitors import baselines, scheduler
 from worldview_gateway.routes.owners import AsOwner
+from worldview_runtime import schedules
 from worldview_runtime.schedules import CheckedMonitorSpec
 from worldview_store.access import owners
 from worldview_store.monitoring import monitor_runs, monitors
 
-router = APIRouter(prefix="/v1/monitors", tags=["monitors"])
+router = APIRouter(prefix="/v1", tags=["monitors"])
 
 _Spec = Body(
     openapi_examples={
@@ -30,6 +33,14 @@ _Spec = Body(
                 "schedule": "0 6 * * *",
                 "evaluation": {"kind": "inclusivity", "target": "support-bot"},
             },
+        }
+    }
+)
+_Patch = Body(
+    openapi_examples={
+        "later": {
+            "summary": "Run later in the day, under a cap",
+            "value": {"schedule": "0 9 * * *", "evaluation": {"budget": {"max_calls": 2000}}},
         }
     }
 )
@@ -50,7 +61,7 @@ class ChangedPair(BaseModel):
     after: Evidence
 
 
-@router.put("/{name}")
+@router.put("/monitors/{name}")
 async def put_monitor(
     name: NameInPath,
     spec: Annotated[CheckedMonitorSpec, _Spec],
@@ -58,42 +69,59 @@ async def put_monitor(
     team: Team,
     owner: AsOwner = None,
 ) -> Monitor:
-    """Declare a monitor, or change it. It first runs on its schedule, or when asked to."""
+    """Declare a monitor, or replace its spec. It first runs on its schedule, or when asked to."""
     await backend.database.read(submission.plan, team, spec.evaluation)
     return await backend.database.write(
         owners.guarded("monitor", team, name, owner, monitors.put), team, name, spec
     )
 
 
-@router.get("")
+@router.patch("/monitors/{name}")
+async def patch_monitor(
+    name: NameInPath,
+    changes: Annotated[MonitorPatch, _Patch],
+    backend: Backend,
+    team: Team,
+    owner: AsOwner = None,
+) -> Monitor:
+    """Change only the fields that are given, at any depth. Null restores a field's default."""
+    if changes.evaluation:
+        spec = await backend.database.read(monitors.patched, team, name, changes)
+        await backend.database.read(submission.plan, team, spec.evaluation)
+    return await backend.database.write(
+        owners.guarded("monitor", team, name, owner, monitors.patch), team, name, changes
+    )
+
+
+@router.get("/monitors")
 async def list_monitors(backend: Backend, team: Team, paging: Paging) -> Page[Monitor]:
     found = await backend.database.read(monitors.page, team, paging.cursor, paging.fetch)
     return paging.of(found, lambda each: each.name)
 
 
-@router.get("/{name}")
+@router.get("/monitors/{name}")
 async def get_monitor(name: NameInPath, backend: Backend, team: Team) -> Monitor:
     return await backend.database.read(monitors.get, team, name)
 
 
-@router.delete("/{name}", status_code=204)
+@router.delete("/monitors/{name}", status_code=204)
 async def delete_monitor(name: NameInPath, backend: Backend, team: Team, owner: AsOwner = None) -> None:
     """Its run is cancelled, and its gauges and history go. Its evaluations stay."""
     await backend.database.write(owners.guarded("monitor", team, name, owner, monitors.delete), team, name)
 
 
-@router.post("/{name}/pause")
+@router.post("/monitors/{name}/pause")
 async def pause_monitor(name: NameInPath, backend: Backend, team: Team) -> Monitor:
     """Stop its schedule. A run under way goes on, and it can still be run on request."""
     return await backend.database.write(monitors.pause, team, name, True)
 
 
-@router.post("/{name}/resume")
+@router.post("/monitors/{name}/resume")
 async def resume_monitor(name: NameInPath, backend: Backend, team: Team) -> Monitor:
     return await backend.database.write(monitors.pause, team, name, False)
 
 
-@router.put("/{name}/baseline")
+@router.put("/monitors/{name}/baseline")
 async def put_baseline(name: NameInPath, baseline: Baseline, backend: Backend, team: Team) -> Monitor:
     """Compare later runs with these evaluations. While the judge has drifted, this also accepts the judge."""
     subject = await backend.database.read(baselines.wanted, team, name)
@@ -101,30 +129,40 @@ async def put_baseline(name: NameInPath, baseline: Baseline, backend: Backend, t
     return await backend.database.write(baselines.promote, team, name, ids, subject)
 
 
-@router.post("/{name}/runs", status_code=202)
+@router.post("/monitors/{name}/runs", status_code=202)
 async def run_monitor(name: NameInPath, response: Response, backend: Backend, team: Team) -> MonitorRun:
     """Run it now. If a run is under way, that one is returned, and no other starts."""
     run = await scheduler.run_now(backend.database, team, name)
-    response.headers["Location"] = f"{router.prefix}/{name}/runs/{run.id}"
+    response.headers["Location"] = f"/v1/monitors/{name}/runs/{run.id}"
     return run
 
 
-@router.get("/{name}/runs")
+@router.get("/monitors/{name}/runs")
 async def list_runs(name: NameInPath, backend: Backend, team: Team, paging: Paging) -> Page[MonitorRun]:
     """Newest first."""
     found = await backend.database.read(monitor_runs.page, team, name, paging.cursor, paging.fetch)
     return paging.of(found, lambda each: each.id)
 
 
-@router.get("/{name}/runs/{id}")
+@router.get("/monitors/{name}/runs/{id}")
 async def get_run(name: NameInPath, run_id: IdInPath, backend: Backend, team: Team) -> MonitorRun:
     return await backend.database.read(monitor_runs.get, team, name, run_id)
 
 
-@router.get("/{name}/runs/{id}/changes")
+@router.get("/monitors/{name}/runs/{id}/changes")
 async def list_changes(name: NameInPath, run_id: IdInPath, backend: Backend, team: Team) -> Page[ChangedPair]:
     """The answers that changed most, each beside the baseline's, in one page."""
     return Page(items=await backend.database.read(_changes, team, name, run_id), next_cursor=None)
+
+
+@router.get("/timetable")
+async def get_timetable(
+    schedule: Annotated[str, Query(max_length=200), AfterValidator(schedules.checked_schedule)],
+    timezone: Annotated[str, Query(max_length=64), AfterValidator(schedules.checked_timezone)] = "UTC",
+) -> Timetable:
+    """Check a schedule and its time zone as a monitor would, and say when it would next run."""
+    times = list(islice(schedules.firings(schedule, timezone, time.time()), 3))
+    return Timetable(in_words=schedules.in_words(schedule), timezone=timezone, next_runs=times)
 
 
 def _changes(connection: sa.Connection, team: str, name: str, run_id: str) -> list[ChangedPair]:

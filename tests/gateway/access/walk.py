@@ -146,6 +146,11 @@ def routes(theirs, mine):
             "write",
             [at({"schedule": "@daily", "paused": True, "evaluation": theirs.watched}, name=mine.monitor)],
         ),
+        "PATCH /v1/monitors/{name}": (
+            "write",
+            [at({}, name=theirs.monitor), at({"evaluation": theirs.watched}, name=mine.monitor)],
+        ),
+        "GET /v1/timetable": ("read", [own(query={"schedule": "@daily"})]),
         "PUT /v1/monitors/{name}/baseline": (
             "write",
             [at({"evaluations": [theirs.baseline]}, name=each.monitor) for each in (theirs, mine)],

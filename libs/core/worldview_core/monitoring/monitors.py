@@ -1,14 +1,17 @@
 """A monitor: an evaluation on a schedule, compared with its baseline."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
 
 from worldview_core.evaluations import EvaluationRequest
 from worldview_core.monitoring.changes import Policy, Verdict
 
 State = Literal["pending", "ok", "regressed", "inconclusive"]
+
+# These parts of a patch meet their schema only once merged, and a long one could hold thousands of mistakes.
+_PATCH_CHARACTERS = 8000
 
 
 class MonitorSpec(BaseModel):
@@ -19,6 +22,55 @@ class MonitorSpec(BaseModel):
     evaluation: EvaluationRequest
     policy: Policy = Policy()
     paused: bool | None = Field(None, description="Left out, it stays as it is.")
+
+
+class MonitorPatch(BaseModel):
+    """A JSON merge patch of a monitor. What it leaves out stays, and null restores a default."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    schedule: str | None = Field(None, max_length=200)
+    timezone: str | None = Field(None, max_length=64)
+    evaluation: dict[str, JsonValue] | None = Field(
+        None, description="Some of its fields. With another `kind`, the whole of it."
+    )
+    policy: dict[str, JsonValue] | None = Field(None, description="Some of its fields.")
+    paused: bool | None = None
+
+    @field_validator("evaluation", "policy")
+    @classmethod
+    def _is_short(cls, part: object) -> object:
+        if len(str(part)) > _PATCH_CHARACTERS:
+            raise ValueError(f"a patch takes {_PATCH_CHARACTERS:,} characters. PUT the whole monitor instead")
+        return part
+
+    def applied_to(self, spec: dict[str, Any]) -> dict[str, Any]:
+        kind = spec["evaluation"]["kind"]
+        if (self.evaluation or {}).get("kind", kind) != kind:
+            spec = spec | {"evaluation": {}}
+        return _merged(spec, self.model_dump(exclude_unset=True))
+
+
+def _merged(old: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:
+    """Apply RFC 7386."""
+    merged = dict(old)
+    for key, value in patch.items():
+        was = merged.get(key)
+        if value is None:
+            merged.pop(key, None)
+        elif isinstance(value, dict):
+            merged[key] = _merged(was if isinstance(was, dict) else {}, value)
+        else:
+            merged[key] = value
+    return merged
+
+
+class Timetable(BaseModel):
+    """How a schedule is understood."""
+
+    in_words: str
+    timezone: str = Field(description="As the time zone database spells it.")
+    next_runs: list[datetime]
 
 
 class JudgeCheck(BaseModel):
@@ -67,6 +119,7 @@ class MonitorRun(BaseModel):
 
 class Monitor(MonitorSpec):
     name: str
+    schedule_in_words: str = ""
     paused: bool
     state: State
     reason: str = Field(description="Why it is in that state, in plain words.")

@@ -4,13 +4,14 @@ from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic import ValidationError
 
-from worldview_core.errors import NotFoundError
+from worldview_core.errors import InvalidInputError, NotFoundError, explain
 from worldview_core.evaluations import Evaluation, EvaluationRequest
 from worldview_core.inclusivity import QUESTION_SETS
 from worldview_core.jobs import UNFINISHED
-from worldview_core.monitoring.monitors import Monitor, MonitorRun, MonitorSpec
-from worldview_runtime.schedules import firings
+from worldview_core.monitoring.monitors import Monitor, MonitorPatch, MonitorRun, MonitorSpec
+from worldview_runtime.schedules import CheckedMonitorSpec, firings, in_words
 from worldview_store.database import Now, take_turns
 from worldview_store.monitoring import webhooks
 from worldview_store.monitoring.monitor_tables import monitor_runs, monitors
@@ -45,6 +46,20 @@ def put(connection: sa.Connection, team: str, name: str, spec: MonitorSpec) -> M
         times = {} if same else _times(connection, stored, paused)
         change(connection, old, spec=stored, paused=paused, **times, **named_set, **_resized(old, spec))
     return get(connection, team, name)
+
+
+def patched(connection: sa.Connection, team: str, name: str, changes: MonitorPatch) -> MonitorSpec:
+    """Return the spec that a patch would give the monitor."""
+    try:
+        return CheckedMonitorSpec(**changes.applied_to(_found(connection, _UNREAD, team, name).spec))
+    except ValidationError as error:
+        raise InvalidInputError(explain(error.errors())) from None
+
+
+def patch(connection: sa.Connection, team: str, name: str, changes: MonitorPatch) -> Monitor:
+    """Patches take turns, so that each keeps what the other changed."""
+    take_turns(connection, f"monitor/{team}/{name}")
+    return put(connection, team, name, patched(connection, team, name, changes))
 
 
 def request_of(connection: sa.Connection, team: str, name: str) -> EvaluationRequest:
@@ -186,5 +201,6 @@ def _shown(connection: sa.Connection, row: sa.Row[Any]) -> Monitor:
     known["question_set"] = (
         row.question_set if asks and request["questions"] in (None, *QUESTION_SETS) else None
     )
+    known["schedule_in_words"] = in_words(row.spec["schedule"])
     last_run = MonitorRun(**last._asdict()) if last else None
     return Monitor(**known, **row.spec, running=row.run_id is not None, last_run=last_run)
