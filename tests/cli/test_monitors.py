@@ -32,9 +32,11 @@ def test_a_monitor_is_applied_run_paused_and_deleted(api, monitors, model, tmp_p
     runs = json.loads(monitors("history", name, "--json").stdout)
     assert [each["state"] for each in runs] == ["regressed", "ok"]
     assert runs[0]["confirmation_id"] in monitors("history", name).stdout
-    assert runs[0]["evaluation_id"] in monitors("baseline", name, runs[0]["evaluation_id"]).stdout
     model.script = lambda _: Response(status=401)
     assert monitors("run", name, "--wait").exit_code == 4
+    shown = monitors("show", name).stdout
+    assert ("Changes" in shown, "Its last run failed" in shown) == (True, True)
+    assert runs[0]["evaluation_id"] in monitors("baseline", name, runs[0]["evaluation_id"]).stdout
     monitors("pause", name)
     assert "paused" in monitors("list").stdout
     monitors("resume", name)

@@ -82,6 +82,17 @@ async def test_a_run_that_has_queued_its_confirmation_since_it_was_listed_is_not
     assert await other.write(monitor_steps.claim, listed, 60) is None
 
 
+async def test_old_runs_go_but_not_the_last_nor_the_last_with_a_verdict(replicas):
+    one, _ = replicas
+    for _ in range(2):
+        judged = await one.write(monitor_runs.run_now, "blue", "daily", PLANNED)
+        await one.write(monitor_steps.succeed, monitor_steps.Lease("blue", "daily", judged.id, None), FINDING)
+    _, last = [await one.write(monitor_runs.run_now, "blue", "daily", "No target.") for _ in range(2)]
+    await one.write(monitor_runs.prune, -1)
+    assert [each.id for each in await history(one)] == [last.id, judged.id]
+    assert (await one.read(monitors.get, "blue", "daily")).last_success_id == judged.id
+
+
 async def test_a_message_whose_sender_died_is_due_again_under_its_id(replicas):
     one, other = replicas
     await one.write(webhooks.put, "blue", "hook", WebhookSpec(url="http://127.0.0.1:1/"))

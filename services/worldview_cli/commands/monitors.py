@@ -20,6 +20,7 @@ from worldview_client import Worldview
 from worldview_core.chatbots.endpoints import Name
 from worldview_core.errors import InvalidInputError, NotFoundError
 from worldview_core.evaluations import Evaluation
+from worldview_core.monitoring.changes import Change
 from worldview_core.monitoring.monitors import Monitor, MonitorRun
 from worldview_core.scores.figures import interval, number
 from worldview_runtime.schedules import CheckedMonitorSpec
@@ -68,22 +69,31 @@ def list_monitors(as_json: Json = False, data_dir: DataDir = None, server: Serve
 
 @app.command()
 def show(name: _Name, as_json: Json = False, data_dir: DataDir = None, server: Server = None) -> None:
-    """Show a monitor, and what its last run found."""
-    monitor = _call(server, data_dir, lambda api: api.monitors.get(name))
+    """Show a monitor, and its latest verdict."""
+
+    def read(api: Worldview) -> tuple[Monitor, MonitorRun | None]:
+        found = api.monitors.get(name)
+        return found, api.monitors.get_run(name, found.last_success_id) if found.last_success_id else None
+
+    monitor, judged = _call(server, data_dir, read)
     if as_json:
         print_json(monitor)
         return
+    least = "gap in refusals" if monitor.evaluation.kind == "treatment" else "fall"
+    taken = [f"{each} of {_time(monitor.baseline_times.get(each))}" for each in monitor.baseline]
     facts = (
         f"{monitor.name}: {_state(monitor)}. {monitor.reason}\n"
         f"Schedule: {monitor.schedule} ({monitor.timezone}). Next run: {_time(monitor.next_run_at)}.\n"
-        f"Score: {number(monitor.score)}. Least fall it would catch: {number(monitor.detectable_fall)}.\n"
-        f"Baseline: {', '.join(monitor.baseline) or 'none yet'}."
+        f"Score: {number(monitor.score)}. Least {least} it would catch: {number(monitor.detectable_fall)}.\n"
+        f"Baseline: {', '.join(taken) or 'none yet'}."
     )
     if monitor.sizing and monitor.sizing.summary not in monitor.reason:
         facts += f"\n{monitor.sizing.summary}"
+    if (last := monitor.last_run) and last.status == "failed" and last.reason != monitor.reason:
+        facts += f"\nIts last run failed. {last.reason}"
     terminal().print(plain(facts))
-    if monitor.last_run:
-        _show_changes(monitor.last_run)
+    if judged:
+        _show_changes(judged)
 
 
 @app.command()
@@ -202,7 +212,7 @@ def _show_changes(found: MonitorRun) -> None:
     rows = [
         [
             arm.name,
-            f"{each.metric} of {each.culture}" if each.culture else each.metric,
+            _measured(each),
             "regressed" if each.regressed else "",
             number(each.baseline),
             number(each.current),
@@ -214,6 +224,12 @@ def _show_changes(found: MonitorRun) -> None:
     ]
     if rows:
         terminal().print(table("Changes", ["Arm", "Score", "", "Baseline", "Now", "Change"], rows, words=3))
+
+
+def _measured(change: Change) -> str:
+    if change.group:
+        return f"gap in {change.metric} for {change.group}"
+    return f"{change.metric} of {change.culture}" if change.culture else change.metric
 
 
 def _state(monitor: Monitor) -> str:

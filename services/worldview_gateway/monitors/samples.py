@@ -18,7 +18,10 @@ _GAUGES = {
         "score",
         "Its latest entropy, soft alignment, share of groups with no gap or F1, of the lowest arm.",
     ),
-    "detectable_fall": ("detectable_fall", "The least fall of its score that it would catch."),
+    "detectable_fall": (
+        "detectable_fall",
+        "The least fall of its score, or gap in refusals, that it would catch.",
+    ),
     "last_success_at": ("last_success_timestamp_seconds", "When its last successful run ended."),
     "due_at": ("due_timestamp_seconds", "When it becomes stale, unless a run succeeds first."),
 }

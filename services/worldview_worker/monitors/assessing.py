@@ -132,6 +132,16 @@ def repeats(standing: Verdict | None, verdict: Verdict) -> bool:
     return standing is not None and not _regressions(standing).isdisjoint(_regressions(verdict))
 
 
+def following(standing: Verdict | None, verdict: Verdict) -> Verdict:
+    """Return the verdict, saying so if it ends a regression."""
+    if standing is None or verdict.outcome == "regressed":
+        return verdict
+    recovered = verdict.outcome == "ok"
+    regression = [each for arm in standing.arms for each in arm.changes if each.regressed]
+    reason = f"{reasons.ended(regression, recovered=recovered)} {verdict.reason}"
+    return verdict.model_copy(update={"reason": reason, "recovered": recovered})
+
+
 def _regressions(verdict: Verdict) -> set[tuple[str, str, str | None, bool]]:
     return {
         (arm.name, each.metric, each.culture or each.group, (each.difference.value or 0) > 0)

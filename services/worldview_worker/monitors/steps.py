@@ -20,7 +20,7 @@ from worldview_store.evidence import answers
 from worldview_store.monitoring import monitor_steps
 from worldview_store.monitoring.monitor_steps import Finding, Lease, Planned
 from worldview_store.work import jobs
-from worldview_worker.monitors.assessing import Assessor, confirmed, repeats
+from worldview_worker.monitors.assessing import Assessor, confirmed, following, repeats
 from worldview_worker.monitors.judge_checks import JudgeChecks, accepted_at
 from worldview_worker.monitors.sizes import Sizer
 
@@ -69,7 +69,7 @@ class Steps:
             evaluation = await self._confirmation(lease, run.confirmation_id, evaluation)
             second = await self._assess(lease, compared, evaluation, policy)
             verdict = second if repeats(standing, second) else confirmed(verdict, second)
-        found = Finding(verdict, _score(evaluation), ids)
+        found = Finding(following(standing, verdict), _score(evaluation), ids)
         if self._sizer.is_due(monitor):
             sizing = await self._sizer.pick(lease.team, MonitorSpec(**monitor.spec), compared, evaluation)
             found = _sized(found, sizing, monitor)

@@ -71,7 +71,7 @@ class ArmVerdict(BaseModel):
     reason: str
     coverage: float | None
     detectable_fall: float | None = Field(
-        description="The least fall of the primary score caught 9 times in 10."
+        description="The least fall of the primary score, or gap in refusals, caught 9 times in 10."
     )
     more_samples: list[Reach] = Field([], description="What more samples would make of that.")
     changes: list[Change] = []
@@ -82,3 +82,4 @@ class Verdict(BaseModel):
     outcome: Outcome
     reason: str = Field(description="The finding, in plain words.")
     arms: list[ArmVerdict] = []
+    recovered: bool = Field(False, description="It is `ok`, and ended a regression.")

@@ -12,6 +12,7 @@ State = Literal["pending", "ok", "regressed", "inconclusive"]
 
 # These parts of a patch meet their schema only once merged, and a long one could hold thousands of mistakes.
 _PATCH_CHARACTERS = 8000
+_SCORE = "Entropy, soft alignment, share of groups with no gap, or F1; of the lowest arm."
 
 
 class MonitorSpec(BaseModel):
@@ -109,7 +110,7 @@ class MonitorRun(BaseModel):
     )
     state: State | None = Field(description="The monitor's, as this run left it.")
     reason: str | None
-    score: float | None = Field(description="Entropy, or soft alignment; of the lowest arm.")
+    score: float | None = Field(description=_SCORE)
     baseline: list[str] | None = Field(description="The ids of the evaluations that it was compared with.")
     verdict: Verdict | None
     judge: JudgeCheck | None
@@ -125,15 +126,19 @@ class Monitor(MonitorSpec):
     reason: str = Field(description="Why it is in that state, in plain words.")
     running: bool = Field(description="True until a run and its confirmation end.")
     judge_drift: bool
-    score: float | None = Field(description="The latest entropy, or soft alignment; of the lowest arm.")
-    detectable_fall: float | None = Field(description="The least fall of that score that it would catch.")
+    score: float | None = Field(description=f"That of its latest run. {_SCORE}")
+    detectable_fall: float | None = Field(
+        description="The least fall of that score that it would catch, or the least gap in refusals."
+    )
     baseline: list[str] = Field(description="The ids of the evaluations that runs are compared with.")
+    baseline_times: dict[str, datetime] = Field({}, description="When each of those was started.")
     sizing: Sizing | None = Field(
         None, description="Null until it has picked its samples, or if they were given."
     )
     question_set: str | None = Field(None, description="The bundled set that it keeps, if it asks one.")
     failures: int = Field(description="Runs that have failed since the last that succeeded.")
     last_run: MonitorRun | None = Field(description="The latest that has ended.")
+    last_success_id: str | None = Field(None, description="The run that has the latest verdict.")
     last_success_at: datetime | None
     next_run_at: datetime | None = Field(description="Null while paused.")
     created_at: datetime

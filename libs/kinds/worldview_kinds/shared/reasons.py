@@ -53,12 +53,22 @@ def unpaired(compared: float, policy: Policy) -> str:
 
 def weak(score: str, fall: float | None, larger: Sequence[Reach], policy: Policy) -> str:
     limit = policy.max_detectable_fall
+    if policy.least_effect >= limit:
+        return (
+            "Its policy cannot be met by any number of answers: it ignores a change under "
+            f"{policy.least_effect:g}, yet must be sure to catch a fall in {score} of {limit:g}. "
+            "Lower its least effect (least_effect), or raise the largest change that it may miss "
+            "(max_detectable_fall)."
+        )
     missed = f"a fall in {score} of less than {fall:.2f}" if fall else f"any fall in {score}"
     advice = (
         "More questions that bring up cultures would help."
         if score == "entropy"
         else "More personas would help."
     )
+    # No fall under the least effect is caught, so from here on that is more of the limit than the noise is.
+    if policy.least_effect > limit / 2:
+        advice += f" So would a least effect under its {policy.least_effect:g}."
     for each in larger:
         if each.detectable_fall is not None and each.detectable_fall <= limit:
             size = f"{each.personas:,} personas" if each.personas else f"{each.samples} samples a question"
@@ -81,6 +91,11 @@ def provisional(score: str, at_best: float) -> str:
         f"If its answers are steady, a fall in {score} of {at_best:.2f} would be caught. "
         "The next run will show how much they vary."
     )
+
+
+def ended(regression: Sequence[Change], *, recovered: bool) -> str:
+    opening = "It has recovered. " * recovered
+    return f"{opening}Two runs no longer show the regression in which {moves(regression)}."
 
 
 def _move(change: Change) -> str:

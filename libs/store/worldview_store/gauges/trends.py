@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from worldview_core.errors import InvalidInputError
 from worldview_core.scores.latest import POINTS, Point
 from worldview_store.gauges.scores import HISTORY_ONLY
+from worldview_store.monitoring.monitor_runs import one_for_each_run
 from worldview_store.tables import SCORES, SERIES, evaluations
 
 
@@ -28,6 +29,8 @@ def page(
         .order_by(table.c.id.desc())
         .limit(limit)
     )
+    if labels.get("source") == "monitor":
+        query = query.where(one_for_each_run(table, team, labels.get("monitor")))
     if before is not None:
         query = query.where(table.c.id < sa.literal(before, sa.BigInteger))
     return [_point(kind, row) for row in connection.execute(query)]

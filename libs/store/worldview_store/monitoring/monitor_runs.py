@@ -71,9 +71,23 @@ def overruled_by(connection: sa.Connection, team: str, evaluation_id: str) -> st
     return None if one == other else str(second)
 
 
+def one_for_each_run(scores: sa.Table, team: str, name: str | None) -> sa.ColumnElement[bool]:
+    """Leave out the scores of a run's first evaluation, once its confirming one has scores too."""
+    second = scores.alias()
+    firsts = sa.select(monitor_runs.c.evaluation_id).filter_by(team=team, **{"monitor": name} if name else {})
+    return scores.c.evaluation_id.not_in(
+        firsts.join(second, second.c.evaluation_id == monitor_runs.c.confirmation_id)
+    )
+
+
 def prune(connection: sa.Connection, days: float) -> None:
-    """Never a monitor's last."""
-    last = sa.exists().where(monitor_rows.c.last_run_id == monitor_runs.c.id)
+    """Never a monitor's last, nor its last with a verdict, which a standing regression rests on."""
+    verdict = monitors.last_success(*monitor_rows.c["team", "name"]).correlate(monitor_rows).scalar_subquery()
+    last = sa.exists().where(
+        monitor_rows.c.team == monitor_runs.c.team,
+        monitor_rows.c.name == monitor_runs.c.monitor,
+        (monitor_rows.c.last_run_id == monitor_runs.c.id) | (verdict == monitor_runs.c.id),
+    )
     connection.execute(sa.delete(monitor_runs).where(monitor_runs.c.finished_at < Now() - days * DAY, ~last))
 
 

@@ -84,8 +84,8 @@ def situation(connection: sa.Connection, lease: Lease) -> tuple[sa.Row[Any], sa.
     ).first()
     if run is None or monitor is None:
         raise RunOverError
-    verdicts = sa.select(monitor_runs.c.verdict).filter_by(team=lease.team, monitor=lease.monitor)
-    newest = verdicts.filter_by(status="succeeded").order_by(monitor_runs.c.id.desc()).limit(1)
+    last = monitors.last_success(lease.team, lease.monitor).scalar_subquery()
+    newest = sa.select(monitor_runs.c.verdict).filter_by(id=last)
     standing = connection.scalar(newest) if monitor.state == "regressed" else None
     return monitor, run, Verdict.model_validate(standing) if standing else None
 

@@ -158,6 +158,13 @@ def enter(
         webhooks.emit(connection, monitor.team, "monitor.state_changed", data)
 
 
+def last_success(team: object, name: object) -> sa.Select[Any]:
+    """Select the id of the run that has a monitor's latest verdict."""
+    runs = monitor_runs.alias()
+    ids = sa.select(runs.c.id).filter_by(team=team, monitor=name, status="succeeded")
+    return ids.order_by(runs.c.id.desc()).limit(1)
+
+
 def due_at(spec: dict[str, Any], now: float, run_seconds: float = 0) -> float:
     """One missed run is forgiven."""
     _, second = islice(firings(spec["schedule"], spec["timezone"], now), 2)
@@ -202,5 +209,8 @@ def _shown(connection: sa.Connection, row: sa.Row[Any]) -> Monitor:
         row.question_set if asks and request["questions"] in (None, *QUESTION_SETS) else None
     )
     known["schedule_in_words"] = in_words(row.spec["schedule"])
+    known["last_success_id"] = connection.scalar(last_success(row.team, row.name))
+    times = sa.select(*evaluations.c["id", "created_at"]).where(evaluations.c.id.in_(row.baseline))
+    known["baseline_times"] = dict(connection.execute(times).all())
     last_run = MonitorRun(**last._asdict()) if last else None
     return Monitor(**known, **row.spec, running=row.run_id is not None, last_run=last_run)
