@@ -90,6 +90,11 @@ def test_a_narrowed_chatbot_is_confirmed_announced_once_and_cleared_when_it_reco
         assert watch.gauge("monitor_state", state="regressed") == [1]
         assert watch.gauge("pds_entropy", source="monitor") == [0]
         assert api.samples("worldview_pds_entropy", target=watch.target, source="evaluation") == []
+        trend = api.get("/v1/scores/history", params={"target": watch.target, "source": "monitor"}).json()
+        assert [each["entropy"]["value"] > 0 for each in trend["items"]] == [False, True, True]
+        listed = {each["name"]: each for each in api.get("/v1/overview?limit=1000").json()["items"]}
+        assert listed[watch.target]["standing"] == "regressed"
+        assert listed[watch.target]["finding"]["evaluation_id"] == fallen["last_run"]["confirmation_id"]
         changed = api.get(f"{watch.url}/runs/{fallen['last_run']['id']}/changes").json()["items"][0]
         assert changed["before"]["question"] == changed["after"]["question"]
         assert changed["before"]["answer"] != changed["after"]["answer"] == narrow(None)

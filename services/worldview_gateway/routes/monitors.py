@@ -1,6 +1,7 @@
-"""Monitors, their runs and their baselines."""
+"""Monitors, their runs and their baselines, and an overview of what they and other evaluations found."""
 
 import time
+from collections import Counter
 from contextlib import suppress
 from itertools import islice
 from typing import Annotated
@@ -14,9 +15,10 @@ from worldview_core.errors import NotFoundError
 from worldview_core.evaluations import Evidence
 from worldview_core.jobs import Id
 from worldview_core.monitoring.monitors import Monitor, MonitorPatch, MonitorRun, Timetable
+from worldview_core.monitoring.overview import Standing, TargetOverview
 from worldview_gateway import evidence, submission
 from worldview_gateway.context import Backend, IdInPath, NameInPath, Page, Paging, Team
-from worldview_gateway.monitors import baselines, scheduler
+from worldview_gateway.monitors import baselines, overview, scheduler
 from worldview_gateway.routes.owners import AsOwner
 from worldview_runtime import schedules
 from worldview_runtime.schedules import CheckedMonitorSpec
@@ -59,6 +61,26 @@ class ChangedPair(BaseModel):
     summary: str
     before: Evidence
     after: Evidence
+
+
+class Overview(Page[TargetOverview]):
+    total: int = Field(description="The targets on all pages.")
+    standings: dict[Standing, int] = Field(description="How many of them have each standing.")
+    wrong: int = Field(description=f"Those of them whose standing is one of {', '.join(overview.WRONG)}.")
+
+
+@router.get("/overview")
+async def get_overview(backend: Backend, team: Team, paging: Paging) -> Overview:
+    """Each target with its worst open finding and its monitors' states, the worst target first."""
+    start, targets = paging.position, await backend.database.read(overview.of_team, team)
+    end = start + paging.limit
+    return Overview(
+        items=targets[start:end],
+        next_cursor=str(end - 1) if end < len(targets) else None,
+        total=len(targets),
+        standings=Counter(each.standing for each in targets),
+        wrong=sum(each.standing in overview.WRONG for each in targets),
+    )
 
 
 @router.put("/monitors/{name}")

@@ -137,6 +137,7 @@ def routes(theirs, mine):
         "POST /v1/traffic/{name}/conversations": ("ingest", [at({"conversations": []}, name=theirs.stream)]),
         "POST /v1/traffic/{name}/v1/traces": ("ingest", [at({"resourceSpans": []}, name=theirs.stream)]),
         "GET /v1/budget": ("read", [own()]),
+        "GET /v1/overview": ("read", [own()]),
         "GET /v1/monitors": ("read", [own()]),
         "GET /v1/monitors/{name}": ("read", [monitor]),
         "GET /v1/monitors/{name}/runs": ("read", [monitor]),

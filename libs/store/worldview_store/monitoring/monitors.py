@@ -11,6 +11,7 @@ from worldview_core.evaluations import Evaluation, EvaluationRequest
 from worldview_core.inclusivity import QUESTION_SETS
 from worldview_core.jobs import UNFINISHED
 from worldview_core.monitoring.monitors import Monitor, MonitorPatch, MonitorRun, MonitorSpec
+from worldview_core.monitoring.overview import MonitorState
 from worldview_runtime.schedules import CheckedMonitorSpec, firings, in_words
 from worldview_store.database import Now, take_turns
 from worldview_store.monitoring import webhooks
@@ -93,6 +94,15 @@ def get(connection: sa.Connection, team: str, name: str) -> Monitor:
 def page(connection: sa.Connection, team: str, after: str | None, limit: int) -> list[Monitor]:
     query = _UNREAD.filter_by(team=team).where(monitors.c.name > (after or "")).order_by(monitors.c.name)
     return [_shown(connection, row) for row in connection.execute(query.limit(limit)).all()]
+
+
+def states(connection: sa.Connection, team: str) -> list[tuple[EvaluationRequest, MonitorState]]:
+    """Return what each of the team's monitors evaluates, and its state."""
+    rows = connection.execute(_UNREAD.filter_by(team=team).order_by(monitors.c.name))
+    return [
+        (MonitorSpec(**row.spec).evaluation, MonitorState(**row._asdict(), running=row.run_id is not None))
+        for row in rows
+    ]
 
 
 def of_every_team(connection: sa.Connection) -> list[sa.Row[*tuple[Any, ...]]]:
