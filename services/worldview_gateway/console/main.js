@@ -8,7 +8,7 @@ import { answersPage } from "./pages/answers.js";
 import { comparisonPage } from "./pages/comparison.js";
 import { evaluationPage } from "./pages/evaluation.js";
 import { evaluationsPage } from "./pages/evaluations.js";
-import { monitorFormPage } from "./pages/monitor-form.js";
+import { monitorEditPage, monitorFormPage, monitorSubjectPage } from "./pages/monitor-form.js";
 import { monitorPage } from "./pages/monitor.js";
 import { monitorsPage } from "./pages/monitors.js";
 import { pairsPage } from "./pages/pairs.js";
@@ -39,6 +39,8 @@ const PAGES = [
   ["compare", comparisonPage, "evaluations"],
   ["monitors", monitorsPage, "monitors"],
   ["monitors/*", monitorPage, "monitors"],
+  ["monitors/*/edit", monitorEditPage, "monitors", "write"],
+  ["monitors/*/evaluation", monitorSubjectPage, "monitors", "write"],
   ["monitors/*/runs/*", runPage, "monitors"],
   ["new/monitor", monitorFormPage, "monitors", "write"],
   ["traffic", streamsPage, "traffic"],
@@ -52,6 +54,9 @@ const PAGES = [
 const main = document.getElementById("page");
 let visit = new AbortController();
 let shown = null;
+// Whether the page holds something that was typed, and whether it is the one that asks for a token.
+let typed = false;
+let asking = false;
 
 function matched(route) {
   for (const [pattern, page, section, scope = "read"] of PAGES) {
@@ -90,6 +95,7 @@ function who() {
 function begin() {
   visit.abort();
   visit = new AbortController();
+  typed = asking = false;
   return visit.signal;
 }
 
@@ -131,13 +137,32 @@ async function show() {
   if (!signal.aborted) present(content);
 }
 
+/** Gives a function that brings the page back as it is now, for anyone of the same team who may see it. */
+function setAside() {
+  const [content, focused, { team }] = [[...main.childNodes], document.activeElement, caller];
+  const { section, scope } = matched(shown);
+  return () => {
+    if (caller.team !== team || !may(scope)) return show();
+    asking = false;
+    showMasthead(section);
+    present(content);
+    // What failed for want of a token can now be tried again.
+    for (const each of main.querySelectorAll("[role=alert]")) each.remove();
+    focused.focus();
+  };
+}
+
 addEventListener("unauthorized", ({ detail: problem }) => {
+  if (asking) return;
   const refusal = token.get() && problem;
-  begin();
+  const bringBack = typed && caller && setAside();
+  if (!bringBack) begin();
+  asking = true;
   signOut();
   showMasthead();
-  present(signInPage(refusal));
+  present(signInPage({ refusal, kept: Boolean(bringBack), then: bringBack || show }));
 });
+main.addEventListener("input", () => (typed = true));
 addEventListener("hashchange", show);
 document.getElementById("skip").addEventListener("click", () => main.focus());
 show();

@@ -10,6 +10,17 @@ export async function identify() {
   caller = await get("v1/me");
 }
 
+/** A token that is refused is not kept. */
+export async function signIn(secret) {
+  token.keep(secret);
+  try {
+    await identify();
+  } catch (problem) {
+    signOut();
+    throw problem;
+  }
+}
+
 export function signOut() {
   token.forget();
   caller = null;

@@ -3,10 +3,11 @@
 import { to } from "../addresses.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { when } from "../format.js";
+import { moment, when } from "../format.js";
 import { badge, card, empty, heading, link, linkButton, pager, table } from "../parts/layout.js";
 import { live } from "../parts/live.js";
 import { titleOf } from "../parts/names.js";
+import { momentIn } from "../parts/schedule.js";
 import { may } from "../session.js";
 
 export const states = (monitor) =>
@@ -16,10 +17,14 @@ export const states = (monitor) =>
     monitor.running && badge("running"),
     monitor.paused && badge("paused"),
     monitor.judge_drift && badge("warning", "Judge drifted"),
-    monitor.failures > 0 && badge("failed", `${monitor.failures} failed in a row`),
+    monitor.failures > 0 && badge("failed", monitor.failures > 1 ? `Last ${monitor.failures} runs failed` : "Last run failed"),
   );
 
-export const nextRun = (monitor) => (monitor.paused ? "Paused" : when(monitor.next_run_at));
+export function nextRun({ paused, next_run_at, timezone }) {
+  if (paused) return "Paused";
+  const [there, here] = [momentIn(next_run_at, timezone), moment(next_run_at)];
+  return [h("span", { title: next_run_at }, there), !there.startsWith(here) && h("small.under", `${here}, your time`)];
+}
 
 const row = (monitor) => [
   [link(to(["monitors", monitor.name]), monitor.name), h("small.under", titleOf({ request: monitor.evaluation }))],

@@ -4,6 +4,7 @@ import { to } from "../addresses.js";
 import { get, path } from "../api.js";
 import { h, named } from "../dom.js";
 import { counted, decimal, estimate, fine, moment, percent, pValue, signed } from "../format.js";
+import { KINDS } from "../kinds.js";
 import { around, beside, reachOf } from "../parts/bars.js";
 import { culturesOf } from "../parts/cultures.js";
 import { answerBody, askedIn, promptBody, question, wordingOf } from "../parts/evidence.js";
@@ -11,37 +12,55 @@ import { badge, card, folded, heading, link, linkButton, note, notice, table } f
 import { metricName } from "../parts/names.js";
 import { ARM_SCORES } from "../scores.js";
 
-export const outcomeOf = (run) => badge(run.status === "succeeded" ? run.state : run.status);
+export const outcomeOf = (run) =>
+  run.verdict?.recovered ? badge("ok", "Recovered") : badge(run.status === "succeeded" ? run.state : run.status);
+
+/** A score's fall has the score's scale, and a gap is in percentage points, as the findings have it. */
+export const leastOf = (kind, size) => (kind === "treatment" ? counted(Math.round(100 * size), "point") : decimal(size));
+
+const regressed = (change) => (change.regressed ? badge("regressed") : h("span.muted", "No"));
+
+/** Each measure has its own unit, so a gap is shown in the server's words. */
+function gaps({ arm, changes }, run) {
+  const rows = changes.map((each) => [
+    named(each.summary.charAt(0).toUpperCase() + each.summary.slice(1)),
+    pValue(each.p_value),
+    regressed(each),
+    link(to(["evaluations", run.confirmation_id ?? run.evaluation_id, "pairs"], { arm, group: each.group, measure: each.metric }), "Side by side"),
+  ]);
+  return table("Gaps", ["Gap", "p", "Regressed", "Answers"], rows);
+}
 
 function changes(list, cultures) {
   const reach = reachOf(list.map((each) => each.difference));
   const rows = list.map((each) => [
-    [each.group && "Gap in ", metricName(each.metric), (each.culture ?? each.group) && [": ", named(each.group ?? cultures.nameOf(each.culture))]],
+    [metricName(each.metric), each.culture && [": ", named(cultures.nameOf(each.culture))]],
     fine(each.baseline),
     fine(each.current),
     beside(around(each.difference, reach), estimate(each.difference, signed)),
     pValue(each.p_value),
-    each.regressed ? badge("regressed") : h("span.muted", "No"),
+    regressed(each),
   ]);
   return table("Changes", ["Score", "Baseline", "This run", "Difference (95% interval)", "p", "Regressed"], rows);
 }
 
-function power({ coverage, detectable_fall, more_samples }) {
-  const more = more_samples.map((each) => `${decimal(each.detectable_fall)} with ${counted(each.samples, "sample")}`);
-  return note(
-    `Usable answers: ${percent(coverage)}. The least change that it would catch is ${decimal(detectable_fall)}`,
-    more.length ? `; it would be ${more.join(", ")}.` : ".",
-  );
+function power({ coverage, detectable_fall, more_samples }, kind) {
+  const size = ({ personas, samples }) => (personas ? counted(personas, "persona") : counted(samples, "sample"));
+  const better = more_samples.filter((each) => each.detectable_fall !== null && decimal(each.detectable_fall) !== decimal(detectable_fall));
+  const sizes = [
+    ...(detectable_fall === null ? [] : [leastOf(kind, detectable_fall)]),
+    ...better.map((each) => `${decimal(each.detectable_fall)} with ${size(each)}`),
+  ];
+  const { watched } = KINDS[kind];
+  return note(`Usable answers: ${percent(coverage)}.`, watched && sizes.length > 0 && ` ${watched} that it would catch: ${sizes.join(", or ")}.`);
 }
 
-function armVerdict(arm, cultures, alone) {
+function scores(arm, cultures) {
   const chief = (each) => each.primary || each.regressed || ARM_SCORES.some(({ name, headline }) => headline && name === each.metric);
   const [shown, rest] = [arm.changes.filter(chief), arm.changes.filter((each) => !chief(each))];
   return [
-    !alone && [h("h3", named(arm.name), " ", badge(arm.outcome)), h("p", arm.reason)],
     shown.length > 0 && changes(shown, cultures),
     rest.length > 0 && folded(`${counted(rest.length, "other score")}, none regressed`, changes(rest, cultures)),
-    power(arm),
   ];
 }
 
@@ -77,11 +96,16 @@ function judgeCheck({ agreement, texts, drifted }) {
 export async function verdictCards(monitor, run, most = Infinity) {
   const cultures = culturesOf(monitor.evaluation);
   const { verdict, judge } = run;
+  const told = (arm) => [
+    verdict.arms.length > 1 && [h("h3", named(arm.name), " ", badge(arm.outcome)), h("p", arm.reason)],
+    arm.changes.some((each) => each.summary) ? gaps(arm, run) : scores(arm, cultures),
+    power(arm, monitor.evaluation.kind),
+  ];
   return [
     card(
       ["Verdict", h("small", `Run of ${moment(run.started_at)}`)],
       verdict.reason !== run.reason && h("p", verdict.reason),
-      verdict.arms.map((arm) => armVerdict(arm, cultures, verdict.arms.length === 1)),
+      verdict.arms.map(told),
       judge && judgeCheck(judge),
     ),
     await changedAnswers(monitor, run, cultures, most).catch((problem) => notice(problem.message)),
