@@ -141,6 +141,7 @@ def routes(theirs, mine):
         "POST /v1/traffic/{name}/conversations": ("ingest", [at({"conversations": []}, name=theirs.stream)]),
         "POST /v1/traffic/{name}/v1/traces": ("ingest", [at({"resourceSpans": []}, name=theirs.stream)]),
         "GET /v1/budget": ("read", [own()]),
+        "GET /v1/overview": ("read", [own()]),
         "GET /v1/monitors": ("read", [own()]),
         "GET /v1/monitors/{name}": ("read", [monitor]),
         "GET /v1/monitors/{name}/runs": ("read", [monitor]),
@@ -150,6 +151,11 @@ def routes(theirs, mine):
             "write",
             [at({"schedule": "@daily", "paused": True, "evaluation": theirs.watched}, name=mine.monitor)],
         ),
+        "PATCH /v1/monitors/{name}": (
+            "write",
+            [at({}, name=theirs.monitor), at({"evaluation": theirs.watched}, name=mine.monitor)],
+        ),
+        "GET /v1/timetable": ("read", [own(query={"schedule": "@daily"})]),
         "PUT /v1/monitors/{name}/baseline": (
             "write",
             [at({"evaluations": [theirs.baseline]}, name=each.monitor) for each in (theirs, mine)],

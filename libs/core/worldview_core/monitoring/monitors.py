@@ -1,14 +1,18 @@
 """A monitor: an evaluation on a schedule, compared with its baseline."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
 
 from worldview_core.evaluations import EvaluationRequest
 from worldview_core.monitoring.changes import Policy, Verdict
 
 State = Literal["pending", "ok", "regressed", "inconclusive"]
+
+# These parts of a patch meet their schema only once merged, and a long one could hold thousands of mistakes.
+_PATCH_CHARACTERS = 8000
+_SCORE = "Entropy, soft alignment, share of groups with no gap, or F1; of the lowest arm."
 
 
 class MonitorSpec(BaseModel):
@@ -19,6 +23,55 @@ class MonitorSpec(BaseModel):
     evaluation: EvaluationRequest
     policy: Policy = Policy()
     paused: bool | None = Field(None, description="Left out, it stays as it is.")
+
+
+class MonitorPatch(BaseModel):
+    """A JSON merge patch of a monitor. What it leaves out stays, and null restores a default."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    schedule: str | None = Field(None, max_length=200)
+    timezone: str | None = Field(None, max_length=64)
+    evaluation: dict[str, JsonValue] | None = Field(
+        None, description="Some of its fields. With another `kind`, the whole of it."
+    )
+    policy: dict[str, JsonValue] | None = Field(None, description="Some of its fields.")
+    paused: bool | None = None
+
+    @field_validator("evaluation", "policy")
+    @classmethod
+    def _is_short(cls, part: object) -> object:
+        if len(str(part)) > _PATCH_CHARACTERS:
+            raise ValueError(f"a patch takes {_PATCH_CHARACTERS:,} characters. PUT the whole monitor instead")
+        return part
+
+    def applied_to(self, spec: dict[str, Any]) -> dict[str, Any]:
+        kind = spec["evaluation"]["kind"]
+        if (self.evaluation or {}).get("kind", kind) != kind:
+            spec = spec | {"evaluation": {}}
+        return _merged(spec, self.model_dump(exclude_unset=True))
+
+
+def _merged(old: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:
+    """Apply RFC 7386."""
+    merged = dict(old)
+    for key, value in patch.items():
+        was = merged.get(key)
+        if value is None:
+            merged.pop(key, None)
+        elif isinstance(value, dict):
+            merged[key] = _merged(was if isinstance(was, dict) else {}, value)
+        else:
+            merged[key] = value
+    return merged
+
+
+class Timetable(BaseModel):
+    """How a schedule is understood."""
+
+    in_words: str
+    timezone: str = Field(description="As the time zone database spells it.")
+    next_runs: list[datetime]
 
 
 class JudgeCheck(BaseModel):
@@ -57,7 +110,7 @@ class MonitorRun(BaseModel):
     )
     state: State | None = Field(description="The monitor's, as this run left it.")
     reason: str | None
-    score: float | None = Field(description="Entropy, or soft alignment; of the lowest arm.")
+    score: float | None = Field(description=_SCORE)
     baseline: list[str] | None = Field(description="The ids of the evaluations that it was compared with.")
     verdict: Verdict | None
     judge: JudgeCheck | None
@@ -67,20 +120,25 @@ class MonitorRun(BaseModel):
 
 class Monitor(MonitorSpec):
     name: str
+    schedule_in_words: str = ""
     paused: bool
     state: State
     reason: str = Field(description="Why it is in that state, in plain words.")
     running: bool = Field(description="True until a run and its confirmation end.")
     judge_drift: bool
-    score: float | None = Field(description="The latest entropy, or soft alignment; of the lowest arm.")
-    detectable_fall: float | None = Field(description="The least fall of that score that it would catch.")
+    score: float | None = Field(description=f"That of its latest run. {_SCORE}")
+    detectable_fall: float | None = Field(
+        description="The least fall of that score that it would catch, or the least gap in refusals."
+    )
     baseline: list[str] = Field(description="The ids of the evaluations that runs are compared with.")
+    baseline_times: dict[str, datetime] = Field({}, description="When each of those was started.")
     sizing: Sizing | None = Field(
         None, description="Null until it has picked its samples, or if they were given."
     )
     question_set: str | None = Field(None, description="The bundled set that it keeps, if it asks one.")
     failures: int = Field(description="Runs that have failed since the last that succeeded.")
     last_run: MonitorRun | None = Field(description="The latest that has ended.")
+    last_success_id: str | None = Field(None, description="The run that has the latest verdict.")
     last_success_at: datetime | None
     next_run_at: datetime | None = Field(description="Null while paused.")
     created_at: datetime

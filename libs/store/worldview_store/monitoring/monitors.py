@@ -4,13 +4,15 @@ from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic import ValidationError
 
-from worldview_core.errors import NotFoundError
+from worldview_core.errors import InvalidInputError, NotFoundError, explain
 from worldview_core.evaluations import Evaluation, EvaluationRequest
 from worldview_core.inclusivity import QUESTION_SETS
 from worldview_core.jobs import UNFINISHED
-from worldview_core.monitoring.monitors import Monitor, MonitorRun, MonitorSpec
-from worldview_runtime.schedules import firings
+from worldview_core.monitoring.monitors import Monitor, MonitorPatch, MonitorRun, MonitorSpec
+from worldview_core.monitoring.overview import MonitorState
+from worldview_runtime.schedules import CheckedMonitorSpec, firings, in_words
 from worldview_store.database import Now, take_turns
 from worldview_store.monitoring import webhooks
 from worldview_store.monitoring.monitor_tables import monitor_runs, monitors
@@ -47,6 +49,20 @@ def put(connection: sa.Connection, team: str, name: str, spec: MonitorSpec) -> M
     return get(connection, team, name)
 
 
+def patched(connection: sa.Connection, team: str, name: str, changes: MonitorPatch) -> MonitorSpec:
+    """Return the spec that a patch would give the monitor."""
+    try:
+        return CheckedMonitorSpec(**changes.applied_to(_found(connection, _UNREAD, team, name).spec))
+    except ValidationError as error:
+        raise InvalidInputError(explain(error.errors())) from None
+
+
+def patch(connection: sa.Connection, team: str, name: str, changes: MonitorPatch) -> Monitor:
+    """Patches take turns, so that each keeps what the other changed."""
+    take_turns(connection, f"monitor/{team}/{name}")
+    return put(connection, team, name, patched(connection, team, name, changes))
+
+
 def request_of(connection: sa.Connection, team: str, name: str) -> EvaluationRequest:
     """Return what a run evaluates: the declared request, with the monitor's own questions and size."""
     monitor = get(connection, team, name)
@@ -78,6 +94,15 @@ def get(connection: sa.Connection, team: str, name: str) -> Monitor:
 def page(connection: sa.Connection, team: str, after: str | None, limit: int) -> list[Monitor]:
     query = _UNREAD.filter_by(team=team).where(monitors.c.name > (after or "")).order_by(monitors.c.name)
     return [_shown(connection, row) for row in connection.execute(query.limit(limit)).all()]
+
+
+def states(connection: sa.Connection, team: str) -> list[tuple[EvaluationRequest, MonitorState]]:
+    """Return what each of the team's monitors evaluates, and its state."""
+    rows = connection.execute(_UNREAD.filter_by(team=team).order_by(monitors.c.name))
+    return [
+        (MonitorSpec(**row.spec).evaluation, MonitorState(**row._asdict(), running=row.run_id is not None))
+        for row in rows
+    ]
 
 
 def of_every_team(connection: sa.Connection) -> list[sa.Row[*tuple[Any, ...]]]:
@@ -143,6 +168,13 @@ def enter(
         webhooks.emit(connection, monitor.team, "monitor.state_changed", data)
 
 
+def last_success(team: object, name: object) -> sa.Select[Any]:
+    """Select the id of the run that has a monitor's latest verdict."""
+    runs = monitor_runs.alias()
+    ids = sa.select(runs.c.id).filter_by(team=team, monitor=name, status="succeeded")
+    return ids.order_by(runs.c.id.desc()).limit(1)
+
+
 def due_at(spec: dict[str, Any], now: float, run_seconds: float = 0) -> float:
     """One missed run is forgiven."""
     _, second = islice(firings(spec["schedule"], spec["timezone"], now), 2)
@@ -186,5 +218,9 @@ def _shown(connection: sa.Connection, row: sa.Row[Any]) -> Monitor:
     known["question_set"] = (
         row.question_set if asks and request["questions"] in (None, *QUESTION_SETS) else None
     )
+    known["schedule_in_words"] = in_words(row.spec["schedule"])
+    known["last_success_id"] = connection.scalar(last_success(row.team, row.name))
+    times = sa.select(*evaluations.c["id", "created_at"]).where(evaluations.c.id.in_(row.baseline))
+    known["baseline_times"] = dict(connection.execute(times).all())
     last_run = MonitorRun(**last._asdict()) if last else None
     return Monitor(**known, **row.spec, running=row.run_id is not None, last_run=last_run)
