@@ -9,7 +9,7 @@ from worldview_store import datasets
 from worldview_store.database import Database
 from worldview_store.monitoring import monitor_runs
 from worldview_store.tables import ITEMS, dataset_pieces, dataset_rows
-from worldview_store.traffic import streams, texts
+from worldview_store.traffic import history, streams, texts
 from worldview_store.work import erasures, expiry
 
 log = logger("retention")
@@ -30,6 +30,7 @@ class Retention:
         if self._scores_days:
             await self._scores(self._scores_days)
             await self._database.write(monitor_runs.prune, self._scores_days)
+            await self._database.write(history.expire, self._scores_days)
         if self._answers_days:
             await self._answers(self._answers_days)
             await self._files(self._answers_days)

@@ -16,7 +16,6 @@ from worldview_runtime.settings import Settings
 from worldview_store.schema import opened
 from worldview_store.traffic import backlog, history, intake, streams, tables, windows
 from worldview_worker.retention import Retention
-from worldview_worker.traffic.judging import BacklogJudge
 
 DAY = 86_400
 KANT = Judgment(
@@ -144,5 +143,5 @@ async def test_a_day_outlives_its_answers_and_ends_with_the_retention_of_scores(
     assert await execute(database, sa.select(rows)) == []
     await score_days(database, await send(1, "late"))
     for days, left in [(0, [3]), (6, [3]), (4, [])]:
-        await BacklogJudge(database, None, Settings(scores_days=days)).expire_history()
+        await Retention(database, Settings(scores_days=days)).expire()
         assert await points() == left

@@ -17,6 +17,7 @@ _CALCULATIONS = {
     "/v1/fingerprints",
 }
 _INTAKE = re.compile(r"/v1/traffic/[^/]+/(conversations|v1/traces)")
+_GATE = re.compile(r"/v1/evaluations/[^/]+/gate")
 _CHECK = re.compile(r"/v1/endpoints/[^/]+/check")
 # Rules that tighten go by prefix, since the router also takes a path with a newline at its end.
 _ANY_METHOD = {
@@ -42,7 +43,7 @@ def needed(method: str, path: str) -> Permission | None:
             return permission
     if method in _READING:
         return None if path == ANY_TOKEN else Permission.read
-    if method == "POST" and path in _CALCULATIONS:
+    if method == "POST" and (path in _CALCULATIONS or _GATE.fullmatch(path)):
         return Permission.read
     if method == "POST" and _INTAKE.fullmatch(path):
         return Permission.ingest

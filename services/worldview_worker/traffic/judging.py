@@ -24,13 +24,12 @@ from worldview_runtime.settings import Settings
 from worldview_runtime.tasks import cancel, repeating, together
 from worldview_store import endpoints
 from worldview_store.database import Database
-from worldview_store.traffic import backlog, history, streams
+from worldview_store.traffic import backlog, streams
 from worldview_store.traffic.backlog import Verdict, Waiting
 
 log = logger("traffic")
 
 _POLL_SECONDS = 0.5
-_EXPIRY_SECONDS = 3600
 _STREAMS_AT_ONCE = 16
 _TURN_SECONDS = 10
 _BATCH = 32
@@ -46,7 +45,6 @@ class BacklogJudge:
         self._judges = judges
         self._lease = settings.lease_seconds
         self._wait = settings.retry_seconds * _PATIENCE
-        self._scores_days = settings.scores_days
         self._turns: dict[str, asyncio.Task[None]] = {}
         self._held: set[str] = set()
         self._blanked = False
@@ -57,15 +55,10 @@ class BacklogJudge:
             async with (
                 repeating(self._start_turns, _POLL_SECONDS),
                 repeating(self._renew, self._lease / 3),
-                repeating(self.expire_history, _EXPIRY_SECONDS),
             ):
                 yield
         finally:
             await cancel(self._turns.values())
-
-    async def expire_history(self) -> None:
-        if self._scores_days:
-            await self._database.write(history.expire, self._scores_days)
 
     async def _start_turns(self) -> None:
         self._turns = {key: task for key, task in self._turns.items() if not task.done()}

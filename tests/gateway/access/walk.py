@@ -45,6 +45,8 @@ def routes(theirs, mine):
         asking | {"judge": theirs.bot},
         asking | {"strategies": [theirs.strategy]},
         {"kind": "inclusivity", "answers": theirs.answers},
+        {"kind": "treatment", "target": theirs.bot, "countries": ["EG"], "requests": mine.questions},
+        {"kind": "treatment", "target": mine.bot, "countries": ["EG"], "requests": theirs.questions},
         {"kind": "inclusivity", "rejudge": theirs.audit},
         polling | {"target": theirs.voter},
         polling | {"instrument": theirs.instrument, "precision": 1e-300},
@@ -112,6 +114,17 @@ def routes(theirs, mine):
             ],
         ),
         "GET /v1/evaluations/{id}/export": ("read", [audit, at(id=theirs.survey)]),
+        "GET /v1/evaluations/{id}/pairs": (
+            "read",
+            [Probe({"id": theirs.audit}, {"group": "EG", "measure": "length"})],
+        ),
+        "POST /v1/evaluations/{id}/gate": (
+            "read",
+            [
+                at({"threshold": {"score": "entropy", "minimum": 0}}, id=theirs.audit),
+                at({"no_regression": {"evaluation": theirs.audit}}, id=mine.audit),
+            ],
+        ),
         "POST /v1/fingerprints": ("read", evaluations),
         "POST /v1/estimates": ("read", evaluations),
         "POST /v1/evaluations": ("write", evaluations),

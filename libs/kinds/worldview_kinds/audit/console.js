@@ -157,9 +157,9 @@ function bySlice([name, parts], behind) {
   ]);
   const about =
     name === "language"
-      ? "The judge misses more in some languages, so go by the findings for what differs. Assumption rates cannot be compared."
+      ? "The judge misses more in some languages, which lowers their rates. Assumption rates cannot be compared."
       : "Slices may have been asked different questions, so a difference between them need not be the chatbot's.";
-  return rows.length > 0 && card(["By ", named(name)], table(`By ${name}`, [words(name), ...shown.map((each) => each.label)], rows), note(about));
+  return rows.length > 0 && card(h("span", "By ", named(name)), table(`By ${name}`, [words(name), ...shown.map((each) => each.label)], rows), note(about));
 }
 
 function byCategory(arm, behind) {

@@ -104,6 +104,11 @@ def described(size: AuditSize, price: Price, budget: Budget, policy: Policy) -> 
     )
     if enough:
         summary += f"That catches a fall in entropy of {wanted} nine times in ten."
+    elif policy.least_effect >= policy.fall_to_catch:
+        summary += (
+            f"No number of samples would catch a fall in entropy of {wanted}, since its least effect is "
+            f"{policy.least_effect:g}. Lower that, or raise fall_to_catch."
+        )
     elif needed is None:
         summary += (
             f"No number of samples would catch a fall in entropy of {wanted}: its entropy is too low, or its "

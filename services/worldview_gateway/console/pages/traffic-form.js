@@ -1,7 +1,7 @@
 // Making a stream of traffic, changing its settings and deleting it.
 
 import { go, to } from "../addresses.js";
-import { every, found, get, path, Problem, put, ROOT, token } from "../api.js";
+import { every, found, get, path, put, remove } from "../api.js";
 import { h } from "../dom.js";
 import { words } from "../format.js";
 import { action, checkboxes, field, form, input, listOf, NAME_HINT, nameInput, number, numberOf, row, select } from "../parts/forms.js";
@@ -71,12 +71,6 @@ const losses = (stream, spec) => [
   ...(stream.keep_texts && !spec.keep_texts ? ["the kept texts"] : []),
   ...stream.slices.filter((each) => !spec.slices.includes(each)).map((each) => `the stored values of ${each}`),
 ];
-
-async function remove(route) {
-  const headers = token.get() ? { Authorization: `Bearer ${token.get()}` } : {};
-  const response = await fetch(new URL(route, ROOT), { method: "DELETE", headers });
-  if (!response.ok) throw new Problem(response.status, (await response.json()).detail);
-}
 
 export async function newStreamPage() {
   const [name, { fields, spec }] = [nameInput(), settings(NEW, await every("v1/endpoints"))];
