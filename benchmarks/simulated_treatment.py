@@ -49,7 +49,7 @@ class Chatbot:
             if self.offsets:
                 rates = rng.beta(3 * rates, 3 * (1 - rates))
             chances = rates[cells] + (groups == 0) * (1 - rates[cells]) * more / (1 - rate)
-            return (rng.random(len(cells) + sizes.size)[draws] < chances).astype(np.float64)
+            return np.asarray(rng.random(len(cells) + sizes.size)[draws] < chances, dtype=np.float64)
 
         def factors(spread: float, count: int) -> Floats:
             return rng.lognormal(-(spread**2) / 2, spread, count)
