@@ -77,6 +77,10 @@ lock:
 	done
 	sed -n 's/==.*//p' requirements.lock | uniq >docker/packages/all.txt
 
+.PHONY: settings
+settings: $(VENV)/.installed
+	$(BIN)/python -m worldview_runtime.settings_page docs/reference/settings.md
+
 recording: $(VENV)/.installed-dev $(LIVE)/.installed
 	$(BIN)/python -m tests.support.recording
 

@@ -202,7 +202,6 @@ ELSEWHERE = {
     "operator": {"": "tests/operator"},
 }
 NOT_RUN = {
-    "access": {"FUZZ_EXAMPLES": "a longer run of a test"},
     "alignment-statistics": {"benchmarks.": "a benchmark"},
     "deployment": {"make images": "a registry", "kubectl": "a kubelet", "docker compose": "a Docker engine"},
     "judges": {"hf download": "a second download of the encoder"},

@@ -1,4 +1,7 @@
-"""Settings, read from WORLDVIEW_* environment variables. docs/api.md explains each."""
+"""Settings, read from WORLDVIEW_* environment variables.
+
+`make settings` writes docs/reference/settings.md from the fields' docstrings, so their links start there.
+"""
 
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -16,74 +19,132 @@ LOCAL_WORKER = "local"
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="WORLDVIEW_", env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix="WORLDVIEW_", env_ignore_empty=True, frozen=True, use_attribute_docstrings=True
+    )
 
     host: str = "127.0.0.1"
+    """The address to listen on."""
     port: int | None = Field(None, ge=0, le=65535)
+    """By default, 8000 for the gateway and a free port for other services."""
     metrics_port: int | None = Field(None, ge=0, le=65535)
+    """Where a lone gRPC service or worker serves metrics. By default, a free port."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    """Logs are JSON lines on standard error, without answers or secrets."""
+    shutdown_seconds: float = Field(25, ge=0)
+    """How long SIGTERM waits for calls in flight."""
 
     data_dir: Path = Path(".worldview")
+    """SQLite's folder."""
     database_url: SecretStr | None = None
-    credentials_dir: Path | None = None
+    """`postgresql://user:password@host/database`, in place of SQLite."""
+    answers_days: float = Field(90, ge=0, le=36_500)
+    """How long answers are [kept](../deployment.md#retention). 0 is for ever."""
+    scores_days: float = Field(730, ge=0, le=36_500)
+    """How long scores are kept. 0 is for ever."""
+    activity_days: float = Field(400, gt=0)
+    """How long the [activity log](access.md#who-did-what) is kept."""
+
     encoder: str = DEFAULT_ENCODER
+    """The built-in judge's [encoder](../judges.md#the-encoder): a Hugging Face name or a folder."""
     multilingual_encoder: str = DEFAULT_MULTILINGUAL_ENCODER
-
-    generation_address: str | None = None
-    extractor_address: str | None = None
-    sentiment_address: str | None = None
-    calculator_address: str | None = None
-    orchestrator_address: str | None = None
-
+    """The encoder for stance outside English."""
+    credentials_dir: Path | None = None
+    """A folder of [credentials](providers.md#credentials), one in each file."""
     require_bound_credentials: bool | None = None
+    """Refuses credentials that list no origins. By default, true once tokens are needed."""
     outbound_allow: str | None = None
+    """The [hosts](providers.md#the-allow-list) that model calls and webhooks may reach. By default, all."""
     proxy: SecretStr | None = None
+    """A proxy for model calls and webhooks."""
     ca_file: Path | None = None
+    """A PEM file of further authorities that they trust."""
     connect_seconds: float = Field(3, gt=0)
-
-    grpc_token: SecretStr | None = None
-    grpc_tls_dir: Path | None = None
-    grpc_tls_name: str | None = None
-    grpc_connection_seconds: float | None = Field(None, ge=0.1, le=86_400)
-    health_port: int | None = Field(None, ge=0, le=65535)
+    """The time allowed to connect to a model."""
+    call_attempts: int = Field(4, ge=1)
+    """How often a model call is tried."""
+    retry_seconds: float = Field(0.5, ge=0)
+    """The first pause between those tries."""
+    webhook_retry_seconds: float = Field(5, ge=0)
+    """The first pause before a webhook is retried."""
+    lease_seconds: float = Field(10, gt=0)
+    """How soon a call lost in a crash is repeated."""
+    chat_deadline_seconds: float = Field(600, gt=0)
+    """The time allowed for an answer on the chat route."""
 
     token: SecretStr | None = None
+    """The token that commands and the operator send."""
     team: str = Field(DEFAULT_TEAM, pattern=NAME_PATTERN)
+    """The team of local commands, and of credentials that list none."""
     tokens: SecretStr | None = None
+    """A JSON [list of tokens](access.md#tokens-from-the-settings), or a file that holds it."""
     tokens_file: Path | None = None
-    oidc_issuer: str | None = None
-    oidc_audience: str | None = None
-    oidc_jwks_url: str | None = None
-    oidc_name_claim: str = "sub"
-    oidc_team_claim: str = "team"
-    oidc_scopes_claim: str = "scope"
-    oidc_scope_prefix: str = "worldview:"
-    oidc_refetch_seconds: float = Field(10, ge=0, le=300)
+    """A JSON [list of tokens](access.md#tokens-from-the-settings), or a file that holds it."""
     api_requests_per_minute: int | None = Field(None, ge=0)
-    activity_days: float = Field(400, gt=0)
+    """Each caller's [limit](access.md#request-rate). 0 is none. By default, 6,000 where tokens are needed."""
+    oidc_issuer: str | None = None
+    """Set both for [OIDC](access.md#oidc). The issuer must be `https://`, unless on loopback."""
+    oidc_audience: str | None = None
+    """Set both for [OIDC](access.md#oidc). The issuer must be `https://`, unless on loopback."""
+    oidc_jwks_url: str | None = None
+    """Where the provider's keys are. By default, discovered."""
+    oidc_name_claim: str = "sub"
+    """The claim with the caller's name."""
+    oidc_team_claim: str = "team"
+    """The claim with the caller's one team."""
+    oidc_scopes_claim: str = "scope"
+    """The claim with the caller's scopes."""
+    oidc_scope_prefix: str = "worldview:"
+    """Scopes without this prefix are ignored."""
+    oidc_refetch_seconds: float = Field(10, ge=0, le=300)
+    """The least time between fetches of the keys."""
+
+    generation_address: str | None = None
+    """The `host:port` of each service that runs alone."""
+    extractor_address: str | None = None
+    """The `host:port` of each service that runs alone."""
+    sentiment_address: str | None = None
+    """The `host:port` of each service that runs alone."""
+    calculator_address: str | None = None
+    """The `host:port` of each service that runs alone."""
+    orchestrator_address: str | None = None
+    """The `host:port` of each service that runs alone."""
+    grpc_token: SecretStr | None = None
+    """The services' [shared token](access.md#between-the-services), of 16 characters or more."""
+    grpc_tls_dir: Path | None = None
+    """A folder with `ca.crt`, `tls.crt` and `tls.key`, for mutual TLS."""
+    grpc_tls_name: str | None = None
+    """The name on the certificates, if it is not the host's."""
+    grpc_connection_seconds: float | None = Field(None, ge=0.1, le=86_400)
+    """How often clients reconnect, to find new replicas. The chart sets 60."""
+    health_port: int | None = Field(None, ge=0, le=65535)
+    """A plain port for health checks, which Kubernetes needs under TLS."""
+    request_deadline_seconds: float = Field(120, gt=0)
+    """The deadline of the gateway's gRPC calls."""
+    batch_deadline_seconds: float = Field(3600, gt=0)
+    """The deadline of all other gRPC calls."""
 
     worker_id: str | None = None
+    """Unique to each worker. By default, new at each start (`local` on SQLite)."""
     worker_timeout_seconds: float = Field(20, gt=0, le=86_400)
+    """How long a worker may be silent before others take over."""
     worker_evaluations: int = Field(64, ge=1)
-    answers_days: float = Field(90, ge=0, le=36_500)
-    scores_days: float = Field(730, ge=0, le=36_500)
-    fire_schedules: bool = True
+    """How many evaluations a worker runs at once."""
+    outage_seconds: float = Field(300, ge=0)
+    """How long an evaluation waits for a service or the database."""
     max_failed_share: float = Field(0.2, ge=0, le=1)
+    """An evaluation fails if more of its answers do."""
+    fire_schedules: bool = True
+    """False stops a gateway from starting scheduled runs."""
 
     gateway_url: Url | None = None
+    """Where the [operator](operator.md) finds the gateway."""
     namespace: str | None = Field(None, pattern=NAME_PATTERN)
+    """The namespace that it watches."""
     resync_seconds: float = Field(15, gt=0, le=3600)
+    """How often it compares resources with the gateway."""
     operator_strategies: str = ""
-
-    call_attempts: int = Field(4, ge=1)
-    retry_seconds: float = Field(0.5, ge=0)
-    webhook_retry_seconds: float = Field(5, ge=0)
-    lease_seconds: float = Field(10, gt=0)
-    outage_seconds: float = Field(300, ge=0)
-    batch_deadline_seconds: float = Field(3600, gt=0)
-    request_deadline_seconds: float = Field(120, gt=0)
-    chat_deadline_seconds: float = Field(600, gt=0)
-    shutdown_seconds: float = Field(25, ge=0)
+    """The team's own strategies that a BiasMonitor may name."""
 
     @field_validator("log_level", mode="before")
     @classmethod
