@@ -1,6 +1,10 @@
 """Measure, on simulated chatbots, how often a monitor alerts. Every trial draws a baseline of its own.
 
 Usage: OMP_NUM_THREADS=1 python -m benchmarks.alerts [--runs 1000] [--table quiet]
+
+Unless a row says otherwise, a chatbot answers 175 questions once, at an entropy of 0.88 with one dominant
+culture of eight. It refuses 2% of them, and makes three independent references in each answer that has any.
+A "repetitive" one makes a variable number, 80% of them to one culture.
 """
 
 import argparse

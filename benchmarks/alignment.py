@@ -4,6 +4,10 @@ Usage: OMP_NUM_THREADS=1 python -m benchmarks.alignment [FOLDER] [--runs 500] [-
 
 FOLDER holds instrument.json, synthetic-egypt.csv, synthetic-us.csv and completions-*.jsonl.gz. Without
 it, only the simulations run.
+
+In a simulation, the truth is the score on 40,000 personas, and the model knows some personas better than
+others. The "mimic" ignores the persona and answers with the people's own shares, so its true lift is 0 and
+its similarity is near 1, where the bias is worst.
 """
 
 import argparse

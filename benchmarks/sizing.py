@@ -1,6 +1,14 @@
 """Measure what monitors catch, and how often they are wrong, once they have chosen their own size.
 
 Usage: OMP_NUM_THREADS=1 python -m benchmarks.sizing [--runs 250] [--case WORDS]
+
+The chatbots give the counts of references that the built-in judge finds in real answers, which cluster.
+"Recording" has one answer to each question, with about five references that count, and "sparse" keeps those
+of a quarter of the questions. "Nine models" has nine models' answers to each of 50 AlpacaEval questions, used
+three or four times over, with about two. Cultures are renamed to give the entropy in the row's name.
+
+A monitor has "promised" if it says that it catches the fall. "A sample fewer" is the fall by whole answers
+again, with the same baseline and smaller runs.
 """
 
 import argparse

@@ -1,4 +1,9 @@
-"""How many samples a monitor's runs and its baseline need to catch a given fall."""
+"""How many samples a monitor's runs and its baseline need to catch a given fall.
+
+A new monitor asks each question once, and stops if that is enough with all variation taken for noise.
+Otherwise it asks again, which shows the noise, chooses a size, and adds whole runs to the baseline. If the
+baseline grew, it measures the noise there again and fixes the samples of later runs.
+"""
 
 from dataclasses import dataclass
 
