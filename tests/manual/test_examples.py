@@ -220,7 +220,6 @@ ELSEWHERE = {
     "treatment-statistics": {"analyse(": "tests/metrics/treatment"},
 }
 NOT_RUN = {
-    "access": {"FUZZ_EXAMPLES": "a longer run of a test"},
     "alignment-statistics": {"benchmarks.": "a benchmark"},
     "deployment": {"make images": "a registry", "kubectl": "a kubelet", "docker compose": "a Docker engine"},
     "judges": {"hf download": "a second download of the encoder"},
