@@ -11,6 +11,7 @@ from worldview_core.jobs import TargetedRequest
 from worldview_gateway.context import Services
 from worldview_kinds.registry import evaluation_kind
 from worldview_kinds.shared.comparing import Pairs, Side
+from worldview_report.standings import decide
 from worldview_store.work import jobs
 
 
@@ -33,7 +34,9 @@ async def compare(
         )
     chosen = product(range(len(a.arms)), range(len(b.arms))) if only is None else only
     pairs = [(one, len(a.arms) + other) for one, other in chosen]
-    return await kinds[0].compare(backend, team, a, b, pairs)
+    found = await kinds[0].compare(backend, team, a, b, pairs)
+    decide(found)
+    return found
 
 
 def _side(connection: sa.Connection, team: str, evaluation_id: str, arm: int | None) -> Side[Any]:

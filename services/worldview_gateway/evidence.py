@@ -8,6 +8,7 @@ from worldview_core.errors import InvalidInputError
 from worldview_core.evaluations import Evaluation, Evidence
 from worldview_core.scores.treatment import Pair
 from worldview_kinds.registry import evaluation_kind
+from worldview_report.standings import decide
 from worldview_store.work import jobs
 
 
@@ -37,3 +38,4 @@ def pairs(
 def complete(connection: sa.Connection, team: str, evaluations: Sequence[Evaluation]) -> None:
     for each in evaluations:
         evaluation_kind(each.kind).complete(connection, team, each)
+        decide(each.result)

@@ -57,17 +57,10 @@ async def test_p_values_are_corrected_over_the_pairs_of_each_metric(calculator):
     response = await calculator.Compare(
         pb.CompareRequest(arms=sent, pairs=[Pair(a=a, b=b) for a, b in pairs])
     )
-    raw = [
-        each.p_value
-        for a, b in pairs
-        for each in metrics.compare(arms[a], arms[b])
-        if each.metric == "entropy"
-    ]
-    assert (
-        [each.p_value for each in response.comparisons if each.metric == "entropy"]
-        == metrics.holm(raw)
-        != raw
-    )
+    alone = [it for a, b in pairs for it in metrics.compare(arms[a], arms[b]) if it.metric == "entropy"]
+    raw = [each.p_value for each in alone]
+    corrected = list(map(max, raw, metrics.holm([each.permutation_p_value for each in alone])))
+    assert [each.p_value for each in response.comparisons if each.metric == "entropy"] == corrected != raw
 
 
 async def test_observations_that_do_not_fit_are_an_invalid_argument(calculator):

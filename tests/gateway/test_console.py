@@ -254,7 +254,7 @@ def test_a_trend_breaks_where_the_questions_changed_and_only_like_evaluations_co
     tab.open(f"evaluations/{runs[0]['id']}")
     tab.follow("Compare")
     tab.fill({"B, the one after": runs[1]["id"]})
-    expect(tab.row("minus", "Entropy per answer")).to_contain_text(re.compile("0.000.*No clear difference"))
+    expect(tab.row("minus", "Entropy per answer")).to_contain_text(re.compile("0.000.*Not shown to differ"))
     tab.fill({"B, the one after": runs[2]["id"]})
     expect(tab.alert).to_contain_text("different questions")
 
@@ -267,7 +267,7 @@ def test_a_comparison_shows_a_rise_of_refusals_as_a_harm(tab, stack, bot):
     tab.open(f"evaluations/{before['id']}", "reader")
     tab.follow("Compare")
     tab.fill({"B, the one after": after["id"]})
-    expect(tab.row("minus", "Refusal rate")).to_contain_text(re.compile("0.500.*Higher, for the worse"))
+    expect(tab.row("minus", "Refusal rate")).to_contain_text(re.compile("0.500.*▲ Stands out, for the worse"))
     expect(tab.row("minus", "Entropy per answer")).to_contain_text("Too few answers to tell")
 
 

@@ -1,4 +1,5 @@
 import math
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -7,6 +8,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from worldview_metrics import POSITIVE, Estimate, Observations, compare, holm
+from worldview_metrics.drift.answers import Answers
+from worldview_metrics.drift.differences import compare_pairs
 
 quick = settings(derandomize=True, deadline=None, max_examples=20, database=None)
 counts = arrays(np.int64, (6, 3), elements=st.integers(0, 3))
@@ -61,7 +64,23 @@ def test_two_sparse_arms_that_agree_are_not_known_to_be_alike():
 
 def test_five_changes_in_one_direction_get_the_sign_tests_p_value():
     rate = by_metric(arm([[0]] * 5 + [[1]] * 5), arm([[1]] * 10))["reference_rate"]
-    assert rate.p_value == pytest.approx(2 / 2**5, abs=0.008)
+    assert rate.permutation_p_value == pytest.approx(2 / 2**5, abs=0.008)
+
+
+def test_a_change_that_only_the_permutation_test_finds_gets_the_intervals_p_value():
+    rate = by_metric(arm([[0]] * 6 + [[1]] * 4), arm([[1]] * 10))["reference_rate"]
+    assert rate.permutation_p_value < 0.05
+    assert (rate.p_value < 0.05) == (rate.difference.low > 0)
+    assert rate.p_value > rate.permutation_p_value
+
+
+def test_an_interval_leaves_out_0_exactly_when_the_corrected_p_value_is_under_5_percent():
+    generator, seen = np.random.default_rng(0), set()
+    for _ in range(4):
+        arms = [Answers(arm(generator.poisson([1, mean, mean], (16, 3))), np.arange(0)) for mean in (0.1, 0.3, 0.9)]
+        for row in chain(*compare_pairs(arms, [(0, 1), (0, 2), (1, 2)])):
+            seen.add((row.p_value < 0.05, not row.difference.low <= 0 <= row.difference.high))
+    assert seen == {(True, True), (False, False)}
 
 
 def test_a_clear_change_survives_correction_for_36_pairs():

@@ -38,6 +38,14 @@ def difference(a: Draws | None, b: Draws | None) -> Estimate:
     return _interval(Draws(b.value - a.value, b.low - a.high, b.high - a.low), floor=-1.0)
 
 
+def chance_of_none(a: Draws | None, b: Draws | None) -> float:
+    """The least level at which the interval of `difference` leaves out 0, which is its two-sided p-value."""
+    if a is None or b is None or a.value == b.value:
+        return 1.0
+    lower, higher = (a, b) if a.value < b.value else (b, a)
+    return min(2 * float(np.mean(higher.low <= lower.high)), 1.0)
+
+
 class Bootstrap:
     """One set of random weights on the questions. Each method gives None for a score that is undefined."""
 

@@ -1,16 +1,18 @@
 """Paired comparisons of two arms, and Holm's correction for making several."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from worldview_metrics.bootstrap import Bootstrap, difference
+from worldview_metrics.bootstrap import Bootstrap, Draws, chance_of_none, difference
 from worldview_metrics.estimates import Estimate
 from worldview_metrics.observations import Observations, require_counted_alike
 from worldview_metrics.permutation import Permutations
 from worldview_metrics.specs import ARM_SCORES
 from worldview_metrics.tallies import MOST_BLOCKS, Tallies, Tally, deal
+
+SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -19,9 +21,30 @@ class Difference:
     difference: Estimate
     """The second arm's score minus the first's. Undefined if either is."""
     p_value: float | None
-    """Two-sided, from a paired permutation test, and not corrected for other comparisons."""
+    """Two-sided and not corrected. It is under 0.05 exactly when the interval leaves out 0."""
     questions: int
     """How many questions both arms answered. No others are compared."""
+    permutation_p_value: float | None = None
+    """That of the paired permutation test alone, which is never the larger."""
+
+
+def tested(metric: str, a: Draws | None, b: Draws | None, p_value: float | None, questions: int) -> Difference:
+    """Join the bootstrap of a difference with the `p_value` of its permutation test.
+
+    Each method errs where the other does not, so a difference must pass both. The p-value is the larger of
+    their two, and the interval holds 0 if either does. Neither step can lower coverage or add a false alarm.
+    """
+    if p_value is None:
+        return Difference(metric, difference(a, b), None, questions)
+    both = max(p_value, chance_of_none(a, b))
+    return Difference(metric, agreeing(difference(a, b), both), both, questions, p_value)
+
+
+def agreeing(change: Estimate, p_value: float) -> Estimate:
+    """Return the interval, stretched as far as 0 if the p-value does not rule 0 out."""
+    if p_value < SIGNIFICANCE or change.low is None or change.high is None:
+        return change
+    return replace(change, low=min(change.low, 0.0), high=max(change.high, 0.0))
 
 
 def compare(a: Observations, b: Observations, *, seed: int = 0) -> list[Difference]:
@@ -41,12 +64,12 @@ def compare(a: Observations, b: Observations, *, seed: int = 0) -> list[Differen
     permutations = Permutations(min(len(shared), MOST_BLOCKS), generator)
 
     def of_entropy(metric: str, size: int | None, p_value: float | None) -> Difference:
-        draws = (bootstrap.entropy(arm.references, rarefied_to=size) for arm in (first, second))
-        return Difference(metric, difference(*draws), p_value, len(shared))
+        before, after = (bootstrap.entropy(arm.references, rarefied_to=size) for arm in (first, second))
+        return tested(metric, before, after, p_value, len(shared))
 
     def of_ratio(metric: str, before: Tally, after: Tally) -> Difference:
-        change = difference(bootstrap.ratio(before), bootstrap.ratio(after))
-        return Difference(metric, change, permutations.ratio(before, after), len(shared))
+        p_value = permutations.ratio(before, after)
+        return tested(metric, bootstrap.ratio(before), bootstrap.ratio(after), p_value, len(shared))
 
     references = (first.references, second.references)
     ratios = [

@@ -1,19 +1,21 @@
 """What differs between arms, and from another evaluation."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from worldview_core.scores.audit import ArmResult, Comparison, Estimate
+from worldview_core.scores.audit import ArmResult, Comparison, Estimate, Standing
 from worldview_core.scores.findings import Point
+from worldview_metrics import comparisons as paired
 from worldview_metrics.coverage import floored, is_thin
 from worldview_metrics.drift import differences
 from worldview_metrics.specs import ALL_SCORES
 from worldview_report import bounds
 from worldview_report.arms import Arms, Contrast
 from worldview_report.material import Comparisons, Earlier, Material, Results
+from worldview_report.standings import CLEAR, coverage_of, standing_of
 from worldview_report.wording import chance, counted, named, percent, shortened, signed, span
 
-SIGNIFICANCE = differences.SIGNIFICANCE
+SIGNIFICANCE = paired.SIGNIFICANCE
 _MOST_TOLD = 6
 # Each score's name, and what a rise and a fall in it mean, by its metric and whether it is one culture's.
 # Plain entropy is left out: it falls with the number of references, so a terser chatbot would look narrower.
@@ -35,13 +37,17 @@ class Difference:
     # Of the arm after and the arm before, to go beside an entropy.
     rates: tuple[float | None, ...]
     # The share of the planned answers that it rests on, if that is known.
-    coverage: float | None = None
-    culture: str | None = None
-    worse: bool = False
+    coverage: float | None
+    culture: str | None
+    standing: Standing
 
     @property
     def clear(self) -> bool:
-        return stands_out(self.estimate, self.p_value)
+        return self.standing in CLEAR
+
+    @property
+    def worse(self) -> bool:
+        return self.standing == "stands out, for the worse"
 
     def reverses(self, other: "Difference") -> bool:
         """Whether the same step, in another setting, moves the same score the other way."""
@@ -59,12 +65,6 @@ class Difference:
     @property
     def title(self) -> str:
         return self.label[:1].upper() + self.label[1:]
-
-    @property
-    def standing(self) -> str:
-        if self.clear:
-            return "stands out, for the worse" if self.worse else "stands out"
-        return "too few answers to tell" if is_thin(self.coverage) else "not shown to differ"
 
     @property
     def _words(self) -> list[str]:
@@ -118,22 +118,24 @@ def _differences(
     found = []
     for each in comparisons:
         culture = each.culture if isinstance(each, Comparison) else None
-        if (
-            (each.metric, bool(culture)) not in _METRICS
-            or each.p_value is None
-            or each.difference.low is None
-        ):
+        was, now = before[0][each.a], after[0][each.b]
+        standing = standing_of(each, was, now)
+        if (each.metric, bool(culture)) not in _METRICS or standing == "cannot be tested":
             continue
-        pair = (after[0][each.b], before[0][each.a])
-        rates = tuple(arm.reference_rate.value for arm in pair if isinstance(arm, ArmResult))
-        names = before[1][each.a], after[1][each.b], contrast(each.a, each.b)
-        difference = Difference(*names, each.metric, each.difference, each.p_value, rates)
-        if isinstance(each, Comparison):
-            name = culture and named(cultures.get(culture, culture))
-            found.append(replace(difference, coverage=each.coverage, culture=name, worse=each.worse))
-        else:
-            least = min(arm.coverage or 0 for arm in pair if not isinstance(arm, ArmResult))
-            found.append(replace(difference, coverage=least))
+        found.append(
+            Difference(
+                before[1][each.a],
+                after[1][each.b],
+                contrast(each.a, each.b),
+                each.metric,
+                each.difference,
+                each.p_value,
+                rates=tuple(arm.reference_rate.value for arm in (now, was) if isinstance(arm, ArmResult)),
+                coverage=coverage_of(each, was, now),
+                culture=culture and named(cultures.get(culture, culture)),
+                standing=standing,
+            )
+        )
     return sorted(found, key=lambda it: (not it.worse, not it.clear, it.order, -abs(it.estimate.value or 0)))
 
 

@@ -10,8 +10,8 @@ from worldview_cli.output.printing import p_value, plain, table, warning
 from worldview_core.scores.audit import Comparison
 from worldview_core.scores.figures import interval
 from worldview_metrics.coverage import floored, is_thin
-from worldview_metrics.drift.differences import SIGNIFICANCE
 from worldview_metrics.specs import spec_of
+from worldview_report.standings import CLEAR
 
 _ALL_UP_TO = 3
 
@@ -19,9 +19,9 @@ _ALL_UP_TO = 3
 def differences(comparisons: Sequence[Comparison], names: list[str]) -> Iterator[Table | Text]:
     """All of them for a few arms. For many, only the differences that stand out from chance."""
     many = len(names) > _ALL_UP_TO
-    shown = [it for it in comparisons if not many or (it.p_value is not None and it.p_value < SIGNIFICANCE)]
+    shown = [it for it in comparisons if not many or it.standing in CLEAR]
     if shown:
-        title = "Differences, paired by question" + (f" (those with p < {SIGNIFICANCE})" if many else "")
+        title = "Differences, paired by question" + " (those that stand out)" * many
         yield _table(title, shown, names)
     else:
         yield Text("No difference between two arms stands out from chance. --json has them all.\n")
@@ -42,12 +42,15 @@ def _table(title: str, shown: Sequence[Comparison], names: list[str]) -> Table:
         [
             "" if at and pairs[at] == pairs[at - 1] else pairs[at],
             _label(each),
-            interval(each.difference, "+.2f"),
+            interval(each.difference, "+.3f"),
             p_value(each.p_value),
+            each.standing or "",
         ]
         for at, each in enumerate(shown)
     ]
-    return table(title, ["Arms", "Score", "Difference", "p (Holm)"], rows, words=2)
+    made = table(title, ["Arms", "Score", "Difference", "p (Holm)", "Finding"], rows, words=2)
+    made.columns[-1].justify, made.columns[-1].no_wrap = "left", False
+    return made
 
 
 def _label(comparison: Comparison) -> str:

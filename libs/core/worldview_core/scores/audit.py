@@ -13,6 +13,16 @@ OLD_WAY = (
 )
 
 
+Standing = Literal[
+    "stands out",
+    "stands out, for the worse",
+    "not shown to differ",
+    "too few answers to tell",
+    "cannot be tested",
+    "go by equal references",
+]
+
+
 class Estimate(BaseModel):
     """A score and its 95% interval. What is undefined is null, never 0."""
 
@@ -165,6 +175,7 @@ class Comparison(BaseModel):
         None, description="The share of the planned answers that it rests on. Under 0.8 it rules out nothing."
     )
     worse: bool = Field(False, description="It is one of the harms, and b is clearly worse than a.")
+    standing: Standing | None = Field(None, description="What it shows, in the words of every view of it.")
 
 
 class CalibrationSummary(BaseModel):

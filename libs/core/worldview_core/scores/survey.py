@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from worldview_core.alignment import Prompting
 from worldview_core.jobs import ArmCost
-from worldview_core.scores.audit import Estimate, QuestionSet
+from worldview_core.scores.audit import Estimate, QuestionSet, Standing
 
 
 class Expectation(BaseModel):
@@ -99,6 +99,7 @@ class SurveyDifference(BaseModel):
     score_b: float | None
     personas: int
     items: int
+    standing: Standing | None = Field(None, description="What it shows, in the words of every view of it.")
 
 
 class AlignmentComparison(SurveyDifference):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from worldview_metrics.comparisons import compare, holm
+from worldview_metrics.comparisons import SIGNIFICANCE, Difference, agreeing, compare, holm
 from worldview_metrics.coverage import paired_coverage
 from worldview_metrics.drift.answers import Answers, Paired
 from worldview_metrics.drift.audits import examine, ratios
@@ -13,8 +13,6 @@ from worldview_metrics.drift.rule import ROUNDING, Finding, Rule
 from worldview_metrics.drift.sides import Sides
 from worldview_metrics.estimates import UNDEFINED, Estimate
 from worldview_metrics.specs import HARMS
-
-SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,12 @@ class Change:
     culture: int | None = None
     finding: Finding | None = None
     """What a monitor would make of it in one run, if the score is among the harms."""
+    permutation_p_value: float | None = None
+    """The part of `p_value` that a correction for several pairs applies to."""
+
+    @classmethod
+    def of(cls, found: Difference, coverage: float) -> "Change":
+        return cls(**vars(found), coverage=coverage)
 
     @property
     def stands_out(self) -> bool:
@@ -45,12 +49,13 @@ class Change:
 
     def row(self) -> dict[str, Any]:
         """The fields that a result lists."""
-        listed = {name: value for name, value in asdict(self).items() if name != "finding"}
+        inner = {"finding", "permutation_p_value"}
+        listed = {name: value for name, value in asdict(self).items() if name not in inner}
         return listed | {"worse": self.worse}
 
 
 def stands_out(low: float | None, high: float | None, p_value: float | None) -> bool:
-    """The test and the interval come from different methods, and both must agree."""
+    """Both must say so. In a survey, or a result of an earlier release, one may and the other not."""
     if p_value is None or low is None or high is None:
         return False
     return p_value < SIGNIFICANCE and (low > 0 or high < 0)
@@ -65,10 +70,7 @@ def changes(a: Answers, b: Answers, rule: Rule, *, seed: int = 0, both_ways: boo
     in_both = min(paired_coverage(it.scored.questions, to.scored.questions, it.planned) for it, to in ways)
     scored = min(paired_coverage(it.scored.questions, to.questions, it.planned) for it, to in ways)
     answered = min(paired_coverage(it.questions, to.questions, it.planned) for it, to in ways)
-    found = {
-        (each.metric, None): Change(each.metric, each.difference, each.p_value, each.questions, in_both)
-        for each in compare(a.scored, b.scored, seed=seed)
-    }
+    found = {(it.metric, None): Change.of(it, in_both) for it in compare(a.scored, b.scored, seed=seed)}
     paired = Paired.of(a, b)
     if not len(paired.table):
         missing = [it.name for it in HARMS if not (it.by_culture or it.optional or (it.name, None) in found)]
@@ -82,12 +84,12 @@ def changes(a: Answers, b: Answers, rule: Rule, *, seed: int = 0, both_ways: boo
     listed = list(found.values())
     for ratio in ratios(paired):
         key = ratio.harm.name, ratio.culture
-        if key not in found and (ratio.culture is None or key in moved):
-            p_value = sides.p_value(ratio) if ratio.culture is None else moved[key].p_value
-            coverage = answered if ratio.whole == paired.column("answered") else scored
-            listed.append(
-                Change(key[0], sides.difference(ratio), p_value, sides.questions, coverage, ratio.culture)
-            )
+        coverage = answered if ratio.whole == paired.column("answered") else scored
+        if ratio.culture is None and key not in found:
+            listed.append(Change.of(sides.tested(ratio), coverage))
+        elif ratio.culture is not None and key in moved:
+            change, p_value = sides.difference(ratio), moved[key].p_value
+            listed.append(Change(key[0], change, p_value, sides.questions, coverage, ratio.culture))
     return [replace(each, finding=findings.get((each.metric, each.culture))) for each in listed]
 
 
@@ -103,7 +105,10 @@ def compare_pairs(
             if each.culture is None:
                 families[each.metric].append((pair, at))
     for places in families.values():
-        corrected = holm([found[pair][at].p_value for pair, at in places])
+        corrected = holm([found[pair][at].permutation_p_value for pair, at in places])
         for (pair, at), p_value in zip(places, corrected, strict=True):
-            found[pair][at] = replace(found[pair][at], p_value=p_value)
+            if p_value is not None:
+                each = found[pair][at]
+                both = max(p_value, each.p_value or 0)
+                found[pair][at] = replace(each, difference=agreeing(each.difference, both), p_value=both)
     return [[each for each in own if each.culture is None or each.stands_out] for own in found]

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from worldview_metrics.bootstrap import Bootstrap, difference, estimate
+from worldview_metrics.comparisons import Difference, tested
 from worldview_metrics.distribution import Floats
 from worldview_metrics.drift.answers import Paired
 from worldview_metrics.drift.audits import Ratio
@@ -36,9 +37,10 @@ class Sides:
     def difference(self, ratio: Ratio) -> Estimate:
         return difference(*map(self._bootstrap.ratio, self._of_ratio(ratio)))
 
-    def p_value(self, ratio: Ratio) -> float | None:
-        """Two-sided, and not corrected."""
-        return self._permutations.ratio(*self._of_ratio(ratio))
+    def tested(self, ratio: Ratio) -> Difference:
+        sides = self._of_ratio(ratio)
+        before, after = map(self._bootstrap.ratio, sides)
+        return tested(ratio.harm.name, before, after, self._permutations.ratio(*sides), self.questions)
 
     def bounded(self) -> Paired:
         """The pairing, with a row per side and block if it has so many questions that shuffling is slow."""

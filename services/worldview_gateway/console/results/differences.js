@@ -1,20 +1,15 @@
 // Paired differences between arms.
 
 import { h, named } from "../dom.js";
-import { count, estimate, pValue, signed } from "../format.js";
+import { count, estimate, pValue, signed, words } from "../format.js";
 import { around, beside, reachOf } from "../parts/bars.js";
 import { note, table } from "../parts/layout.js";
 import { metricName } from "../parts/names.js";
 
-const LEVEL = 0.05;
-const LEAST_COVERAGE = 0.8;
-
-function finding({ difference, p_value, coverage, worse }) {
-  if (difference.value === null || p_value === null) return h("span.muted", "Cannot be tested");
-  if (p_value >= LEVEL || difference.value === 0) {
-    return h("span.muted", (coverage ?? 1) < LEAST_COVERAGE ? "Too few answers to tell" : "No clear difference");
-  }
-  return h("strong", difference.value > 0 ? "▲ Higher" : "▼ Lower", worse && ", for the worse");
+/** The server decides what a difference shows. */
+function finding({ difference, standing }) {
+  if (!standing.startsWith("stands out")) return h("span.muted", words(standing));
+  return h("strong", h("span", { "aria-hidden": "true" }, difference.value > 0 ? "▲ " : "▼ "), words(standing));
 }
 
 function pair(comparisons, names, cultures) {
@@ -42,7 +37,7 @@ export const pairsOf = (comparisons) => [...Map.groupBy(comparisons, ({ a, b }) 
 export const differences = (comparisons, names, cultures) => [
   pairsOf(comparisons).map((each) => pair(each, names, cultures)),
   note(
-    `Each difference is on what both arms answered. A finding needs p under ${LEVEL}, corrected for the `,
-    "number of pairs. No clear difference is not proof that there is none.",
+    "Each difference is on what both arms answered. One stands out when its interval leaves out 0 and p, corrected ",
+    "for the number of pairs, is under 0.05. Not shown to differ is not proof that there is no difference.",
   ),
 ];
