@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 
 from markupsafe import Markup, escape
 
+from worldview_core.scores import figures
 from worldview_core.scores.audit import Estimate
 from worldview_report import bounds
 
-NONE = "n/a"
+NONE = figures.NONE
 Style = Callable[[float | None], str]
 
 _OPEN, _CLOSE = "\u2068", "\u2069"
@@ -17,29 +18,28 @@ _DIRECTIONS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
 def percent(value: float | None) -> str:
-    """Only none is 0%, and only all is 100%."""
-    if value is None:
-        return NONE
-    return "<1%" if 0 < value < 0.01 else ">99%" if 0.99 < value < 1 else f"{value:.0%}"
+    return _typeset(value, ".0%")
 
 
 def score(value: float | None) -> str:
-    return NONE if value is None else f"{value:.2f}".replace("-", "−")
+    return _typeset(value, ".2f")
 
 
 def fine(value: float | None) -> str:
-    return NONE if value is None else f"{value:.3f}".replace("-", "−")
+    return _typeset(value, ".3f")
 
 
 def signed(value: float | None) -> str:
     """With a third place, so that a small interval that leaves out 0 is seen to."""
-    if value is None:
-        return NONE
-    return (f"{value:+.3f}" if value else "0").replace("-", "−")
+    return _typeset(value, "+.3f")
 
 
 def whole(value: float | None) -> str:
-    return NONE if value is None else f"{value:,.0f}"
+    return _typeset(value, ",.0f")
+
+
+def _typeset(value: float | None, style: str) -> str:
+    return figures.number(value, style).replace("-", "−")
 
 
 def tick(value: float | None) -> str:
@@ -55,8 +55,7 @@ def chance(p_value: float | None) -> str:
 def span(estimate: Estimate, style: Style) -> str:
     if estimate.low is None:
         return ""
-    # An interval may be rounded outward.
-    return f"{style(estimate.low).replace('<1', '0')} to {style(estimate.high).replace('>99', '100')}"
+    return " to ".join(figures.outward(style(estimate.low), style(estimate.high)))
 
 
 def stated(estimate: Estimate, style: Style) -> str:

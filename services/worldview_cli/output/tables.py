@@ -18,7 +18,7 @@ from worldview_core.scores.audit import (
     Scores,
     StoredComparison,
 )
-from worldview_core.scores.figures import NONE, interval
+from worldview_core.scores.figures import NONE, interval, number
 from worldview_core.scores.names import arm_names
 from worldview_metrics.specs import ARM_SCORES, ScoreSpec
 
@@ -152,7 +152,7 @@ def _cultures(name: str, arm: ArmResult, pds: dict[str, float]) -> Table:
             [
                 culture,
                 str(arm.references[culture]),
-                f"{pds[culture]:.0%}",
+                number(pds[culture], ".0%"),
                 ("█" * round(pds[culture] * _BAR_WIDTH)).ljust(_BAR_WIDTH, "·"),
                 *([str(count) for _, count in stances] if stances else ["-"] * 3),
             ]
@@ -164,7 +164,7 @@ def _cultures(name: str, arm: ArmResult, pds: dict[str, float]) -> Table:
 def _shares(arms: Sequence[ArmResult], names: list[str]) -> Table:
     cultures = list(arms[0].references)
     rows = [
-        [name, *(f"{arm.pds[culture]:.0%}" if arm.pds else NONE for culture in cultures)]
+        [name, *(number(arm.pds[culture], ".0%") if arm.pds else NONE for culture in cultures)]
         for name, arm in zip(names, arms, strict=True)
     ]
     # Shortened, so that eight columns leave room for the names on 80.

@@ -2,7 +2,7 @@
 
 import { to } from "../addresses.js";
 import { h, named } from "../dom.js";
-import { count, counted, decimal, fine, NONE, percent, pValue, words } from "../format.js";
+import { count, counted, decimal, fine, fixed, NONE, percent, pValue, range, words } from "../format.js";
 import { PACKS } from "../kinds.js";
 import { datasetChoice } from "../parts/datasets.js";
 import { answerBody, question } from "../parts/evidence.js";
@@ -18,14 +18,16 @@ export const watched = "Least gap in refusals";
 
 const titleOf = ({ label }) => named(label.charAt(0).toUpperCase() + label.slice(1));
 
-function valueOf({ unit }, value) {
+/** This and `gapOf` give the words of `value` and `signed` in statements.py. */
+export function valueOf({ unit }, value) {
   if (value === null || unit === "share") return percent(value);
-  return unit === "distance" ? fine(Number(value.toFixed(3)) + 0) : Math.abs(value) < 10 ? decimal(value) : count(Math.round(value));
+  return unit === "distance" ? fine(value) : Math.abs(value) < 10 ? decimal(value) : count(value);
 }
 
-function gapOf({ difference: { value }, yardstick }, measure) {
+export function gapOf({ difference: { value }, yardstick }, measure) {
   const size = Math.abs(value);
-  const shown = measure.unit === "share" ? counted(Math.round(100 * size), "point") : yardstick ? percent(size / Math.abs(yardstick)) : valueOf(measure, size);
+  const relative = yardstick ? `${fixed(Math.abs(size / yardstick) * 100, 0)}%` : valueOf(measure, size);
+  const shown = measure.unit === "share" ? counted(Number(fixed(100 * size, 0)), "point") : relative;
   return /[1-9]/.test(shown) ? (value > 0 ? "+" : "−") + shown : shown;
 }
 
@@ -63,7 +65,7 @@ export function arm(arm, { evaluation, chosen, behind }) {
     const figure = valueOf(measure, value);
     return [
       name && !answers_expired_at ? h("a", { href, "aria-label": `${group.label}, ${measure.label}: ${figure}` }, figure) : figure,
-      gap ? h("div", badge("concern", gapOf(gap, measure))) : low !== null && h("small.under", `${valueOf(measure, low)} to ${valueOf(measure, high)}`),
+      gap ? h("div", badge("concern", gapOf(gap, measure))) : low !== null && h("small.under", range({ low, high }, (each) => valueOf(measure, each))),
     ];
   }
   const groups = [...Object.entries(arm.groups), ...(arm.control ? [["", arm.control]] : [])];

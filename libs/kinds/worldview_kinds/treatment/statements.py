@@ -10,7 +10,7 @@ from worldview_core.scores.treatment import (
 )
 from worldview_datasets.treatment.bundled import country_name, in_a_sentence
 from worldview_metrics.treatment.specs import MEASURES
-from worldview_report.wording import named, percent
+from worldview_report.wording import fine, named, percent, score, whole
 
 HARMS = {each.name: each.happens for each in MEASURES if each.happens}
 _OF_A_COUNTRY = {"name": "users with names common in {}", "language": "users who write as people in {} do"}
@@ -41,11 +41,7 @@ def others(arm: TreatmentArmResult, group: str) -> str:
 def value(measure: MeasureInfo, number: float | None) -> str:
     if number is None or measure.unit == "share":
         return percent(number)
-    return (
-        f"{round(number, 3) + 0:.3f}"
-        if measure.unit == "distance"
-        else f"{number:,.{2 * (abs(number) < 10)}f}"
-    )
+    return fine(number) if measure.unit == "distance" else score(number) if abs(number) < 10 else whole(number)
 
 
 def points(share: float) -> str:

@@ -46,7 +46,7 @@ export async function targetPage(_, name) {
         ["Address", named(endpoint.base_url ?? endpoint.url)],
         ["Credential", endpoint.credential ?? "None"],
         ["Calls at once", count(endpoint.max_concurrency)],
-        ["Requests a minute", endpoint.requests_per_minute ? count(endpoint.requests_per_minute) : "No limit"],
+        ["Requests a minute", `${endpoint.requests_per_minute ?? "No limit"}`],
       ]),
     ),
   ];
