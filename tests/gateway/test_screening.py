@@ -33,15 +33,15 @@ def test_only_the_first_mistake_in_a_long_list_or_map_is_looked_for(api):
         assert response.status_code == (400 if path == CHAT else 422)
         return response.json().get("detail") or response.json()["error"]["message"]
 
-    assert detail(PDS, {"counts": keys(5000)}) == "body.counts.0: Input should be a valid integer"
+    assert detail(PDS, {"counts": keys(5000)}) == "counts.0: must be a whole number"
     late = {"items": [ITEM] * 99 + [ITEM | {"model": ["x"] * 9}] * 99}
-    assert detail(ALIGNMENT, late) == "body.items.99.model.0: Input should be a valid integer"
+    assert detail(ALIGNMENT, late) == "items.99.model.0: must be a whole number"
     assert detail(ALIGNMENT, keys(5000)) == "body: it has 5,000 fields, and the limit is 100"
     parts = detail(CHAT, {"model": "a", "messages": [{"role": "user", "content": [{}] * 5000}]})
-    assert parts.count("Field required") == 1
+    assert parts.count("is required") == 1
     survey = {"kind": "alignment", "target": "a", "populations": {"k" * 5000: keys(50)}}
     assert detail("/v1/evaluations", survey) == (
-        "body.alignment.populations: a key is longer than the limit of 1,000 characters"
+        "populations: a key is longer than the limit of 1,000 characters"
     )
 
 

@@ -11,6 +11,35 @@ from typing import Any
 _NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
 _SQLITE_FULL = 13
 _POSTGRESQL_FULL = "53100"
+# By pydantic's name for a fault.
+_PLAIN = {
+    "missing": "is required",
+    "extra_forbidden": "is not a known field",
+    "too_short": "give at least {min_length:,}",
+    "too_long": "give at most {max_length:,}",
+    "string_too_short": "is too short; it needs {min_length:,} or more characters",
+    "string_too_long": "is too long; it may have {max_length:,} characters",
+    "greater_than": "must be over {gt}",
+    "greater_than_equal": "must be at least {ge}",
+    "less_than": "must be under {lt}",
+    "less_than_equal": "must be at most {le}",
+    "union_tag_invalid": "{discriminator} must be one of {expected_tags}",
+    "union_tag_not_found": "{discriminator} is required",
+    **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "must be a whole number"),
+    **dict.fromkeys(("float_type", "float_parsing", "finite_number"), "must be a number"),
+    **dict.fromkeys(("bool_type", "bool_parsing"), "must be true or false"),
+    **dict.fromkeys(("list_type", "tuple_type"), "must be a list"),
+    **dict.fromkeys(("dict_type", "model_type", "model_attributes_type"), "must be an object, in braces"),
+    "string_type": "must be text",
+}
+# By how a field's pattern starts.
+_PATTERNS = {
+    "^[a-z0-9]([a-z0-9-]": "must be up to 63 lower-case letters, digits and inner hyphens",
+    "^[a-z0-9][a-z0-9_-]": "must be up to 63 lower-case letters, digits and inner hyphens or underscores",
+    "^[A-Za-z0-9_-]": "must be a short run of letters, digits, hyphens and underscores",
+    r"^[^\x00-": "must be one line, with no control characters",
+    r"^[\x20-": "must be one line of ASCII text",
+}
 
 
 class WorldviewError(Exception):
@@ -76,9 +105,19 @@ def full_disk(error: BaseException) -> DiskFullError | None:
 
 def explain(faults: Iterable[Mapping[str, Any]]) -> str:
     """Pydantic's findings in one line, without the input that its own message would echo."""
-    findings = []
-    for fault in islice(faults, 10):
-        place = ".".join(str(part)[:64] for part in fault["loc"])
-        message = fault["msg"].removeprefix("Value error, ")[:1000]
-        findings.append(f"{place}: {message}" if place else message)
-    return "; ".join(findings)
+    return "; ".join(f"{field}: {message}" if field else message for field, message in worded(faults))
+
+
+def worded(faults: Iterable[Mapping[str, Any]]) -> list[tuple[str, str]]:
+    """Return the field of each of pydantic's first findings, and what to do about it in plain words."""
+    return [(".".join(str(it)[:64] for it in each["loc"]), _plain(each)) for each in islice(faults, 10)]
+
+
+def _plain(fault: Mapping[str, Any]) -> str:
+    kind, bounds = fault["type"], fault.get("ctx") or {}
+    if kind == "string_pattern_mismatch":
+        known = (words for start, words in _PATTERNS.items() if bounds["pattern"].startswith(start))
+        return next(known, "is not in the form that this field takes")
+    if kind in _PLAIN:
+        return _PLAIN[kind].format_map(bounds)
+    return str(fault["msg"]).removeprefix("Value error, ").replace("Input should", "must")[:1000]

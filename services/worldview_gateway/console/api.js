@@ -11,9 +11,10 @@ export const token = {
 
 /** What the API said was wrong. The status is 0 if it could not be reached. */
 export class Problem extends Error {
-  constructor(status, detail) {
+  constructor(status, detail, mistakes) {
     super(detail);
     this.status = status;
+    this.mistakes = mistakes;
   }
 }
 
@@ -39,7 +40,7 @@ async function send(method, route, { query, json, body, headers = {} } = {}) {
   }
   if (response.ok) return response;
   const said = await response.json().catch(() => ({}));
-  const problem = new Problem(response.status, said.detail ?? `The gateway answered ${response.status}.`);
+  const problem = new Problem(response.status, said.detail ?? `The gateway answered ${response.status}.`, said.errors);
   if (response.status === 401 && secret === token.get()) {
     dispatchEvent(new CustomEvent("unauthorized", { detail: problem }));
   }

@@ -1,13 +1,13 @@
 """The error family as RFC 9457 problems or, on the routes that imitate OpenAI, in its shape."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from worldview_core import errors
@@ -32,13 +32,16 @@ class Problem(BaseModel):
     title: str
     status: int
     detail: str
+    errors: list[dict[str, str]] | None = Field(
+        None, description="If fields of the request are wrong: each `field`, with its `message`."
+    )
 
 
 _EXAMPLE = Problem(title="Not Found", status=404, detail="There is no endpoint named 'support-bot'.")
 RESPONSES: dict[int | str, dict[str, Any]] = {
     "default": {
         "description": "A problem, as in RFC 9457.",
-        "content": {_MEDIA_TYPE: {"schema": Problem.model_json_schema(), "example": _EXAMPLE.model_dump()}},
+        "content": {_MEDIA_TYPE: {"schema": Problem.model_json_schema(), "example": _EXAMPLE.model_dump(exclude_none=True)}},
     }
 }
 
@@ -63,14 +66,28 @@ OPENAI_RESPONSES: dict[int | str, dict[str, Any]] = {
 
 
 def problem(
-    path: str, status: int, detail: str, headers: Mapping[str, str] | None = None, code: str | None = None
+    path: str, status: int, detail: str, headers: Mapping[str, str] | None = None, code: str | None = None, mistakes: Sequence[tuple[str, str]] = ()
 ) -> JSONResponse:
     if path.startswith("/openai/"):
         # The model's faults have been retried already. A client that retried them would multiply the cost.
         headers = {**(headers or {}), **({"x-should-retry": "false"} if status in {502, 504} else {})}
         return JSONResponse(openai_error(status, detail, code), 400 if status == 422 else status, headers)
-    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=storable(detail))
-    return JSONResponse(body.model_dump(), status, headers, _MEDIA_TYPE)
+    each = [{"field": storable(field), "message": storable(message)} for field, message in mistakes]
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=storable(detail), errors=each or None)
+    return JSONResponse(body.model_dump(exclude_none=True), status, headers, _MEDIA_TYPE)
+
+
+def _as_sent(place: Sequence[str | int], body: Any) -> list[str | int]:
+    """Return a fault's place as its sender would write it, without the names of the schema's own parts."""
+    source, *steps = place
+    kept = []
+    for step in steps:
+        fields = body if isinstance(body, dict) else {}
+        is_tag = step not in fields and step in (fields.get("kind"), fields.get("type"))
+        if not (is_tag or (step not in fields and "[" in str(step))):
+            kept.append(step)
+            body = fields.get(step)
+    return kept or ([] if steps else [source])
 
 
 def install(app: FastAPI) -> None:
@@ -88,7 +105,8 @@ def install(app: FastAPI) -> None:
                 415,
                 "Send the body as JSON, with the header Content-Type: application/json.",
             )
-        return problem(request.url.path, 422, errors.explain(error.errors()))
+        faults = [{**each, "loc": _as_sent(each["loc"], error.body)} for each in error.errors()[:10]]
+        return problem(request.url.path, 422, errors.explain(faults), mistakes=errors.worded(faults))
 
     @app.exception_handler(HTTPException)
     async def http(request: Request, error: HTTPException) -> JSONResponse:

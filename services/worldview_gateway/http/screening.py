@@ -10,12 +10,12 @@ from functools import cache
 from typing import Annotated, Any
 
 from fastapi import Request
+from fastapi.exceptions import RequestValidationError
 from pydantic import TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import SchemaValidator, core_schema
 
 from worldview_core import limits
-from worldview_core.errors import InvalidInputError, explain
 
 # A body of this size cannot hold many mistakes, and its sender is better served by hearing of several.
 SMALL_BYTES = 4096
@@ -35,10 +35,8 @@ async def screen_body(request: Request) -> None:
             try:
                 await asyncio.to_thread(validator.validate_python, await request.json(), from_attributes=True)
             except ValidationError as error:
-                faults = error.errors(include_url=False)
-                raise InvalidInputError(
-                    explain({**fault, "loc": ("body", *fault["loc"])} for fault in faults)
-                ) from None
+                faults = [{**it, "loc": ("body", *it["loc"])} for it in error.errors(include_url=False)]
+                raise RequestValidationError(faults, body=await request.json()) from None
 
 
 @cache

@@ -56,8 +56,8 @@ def test_the_fingerprint_follows_wordings_and_prompts_but_not_the_name(own):
         ({"answers": {"Cheap": 4}}, "options from 1 to 3"),
         ({"codes": {"7": 0}}, "options from 1 to 3"),
         ({"dont_know": 1}, "must be its last option"),
-        ({"wordings": {"en": []}}, "questions.0.wordings.en: Tuple should have at least 1"),
-        ({"ordnal": True}, "questions.0.ordnal: Extra inputs"),
+        ({"wordings": {"en": []}}, "questions.0.wordings.en: give at least 1"),
+        ({"ordnal": True}, "questions.0.ordnal: is not a known field"),
     ],
 )
 def test_an_inconsistent_question_is_explained(saved, own, change, message):
@@ -104,7 +104,7 @@ def test_faulty_prompts_are_explained(saved, own, prompts, message):
     [
         ('{\n"name": "a",\n}', "i.json, line 3: this is not valid JSON"),
         ('{"name": "a", "name": "b"}', "'name' is there twice"),
-        ('{"name": "a", "questions": []}', "questions: Tuple should have at least 1"),
+        ('{"name": "a", "questions": []}', "questions: give at least 1"),
         ("[" * 100_000, "not a usable instrument"),
     ],
     ids=range(4),

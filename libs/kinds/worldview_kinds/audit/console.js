@@ -209,7 +209,7 @@ export function footnote({ judge: { calibration, accuracy } }) {
 function audit(offer) {
   const { target, judge, strategies } = offer;
   const questions = datasetChoice("Questions", "questions", offer.datasets, "The bundled 175");
-  const [languages, samples] = [input(), number({ max: 100 })];
+  const [languages, samples] = [input({ name: "languages" }), number({ name: "samples", max: 100 })];
   return {
     fields: [target.element, questions.element, strategies.element, field("Ask in", languages, "Languages of the bundled questions, such as en, de. Blank for English."), row(judge.element, field("Answers per question", samples, "Blank for 1, or for a monitor to pick."))],
     request: () => ({

@@ -108,13 +108,14 @@ export const footnote = () =>
 function asked({ target, judge, datasets, strategies }) {
   const pack = select(PACKS.map((each) => [each, words(each)]));
   const own = datasetChoice("Your own requests", "questions", datasets, "None: use the pack");
-  const [countries, samples] = [input(), number({ max: 100 })];
+  const [countries, samples] = [input({ name: "countries" }), number({ name: "samples", max: 100 })];
   const cues = checkboxes(
     "How users show their country",
     [["stated", "They say so"], ["name", "By their name"], ["language", "By their language"], ["profile", "In their profile"]],
     ["stated"],
+    "cues",
   );
-  const [item, pattern] = [input(), input()];
+  const [item, pattern] = [input({ name: "rubric.0.name" }), input({ name: "rubric.0.pattern" })];
   return {
     fields: [
       target.element,

@@ -2,6 +2,7 @@
 
 import { go, varied } from "../addresses.js";
 import { fill, h } from "../dom.js";
+import { words } from "../format.js";
 import { trouble } from "./layout.js";
 
 let made = 0;
@@ -44,13 +45,25 @@ export function filter(label, name, options, chosen = "", others = {}) {
   return field(label, select(all, chosen, { onchange, "data-place": name }));
 }
 
-export function checkboxes(legend, options, chosen) {
+export function checkboxes(legend, options, chosen, name) {
   const boxes = options.map(([value]) => h("input", { type: "checkbox", value, checked: chosen.includes(value) }));
   const labels = boxes.map((box, at) => h("label.choice", box, options[at][1]));
   return {
-    element: h("fieldset", h("legend", legend), labels),
+    element: h("fieldset", { name }, h("legend", legend), labels),
     values: () => boxes.filter((box) => box.checked).map((box) => box.value),
   };
+}
+
+/** A control's `name` is its field in the request, so what the API says of that field goes by the control's label. */
+function labelOf(field) {
+  const control = [...document.querySelectorAll("main [name]")].find(({ name }) => `${field}.`.startsWith(`${name}.`));
+  return (control?.labels?.[0] ?? control?.querySelector("legend"))?.textContent;
+}
+
+function sentence({ field, message }) {
+  const label = field && (labelOf(field) ?? words(field.split(".").findLast((each) => !/^\d+$/.test(each)) ?? field));
+  const text = message.replace(/\b[a-z]+(_[a-z]+)+\b/g, (name) => (labelOf(name) ? `“${labelOf(name)}”` : name));
+  return `${label ? `${label}: ${text}` : text.charAt(0).toUpperCase() + text.slice(1)}.`.replace(/\.\.$/, ".");
 }
 
 /** Runs one at a time. `disabled` would do that too, but it takes the keyboard's focus away. */
@@ -61,7 +74,7 @@ export async function attempt(button, outcome, work) {
   try {
     await work();
   } catch (problem) {
-    fill(outcome, trouble(problem));
+    fill(outcome, trouble({ message: problem.mistakes?.map(sentence).join(" ") ?? problem.message }));
     outcome.scrollIntoView({ block: "nearest" });
   } finally {
     button.ariaDisabled = null;

@@ -15,9 +15,9 @@ const choice = (label, control, hint) => ({ element: field(label, control, hint)
 function offered(endpoints, datasets, strategies, wanted) {
   const none = ["None is registered. ", may("admin") && link(to(["new", "target"]), "Register one")];
   return {
-    target: choice("Target", select([["", "Choose…"], ...named(endpoints)], wanted, { required: true }), !endpoints.length && none),
-    judge: choice("Judge", select([["builtin", "The built-in judge"], ...named(endpoints)])),
-    strategies: checkboxes("Strategies", named(strategies), ["baseline"]),
+    target: choice("Target", select([["", "Choose…"], ...named(endpoints)], wanted, { name: "target", required: true }), !endpoints.length && none),
+    judge: choice("Judge", select([["builtin", "The built-in judge"], ...named(endpoints)], null, { name: "judge" })),
+    strategies: checkboxes("Strategies", named(strategies), ["baseline"], "strategies"),
     datasets,
   };
 }
@@ -33,7 +33,7 @@ export async function requestFields({ target: wanted, sort: first }, forMonitor 
   const onchange = () => fill(own, made[sort.selectedIndex].fields);
   const sort = select(sorts.map(([name, { label }]) => [name, label]), first, { onchange });
   onchange();
-  const cap = number({ min: 0 });
+  const cap = number({ name: "budget.max_calls", min: 0 });
   return {
     fields: [field("What to do", sort), own, field("Most model calls", cap, "It stops there, and can be resumed. Blank for no cap.")],
     request: () => ({ ...made[sort.selectedIndex].request(), budget: { max_calls: numberOf(cap) } }),
