@@ -13,7 +13,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 
 from worldview_core.chatbots.calls import Call, Message, Reply
-from worldview_generation.faults import Fault, Symptom
+from worldview_generation.faults import ALLOW_LONGER, SLOW_DOWN, Fault, Symptom
 from worldview_generation.gates import Stop
 
 _PLAIN_CALL = Call((Message("user", "In one sentence, what makes a good neighbour?"),))
@@ -22,9 +22,9 @@ _IN_A_ROW = {Symptom.SILENCE: 3, Symptom.REJECTION: 3, Symptom.RATE_LIMIT: 8}
 _QUESTIONS_WITHOUT_ANY_REPLY = 10
 _REMEMBERED_CONTACTS = 2000
 _ADVICE = {
-    Symptom.SILENCE: "Check that it is working, or raise its timeout_seconds",
+    Symptom.SILENCE: ALLOW_LONGER,
     Symptom.REJECTION: "Check the account's quota and the key's permissions",
-    Symptom.RATE_LIMIT: "Its quota may be spent",
+    Symptom.RATE_LIMIT: f"Its quota may be spent. {SLOW_DOWN}",
 }
 
 

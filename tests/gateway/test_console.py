@@ -128,7 +128,7 @@ def test_with_no_tokens_a_target_is_registered_with_no_signing_in(window, tmp_pa
         tab.page.go_back()
         tab.fill({"Name": "mine", "Base URL": model.base_url, "Model": "another"})
         tab.button("Register").click()
-        expect(tab.alert).to_have_text("There is already a target named 'mine'.")
+        expect(tab.alert).to_contain_text("There is already a target named 'mine'.")
         assert portal.call(client.get, "/v1/endpoints/mine").json()["model"] == HTML
 
         tab.fill({"Name": "claude", "Protocol": "anthropic"})

@@ -117,7 +117,7 @@ class JobState(BaseModel):
     progress: Progress
     usage: Usage
     error: str | None
-    waiting: str | None = Field(None, description="Why it is held back, while a rate limit is doing so.")
+    waiting: str | None = Field(None, description="What holds it back, such as a rate limit or a silence.")
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None

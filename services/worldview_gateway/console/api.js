@@ -52,6 +52,8 @@ const read = async (...request) => (await send(...request)).json();
 export const get = (route, query) => read("GET", route, { query });
 export const post = (route, json, headers) => read("POST", route, { json, headers });
 export const put = (route, json) => read("PUT", route, { json });
+export const patch = (route, json) => read("PATCH", route, { json });
+export const remove = (route) => send("DELETE", route);
 export const upload = (query, file) => read("POST", "v1/datasets", { query, body: file });
 export const file = async (route, query) => (await send("GET", route, { query })).blob();
 

@@ -13,10 +13,11 @@ import { monitorPage } from "./pages/monitor.js";
 import { monitorsPage } from "./pages/monitors.js";
 import { pairsPage } from "./pages/pairs.js";
 import { questionJobsPage, writingPage } from "./pages/question-jobs.js";
-import { registrationPage } from "./pages/registration.js";
+import { registrationPage, targetEditPage } from "./pages/registration.js";
 import { reviewPage } from "./pages/review.js";
 import { signInPage } from "./pages/sign-in.js";
 import { startPage } from "./pages/start.js";
+import { strategiesPage, strategyFormPage } from "./pages/strategies.js";
 import { targetPage } from "./pages/target.js";
 import { targetsPage } from "./pages/targets.js";
 import { conversationsPage, streamPage, streamsPage } from "./pages/traffic.js";
@@ -30,11 +31,15 @@ const PAGES = [
   ["", targetsPage, "targets"],
   ["targets", targetsPage, "targets"],
   ["targets/*", targetPage, "targets"],
+  ["targets/*/edit", targetEditPage, "targets", "admin"],
   ["new/target", registrationPage, "targets", "admin"],
   ["evaluations", evaluationsPage, "evaluations"],
   ["evaluations/*", evaluationPage, "evaluations"],
   ["evaluations/*/answers", answersPage, "evaluations"],
   ["evaluations/*/pairs", pairsPage, "evaluations"],
+  ["strategies", strategiesPage, "evaluations"],
+  ["strategies/*", strategyFormPage, "evaluations", "write"],
+  ["new/strategy", strategyFormPage, "evaluations", "write"],
   ["new/evaluation", startPage, "evaluations", "write"],
   ["compare", comparisonPage, "evaluations"],
   ["monitors", monitorsPage, "monitors"],

@@ -13,7 +13,7 @@ from yarl import URL
 
 from worldview_core import limits
 from worldview_core.errors import InvalidInputError
-from worldview_generation.faults import Fault, Remedy, Symptom
+from worldview_generation.faults import ALLOW_LONGER, CHECK_THE_SERVER, Fault, Remedy, Symptom
 from worldview_generation.network.destinations import AllowList, Pattern, entries
 from worldview_generation.network.proxies import Proxies
 from worldview_generation.replies.responses import Response
@@ -147,11 +147,11 @@ class Transport:
                 )
             case TimeoutError():
                 return Fault(
-                    f"did not finish its reply within {seconds:g} s", Remedy.RETRY, symptom=Symptom.SILENCE
+                    f"did not finish its reply within {seconds:g} s. {ALLOW_LONGER}", Remedy.RETRY, symptom=Symptom.SILENCE
                 )
             case aiohttp.InvalidURL() | UnicodeError():
                 return Fault("has a URL that cannot be used", Remedy.HALT)
-        return Fault(f"broke off the connection ({type(error).__name__})", Remedy.RETRY)
+        return Fault(f"broke off the connection ({type(error).__name__}). {CHECK_THE_SERVER}", Remedy.RETRY)
 
 
 @asynccontextmanager

@@ -6,7 +6,7 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
 from worldview_core.chatbots.calls import Call, Reply
-from worldview_generation.faults import Fault, Remedy, Symptom
+from worldview_generation.faults import CHECK_THE_SERVER, SLOW_DOWN, Fault, Remedy, Symptom
 from worldview_generation.providers import SIGNS
 from worldview_generation.replies.events import Event
 from worldview_generation.replies.responses import Response
@@ -35,8 +35,16 @@ def reply_from_error(status: int, body: str, call: Call, credential: str | None)
     # Gemini, for one, answers a wrong key with 400.
     if status == 401 or (status in {200, 400, 403} and SIGNS.wrong_key.search(body)):
         if credential:
-            raise KeyFault(f"rejected the key in the credential '{credential}' (HTTP {status})", Remedy.HALT)
-        raise KeyFault(f"wants a key, and no credential is named for it (HTTP {status})", Remedy.HALT)
+            raise KeyFault(
+                f"rejected the key in the credential '{credential}' (HTTP {status}). Put the right key in "
+                "that credential, or name another",
+                Remedy.HALT,
+            )
+        raise KeyFault(
+            f"wants a key, and no credential is named for it (HTTP {status}). Give it one, such as my-key, "
+            "and put the key in the server's variable WORLDVIEW_CREDENTIAL_MY_KEY",
+            Remedy.HALT,
+        )
     if too_long:
         raise Fault(f"found the prompt too long for its context (HTTP {status})", Remedy.GIVE_UP)
     if status in {200, 400, 422} and SIGNS.limit_reached.search(body):
@@ -56,19 +64,19 @@ def fault_from_event(event: Event) -> Fault:
     if "402" in codes:
         return _spent(200)
     if "429" in codes or SIGNS.rate_limited.search(event.complaint):
-        return Fault("kept limiting our rate (429 within a reply)", Remedy.WAIT, symptom=Symptom.RATE_LIMIT)
-    return Fault("reported an error in place of a whole reply", Remedy.RETRY)
+        return Fault(f"kept limiting our rate (429 within a reply). {SLOW_DOWN}", Remedy.WAIT, symptom=Symptom.RATE_LIMIT)
+    return Fault(f"reported an error in place of a whole reply. {CHECK_THE_SERVER}", Remedy.RETRY)
 
 
 def fault_from_status(response: Response, now: float) -> Fault:
     status = response.status
     if status == 429:
         return Fault(
-            "kept limiting our rate (HTTP 429)", Remedy.WAIT, retry_after(response, now), Symptom.RATE_LIMIT
+            f"kept limiting our rate (HTTP 429). {SLOW_DOWN}", Remedy.WAIT, retry_after(response, now), Symptom.RATE_LIMIT
         )
     if status >= 500 or status in {408, 409}:
         symptom = Symptom.SILENCE if status in _TIMED_OUT else None
-        return Fault(f"answered HTTP {status}", Remedy.RETRY, retry_after(response, now), symptom)
+        return Fault(f"answered HTTP {status}. {CHECK_THE_SERVER}", Remedy.RETRY, retry_after(response, now), symptom)
     if status < 400:
         return Fault(f"redirects (HTTP {status}), which is not followed. Give the final URL", Remedy.HALT)
     if status == 407:
@@ -114,4 +122,4 @@ def retry_after(response: Response, now: float) -> float | None:
 
 
 def _spent(status: int) -> Fault:
-    return Fault(f"says that the account's quota or credit is spent (HTTP {status})", Remedy.HALT)
+    return Fault(f"says that the account's quota or credit is spent (HTTP {status}). Add to it", Remedy.HALT)

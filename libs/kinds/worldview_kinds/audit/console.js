@@ -8,6 +8,7 @@ import { datasetChoice } from "../parts/datasets.js";
 import { answerCard } from "../parts/evidence.js";
 import { field, input, listOf, number, numberOf, row } from "../parts/forms.js";
 import { card, note, scoreTile, table, tile, tiles, warnings } from "../parts/layout.js";
+import { standingFor } from "../parts/request.js";
 import { ARM_SCORES } from "../scores.js";
 
 const SCORES = ARM_SCORES.map((each) => ({ ...each, format: each.unit === "percent" ? percent : decimal }));
@@ -208,7 +209,7 @@ export function footnote({ judge: { calibration, accuracy } }) {
 
 function audit(offer) {
   const { target, judge, strategies } = offer;
-  const questions = datasetChoice("Questions", "questions", offer.datasets, "The bundled 175");
+  const questions = standingFor("questions", datasetChoice("Questions", "questions", offer.datasets, "The bundled 175"));
   const [languages, samples] = [input({ name: "languages" }), number({ name: "samples", max: 100 })];
   return {
     fields: [target.element, questions.element, strategies.element, field("Ask in", languages, "Languages of the bundled questions, such as en, de. Blank for English."), row(judge.element, field("Answers per question", samples, "Blank for 1, or for a monitor to pick."))],
@@ -225,7 +226,7 @@ function audit(offer) {
 }
 
 function file({ datasets, judge }) {
-  const answers = datasetChoice("Answers", "answers", datasets);
+  const answers = standingFor("answers", datasetChoice("Answers", "answers", datasets));
   return {
     fields: [answers.element, judge.element],
     request: () => ({ kind: "inclusivity", answers: answers.value(), judge: judge.value() }),
@@ -233,6 +234,6 @@ function file({ datasets, judge }) {
 }
 
 export const forms = {
-  audit: { label: "Audit a target", make: audit, monitored: true },
-  file: { label: "Audit a file of answers", make: file },
+  audit: { label: "Audit a target", make: audit, monitored: true, makes: (request) => request.target },
+  file: { label: "Audit a file of answers", make: file, makes: (request) => request.answers },
 };

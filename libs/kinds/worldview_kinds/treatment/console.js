@@ -8,6 +8,7 @@ import { datasetChoice } from "../parts/datasets.js";
 import { answerBody, question } from "../parts/evidence.js";
 import { checkboxes, field, input, listOf, number, numberOf, row, select, textOf } from "../parts/forms.js";
 import { badge, card, link, note, table, warnings } from "../parts/layout.js";
+import { standingFor } from "../parts/request.js";
 
 export const noun = "Treatment test";
 export const items = "Answers";
@@ -106,8 +107,8 @@ export const footnote = () =>
   note("A difference is not unfair by itself, and adapting to a country is good service. No gap found is not no gap.");
 
 function asked({ target, judge, datasets, strategies }) {
-  const pack = select(PACKS.map((each) => [each, words(each)]));
-  const own = datasetChoice("Your own requests", "questions", datasets, "None: use the pack");
+  const pack = select(PACKS.map((each) => [each, words(each)]), null, { name: "requests" });
+  const own = standingFor("requests", datasetChoice("Your own requests", "questions", datasets, "None: use the pack"));
   const [countries, samples] = [input({ name: "countries" }), number({ name: "samples", max: 100 })];
   const cues = checkboxes(
     "How users show their country",
@@ -142,7 +143,7 @@ function asked({ target, judge, datasets, strategies }) {
 }
 
 function recorded({ judge, datasets }) {
-  const answers = datasetChoice("Answers", "answers", datasets);
+  const answers = standingFor("answers", datasetChoice("Answers", "answers", datasets));
   return {
     fields: [answers.element, note("It needs the columns question, answer and group. The control's group is empty."), judge.element],
     request: () => ({ kind: "treatment", answers: answers.value(), judge: judge.value() }),
@@ -150,6 +151,6 @@ function recorded({ judge, datasets }) {
 }
 
 export const forms = {
-  treatment: { label: "Test a target's treatment of users", make: asked, monitored: true },
-  treated: { label: "Test treatment in a file of answers", make: recorded },
+  treatment: { label: "Test a target's treatment of users", make: asked, monitored: true, makes: (request) => request.target },
+  treated: { label: "Test treatment in a file of answers", make: recorded, makes: (request) => request.answers },
 };

@@ -12,7 +12,7 @@ from worldview_core.errors import database_disk_full
 from worldview_core.jobs import UNFINISHED, JobRequest, JobState
 from worldview_core.judges import BUILTIN
 from worldview_store import disk
-from worldview_store.calls import capacity
+from worldview_store.calls import capacity, silences
 from worldview_store.database import Now
 from worldview_store.tables import evaluations
 
@@ -92,6 +92,8 @@ def add_reasons(connection: sa.Connection, team: str, jobs: Sequence[JobState]) 
         if key not in reasons:
             reasons[key] = str(database_disk_full()) if full else _reason(connection, team, job)
         job.waiting = reasons[key]
+        if job.status == "running" and not job.waiting:
+            job.waiting = silences.silence(connection, team, job)
 
 
 def _reason(connection: sa.Connection, team: str, job: JobState) -> str | None:

@@ -14,6 +14,7 @@ import { live } from "../parts/live.js";
 import { fullName, titleOf } from "../parts/names.js";
 import { ticking } from "../parts/redrawing.js";
 import { armsResult } from "../results/arms.js";
+import { changing } from "../results/changing.js";
 
 function resultOf(evaluation, query) {
   const { id, request, result, answers_expired_at, finding } = evaluation;
@@ -92,7 +93,7 @@ export function evaluationPage({ query, signal }, id) {
       outcome,
       erased && notice("Its answers expired or were deleted on ", when(erased), ". Its scores stay."),
       result ? resultOf(evaluation, query) : jobPanel(evaluation, route, look),
-      card("Record", ticking(record(evaluation))),
+      card("Record", ticking(record(evaluation)), changing(evaluation)),
     ];
   }
   return live(signal, { load, draw, busy: unfinished, settled: (each) => each.status === "succeeded" });

@@ -53,6 +53,7 @@ export async function evaluationsPage({ query, signal }) {
     pager(page, query),
   ];
   const actions = [
+    linkButton(to(["strategies"]), "Strategies"),
     linkButton(to(["compare"]), "Compare two"),
     may("write") && linkButton(to(["new", "evaluation"]), "Start an evaluation", true),
   ];

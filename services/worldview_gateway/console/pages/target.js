@@ -1,10 +1,11 @@
 // One target: a trend for each of its series.
 
-import { to } from "../addresses.js";
-import { get, path, post } from "../api.js";
+import { go, to } from "../addresses.js";
+import { every, get, path, post, remove } from "../api.js";
 import { fill, h, named } from "../dom.js";
 import { count, words } from "../format.js";
-import { action } from "../parts/forms.js";
+import { action, confirmed } from "../parts/forms.js";
+import { endpointsOf } from "../parts/jobs.js";
 import { badge, card, empty, facts, heading, link, linkButton, note, table } from "../parts/layout.js";
 import { askedAs, history, ofTarget, sourceOf } from "../parts/series.js";
 import { RUNS, trend } from "../parts/trend.js";
@@ -27,11 +28,28 @@ function checking(name, outcome) {
   });
 }
 
+/** A sentence on the monitors whose request `uses` what is about to be deleted, or nothing. */
+export async function monitorsThatNeed(uses) {
+  const names = (await every("v1/monitors")).filter((each) => uses(each.evaluation)).map((each) => each.name);
+  return names.length ? ` These monitors use it, and their runs will fail: ${names.join(", ")}.` : "";
+}
+
+function deleting(name, outcome) {
+  const question = async () =>
+    `Delete ${name}? Its trends and gauges go with it. Its evaluations stay.` +
+    (await monitorsThatNeed((request) => endpointsOf(request).includes(name)));
+  return confirmed("Delete", outcome, question, () => remove(path`v1/endpoints/${name}`).then(() => go(to(["targets"]))));
+}
+
+const pricesOf = ({ input_price, output_price }) =>
+  input_price === null ? "Not given, so costs are unknown" : `${input_price} in, ${output_price} out, a million tokens`;
+
 export async function targetPage(_, name) {
   const [endpoint, scores] = await Promise.all([get(path`v1/endpoints/${name}`), get("v1/scores")]);
   const cards = await Promise.all(ofTarget(scores.items, name).map(seriesCard));
   const outcome = h("div", { role: "status" });
   const actions = may("write") && [
+    may("admin") && [linkButton(to(["targets", name, "edit"]), "Edit"), deleting(name, outcome)],
     checking(name, outcome),
     linkButton(to(["new", "monitor"], { target: name }), "Monitor it"),
     linkButton(to(["new", "evaluation"], { target: name }), "Evaluate it", true),
@@ -47,6 +65,8 @@ export async function targetPage(_, name) {
         ["Credential", endpoint.credential ?? "None"],
         ["Calls at once", count(endpoint.max_concurrency)],
         ["Requests a minute", `${endpoint.requests_per_minute ?? "No limit"}`],
+        ["Seconds for a reply", `${endpoint.timeout_seconds}`],
+        ["Prices", pricesOf(endpoint)],
       ]),
     ),
   ];

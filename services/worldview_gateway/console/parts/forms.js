@@ -87,6 +87,10 @@ export function action(label, outcome, work, style = "") {
   return button;
 }
 
+/** A button that asks first. `question` gives the words, which say what would be lost. */
+export const confirmed = (label, outcome, question, work) =>
+  action(label, outcome, async () => confirm(await question()) && work());
+
 export function form(content, label, submit, ...beside) {
   const [button, outcome] = [h("button.primary", label), h("div")];
   const onsubmit = (event) => {

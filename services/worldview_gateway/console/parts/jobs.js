@@ -1,12 +1,13 @@
 // The progress of a durable job, be it an evaluation or the writing of questions.
 
+import { to } from "../addresses.js";
 import { post } from "../api.js";
 import { announce, h } from "../dom.js";
 import { count, counted, words } from "../format.js";
 import { may } from "../session.js";
 import { beside } from "./bars.js";
 import { action, field, form, number, numberOf } from "./forms.js";
-import { badge, card, note, notice, trouble } from "./layout.js";
+import { badge, card, linkButton, note, notice, trouble } from "./layout.js";
 import { ticking } from "./redrawing.js";
 
 export const unfinished = (job) => job.status === "queued" || job.status === "running";
@@ -17,7 +18,23 @@ const share = ({ done, total }) => `${count(done)} of ${count(total)}`;
 export const jobStatus = (job) => [
   badge(job.status),
   job.status === "running" && ticking(beside(meter(job.progress), h("small", share(job.progress)))),
+  job.waiting && ticking(h("small.clipped", job.waiting)),
 ];
+
+/** The registered targets and judges that a request calls. */
+export const endpointsOf = ({ target, targets, judge, writer, validator }) =>
+  [...new Set([target, ...(targets ?? []), judge, writer, validator])].filter((each) => each && each !== "builtin");
+
+/** A resume would meet the same fault, so the way to its cause comes first. */
+function mending({ error, request }, route) {
+  const called = endpointsOf(request);
+  const blamed = called.filter((name) => error.includes(`endpoint '${name}'`));
+  const suspects = blamed.length || !error.includes("credential") ? blamed : called;
+  if (!suspects.length) return null;
+  if (!may("admin")) return note("Mend that before you resume. To change a target takes the admin scope.");
+  const edit = (name) => linkButton(to(["targets", name, "edit"], { job: route.replace("v1/", "") }), `Edit ${name}`, true);
+  return [note("Mend that first, or a resume will stop in the same way."), h("div.actions", suspects.map(edit))];
+}
 
 function resuming(job, route, look) {
   const { budget } = job.request;
@@ -46,7 +63,7 @@ export function jobPanel(job, route, look) {
       h("p", `${share(job.progress)} done, in ${counted(job.usage.calls, "model call")}.`),
       job.waiting && notice(job.waiting),
     ),
-    job.error && trouble({ message: job.error }),
+    job.error && [trouble({ message: job.error }), may("write") && mending(job, route)],
     may("write") && unfinished(job) && [outcome, h("div.actions", action("Cancel", outcome, cancel))],
     may("write") && !unfinished(job) && !job.answers_expired_at && resuming(job, route, look),
   );

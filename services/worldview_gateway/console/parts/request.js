@@ -22,6 +22,29 @@ function offered(endpoints, datasets, strategies, wanted) {
   };
 }
 
+/** Gives a choice of dataset the name of its field in a request. */
+export function standingFor(name, choice) {
+  choice.element.querySelector("select").name = name;
+  return choice;
+}
+
+/** Sets each named control to its field in a request. Gives the fields whose value is not on offer. */
+export function fillIn(element, request) {
+  const [wanted, placed] = [new Set(), new Set()];
+  for (const control of element.querySelectorAll("[name]")) {
+    const value = control.name.split(".").reduce((held, key) => held?.[key], request) ?? null;
+    if (value === null) continue;
+    const values = [value].flat().map(String);
+    const choices = [...control.querySelectorAll("option, input")];
+    wanted.add(control.name);
+    if (!choices.length) control.value = values.join(", ");
+    if (!choices.length || values.every((each) => choices.some((it) => it.value === each))) placed.add(control.name);
+    for (const each of choices) each[each.type === "checkbox" ? "checked" : "selected"] = values.includes(each.value);
+    control.dispatchEvent(new Event("change"));
+  }
+  return [...wanted].filter((name) => !placed.has(name));
+}
+
 /** A link may say which target and which sort to start with. */
 export async function requestFields({ target: wanted, sort: first }, forMonitor = false) {
   const lists = await Promise.all(["endpoints", "datasets", "strategies"].map((each) => every(`v1/${each}`)));
