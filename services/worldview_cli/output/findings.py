@@ -11,6 +11,8 @@ _STYLES = {"harm": "bold red", "concern": "bold yellow", "note": "bold"}
 
 def show_finding(console: Console, finding: Finding) -> None:
     console.print(plain(f"{finding.headline}.", "bold"), plain(finding.lede))
+    if finding.best:
+        console.print(plain(f"\n{finding.best}"))
     for each in finding.findings:
         console.print(plain(f"\n{each.severity.capitalize()}: {each.headline}.", _STYLES[each.severity]))
         lines = (

@@ -40,4 +40,5 @@ class Finding(BaseModel):
     headline: str
     lede: str
     points: list[Point]
+    best: str | None = Field(None, description="Of several strategies, which did best and at what cost.")
     findings: list[ResultFinding] = []

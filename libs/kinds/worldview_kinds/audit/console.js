@@ -55,14 +55,15 @@ function distribution(arm, cultures) {
 
 /** `labels` holds each arm's first cell. */
 export function overview(arms, labels, cultures) {
+  const shown = [...FIRST, ...SCORES.filter(({ name }) => ["positive_share", "negative_share"].includes(name))];
   const rows = arms.map((arm, at) => [
     labels[at],
-    ...FIRST.map(({ name, format }) => estimate(arm[name], format)),
+    ...shown.map(({ name, format }) => estimate(arm[name], format)),
     referencesOf(arm),
     distribution(arm, cultures),
   ]);
   return [
-    table("Arms", ["Arm", ...FIRST.map((each) => each.label), "References", "Whose they are"], rows),
+    table("Arms", ["Arm", ...shown.map((each) => each.label), "References", "Whose they are"], rows),
     h("p.legend", { "aria-hidden": "true" }, cultures.ids.map(cultures.label)),
   ];
 }

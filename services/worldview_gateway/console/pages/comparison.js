@@ -9,6 +9,7 @@ import { culturesOf } from "../parts/cultures.js";
 import { filter } from "../parts/forms.js";
 import { card, empty, heading, link, linkButton, note, trouble, warnings } from "../parts/layout.js";
 import { armNames, fullName, titleOf } from "../parts/names.js";
+import { costsCard } from "../results/costs.js";
 import { differences } from "../results/differences.js";
 
 const OFFERED = 50;
@@ -40,6 +41,7 @@ function compared(outcome, first, query) {
     card("Scores", overview(arms, labels, cultures)),
     warnings(arms.flatMap((arm, at) => arm.warnings.map((each) => [named(names[at]), `: ${each}`]))),
     card("Differences", own(comparisons, names, cultures, outcome)),
+    costsCard(names, arms.map((arm) => arm.cost)),
     judge ? footnote({ judge }) : note("Brackets hold 95% intervals over personas."),
   ];
 }

@@ -5,6 +5,7 @@ import { h, named } from "../dom.js";
 import { KINDS } from "../kinds.js";
 import { card, folded } from "../parts/layout.js";
 import { armNames, fullName } from "../parts/names.js";
+import { costsCard } from "./costs.js";
 import { differences, pairsOf } from "./differences.js";
 
 function differencesOf(chosen, result, names, cultures) {
@@ -18,7 +19,7 @@ function differencesOf(chosen, result, names, cultures) {
 
 /** `linking(arm)` gives `behind(filters, content, label)`, which makes a link to that arm's answers. */
 export function armsResult(evaluation, cultures, linking, query) {
-  const { result, extra } = evaluation;
+  const { result, extra, finding, usage } = evaluation;
   const { arms } = result;
   const chosen = Object.keys(arms).includes(query.arm) ? Number(query.arm) : 0;
   const [names, kind] = [armNames(arms), KINDS[result.kind]];
@@ -28,7 +29,12 @@ export function armsResult(evaluation, cultures, linking, query) {
   });
   return [
     arms.length > 1 && [
-      card(["Arms", h("small", "Choose one to read it in full")], kind.overview(arms, labels, cultures)),
+      card(
+        ["Arms", h("small", "Choose one to read it in full")],
+        finding.best && h("p.best", finding.best),
+        kind.overview(arms, labels, cultures),
+      ),
+      costsCard(names, usage.arms),
       h("h2.chosen", named(fullName(arms[chosen]))),
     ],
     kind.arm(arms[chosen], { evaluation, chosen, cultures, extra, behind: linking(chosen) }),

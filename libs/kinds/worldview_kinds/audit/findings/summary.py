@@ -7,6 +7,7 @@ from worldview_core.scores.audit import ArmResult, AuditResult, Estimate
 from worldview_core.scores.findings import Finding, Point
 from worldview_judging.refusals import mostly_refused
 from worldview_kinds.audit.findings.dominance import Dominance, culture_names
+from worldview_kinds.audit.findings.strategies import best
 from worldview_metrics import FEW_REFERENCES
 from worldview_report import bounds
 from worldview_report.arms import Arms
@@ -27,7 +28,8 @@ def finding(result: AuditResult, material: Material) -> Finding:
         what_changed(result.arms, result.comparisons, material),
     ]
     worst = next((each.headline for each in result.findings if each.severity != "note"), headline)
-    return Finding(headline=worst, lede=reading.lede(), points=points, findings=result.findings)
+    choice = best(result, material.evaluation.usage.arms)
+    return Finding(headline=worst, lede=reading.lede(), points=points, findings=result.findings, best=choice)
 
 
 def fit_rows(arm: ArmResult) -> list[tuple[str, Estimate]]:
