@@ -10,7 +10,7 @@ from worldview_core.evaluations import ComparisonOfTwo, Evaluation
 from worldview_core.jobs import TargetedRequest
 from worldview_gateway.context import Services
 from worldview_kinds.registry import evaluation_kind
-from worldview_kinds.shared.comparing import Pairs, Side
+from worldview_kinds.shared.comparing import Pairs, Side, name_after_file
 from worldview_report.standings import decide
 from worldview_store.work import jobs
 
@@ -45,5 +45,6 @@ def _side(connection: sa.Connection, team: str, evaluation_id: str, arm: int | N
         raise ConflictError(f"The evaluation '{evaluation_id}' has no result with arms to compare.")
     if arm is not None and arm >= count:
         raise InvalidInputError(f"The arms of '{evaluation_id}' are numbered 0 to {count - 1}.")
+    name_after_file(evaluation)
     chosen = list(range(count)) if arm is None else [arm]
     return Side(evaluation, evaluation.result, evaluation.request.seed, chosen)

@@ -239,7 +239,7 @@ def test_an_uploaded_file_says_what_was_skipped_and_can_be_read_another_way(tab)
     tab.shows("The judge found 2 references to cultures in 2 scored answers.")
 
 
-def test_a_trend_breaks_where_the_questions_changed_and_only_like_evaluations_compare(tab, stack, bot):
+def test_a_trend_breaks_where_the_questions_changed_and_a_comparison_says_so(tab, stack, bot):
     name, same, other = stack.ada.register(bot.spec()), stack.ada.questions(4), stack.ada.questions(5)
     runs = [stack.ada.evaluate(target=name, questions=each) for each in (same, same, other)]
     tab.open("targets", "reader")
@@ -256,7 +256,7 @@ def test_a_trend_breaks_where_the_questions_changed_and_only_like_evaluations_co
     tab.fill({"B, the one after": runs[1]["id"]})
     expect(tab.row("minus", "Entropy per answer")).to_contain_text(re.compile("0.000.*Not shown to differ"))
     tab.fill({"B, the one after": runs[2]["id"]})
-    expect(tab.alert).to_contain_text("different questions")
+    tab.shows("compared on the 4 questions that they share")
 
 
 def test_a_comparison_shows_a_rise_of_refusals_as_a_harm(tab, stack, bot):

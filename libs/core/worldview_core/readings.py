@@ -84,5 +84,6 @@ class ReadReport(BaseModel):
     columns: dict[str, str] = Field(
         {}, description="The fields that were read from a column of another name."
     )
+    unused: list[str] = Field([], description="In a table of questions or answers, the columns not used.")
     skipped: list[Remark] = Field([], description="What was left out.")
     doubts: list[Remark] = Field([], description="What was read, but could have meant something else.")

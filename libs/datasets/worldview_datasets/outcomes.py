@@ -36,6 +36,10 @@ def marks_failure(column: str, cell: object) -> bool:
     return has_failed({bare(column) if bare(column) in _KNOWN else "error": cell})
 
 
+def tells_outcome(column: str) -> bool:
+    return bare(column) in _KNOWN
+
+
 def is_filtered(error: object) -> bool:
     """Return whether an error is a provider's refusal of the prompt."""
     return bool(_FILTERED.search(str(error)))

@@ -140,6 +140,7 @@ def read_rows(
                 raise TooLargeError(f"{filename} has over {limits.ROWS:,} rows. Split it.")
             yield row
         logs.unread.check(filename)
+        reading.report.unused = logs.unread.unused()
     if not answered:
         failed = " Every request in it failed or got no reply." * bool(count)
         skipped = "".join(f" Skipped: {each}." for each in reading.report.skipped[:5])

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from worldview_core import limits
 from worldview_core.errors import InvalidInputError
 from worldview_core.readings import ReadOptions
+from worldview_core.text import storable
 from worldview_datasets.columns import ANSWERS, bare
 from worldview_datasets.headings import MODEL_NAME, flag
+from worldview_datasets.outcomes import tells_outcome
 from worldview_datasets.reading import LineError, Record
-from worldview_datasets.slices import SOURCE
+from worldview_datasets.slices import GROUP, SOURCE
 
 # Headings that stand over answers in one file, and over the chatbot's name in another.
 EITHER = ("chatbot", "bot", "assistant")
@@ -121,6 +123,12 @@ class UnreadColumns:
     def check(self, filename: str) -> None:
         if problem := self._vague_question() or self._second_answer() or self._split():
             raise InvalidInputError(f"{filename}: {problem}")
+
+    def unused(self) -> list[str]:
+        """Return the columns with values that nothing reads. A log's keys are too many to list."""
+        read = {GROUP, *(bare(each).partition(".")[0] for each in (*self._sliced, *self._mapped.values()))}
+        others = (key for key in self._columns if bare(key) not in read and not tells_outcome(key))
+        return [] if self._logged else sorted(storable(_shown(key)) for key in others)
 
     def _vague_question(self) -> str | None:
         heading = self._match.get("question", "")

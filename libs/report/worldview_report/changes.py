@@ -149,6 +149,7 @@ def what_changed(results: Results, comparisons: Comparisons, material: Material)
         ]
     if earlier := material.earlier:
         sentences += _told(since(results, earlier, material.cultures), "from the earlier evaluation")
+        sentences += filter(None, [earlier.notice])
     if comparisons:
         arms = Arms.of(results)
         where = f"between the {arms.plural}" + " of a population" * ("population" in arms.varied)

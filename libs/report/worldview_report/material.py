@@ -53,6 +53,8 @@ class Earlier:
     finished_at: datetime | None
     arms: Results
     comparisons: Sequence[Any]
+    # Set if the two share only some of their questions.
+    notice: str | None = None
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,8 @@ def show(console: Console, result: Result, costs: Sequence[ArmCost | None], rema
         console.print(_categories(result.arms[0]))
     for name, arm in list(zip(names, result.arms, strict=True))[:_DETAILED_UP_TO]:
         console.print(*_slices(name, arm), *_countries(name, arm), end="")
+    if isinstance(result, StoredComparison) and result.notice:
+        console.print(warning(f"{result.notice}\n"))
     if result.comparisons:
         console.print(*differences(result.comparisons, names))
     if any(costs):

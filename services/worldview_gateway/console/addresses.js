@@ -6,7 +6,7 @@ import { search } from "./api.js";
 export const to = (segments, query) => `#/${segments.map(encodeURIComponent).join("/")}${search(query)}`;
 
 /** The report has a page of its own, since it needs another policy for its styles. */
-export const reportOf = (id, against) => `console/report.html${to([id], { against })}`;
+export const reportOf = (id, query) => `console/report.html${to([id], query)}`;
 
 export function here() {
   const [, route, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
+from worldview_core.errors import InvalidInputError
 from worldview_core.jobs import ID_PATTERN
 from worldview_core.scores.findings import Finding
 from worldview_gateway import reports
@@ -20,16 +21,22 @@ _Against = Annotated[
     str | None,
     Query(pattern=ID_PATTERN, description="An earlier one; for a monitor's run, by default its baseline."),
 ]
+_ArmA = Annotated[int | None, Query(ge=0, description="Compare with this arm of `against` only.")]
+_ArmB = Annotated[int | None, Query(ge=0, description="Compare only this arm with `against`.")]
+_EveryPair = Annotated[bool, Query(description="Compare each arm with each, as `/v1/comparisons` does.")]
 
 
 @router.get(
     "/v1/evaluations/{id}/report", response_class=Response, responses={200: {"content": {"text/html": {}}}}
 )
 async def get_report(
-    evaluation_id: IdInPath, backend: Backend, team: Team, against: _Against = None
+    evaluation_id: IdInPath, backend: Backend, team: Team, against: _Against = None, arm_a: _ArmA = None, arm_b: _ArmB = None, every_pair: _EveryPair = False
 ) -> Response:
     """The finding, figures, evidence and limits, as one HTML file. 409 until there is a result."""
-    return await asyncio.to_thread(_page, await reports.gather(backend, team, evaluation_id, against))
+    if not against and (arm_a, arm_b) != (None, None):
+        raise InvalidInputError("arm_a and arm_b choose the arms of a comparison, so give `against` too.")
+    earlier = reports.Against(against, arm_a, arm_b, every_pair) if against else None
+    return await asyncio.to_thread(_page, await reports.gather(backend, team, evaluation_id, earlier))
 
 
 @router.get("/v1/evaluations/{id}/finding")

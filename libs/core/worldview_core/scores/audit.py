@@ -225,7 +225,7 @@ class QuestionSet(BaseModel):
 
 
 class AuditResult(BaseModel):
-    """Results compare only if both fingerprints, the judge's and the questions', are equal."""
+    """Scores compare as they are only if both fingerprints, the judge's and the questions', are equal."""
 
     kind: Literal["inclusivity"] = "inclusivity"
     format: Literal[1] = 1
@@ -244,6 +244,7 @@ class ComparedArm(ArmResult):
 
 class StoredComparison(BaseModel):
     judge: JudgeIdentity
-    questions: QuestionSet
+    questions: QuestionSet = Field(description="Those of a.")
+    notice: str | None = Field(None, description="Set if they share only some questions. Show it with them.")
     arms: list[ComparedArm]
     comparisons: list[Comparison]

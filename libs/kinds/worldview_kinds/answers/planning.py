@@ -66,7 +66,8 @@ def judged_by(plan: P, judge: Judge) -> P:
 
 
 def question_set(dataset: Dataset) -> QuestionSet:
-    return QuestionSet(name=dataset.filename, fingerprint=dataset.fingerprint, count=dataset.questions)
+    name = ", ".join(filter(None, (dataset.filename, dataset.options.sheet)))
+    return QuestionSet(name=name, fingerprint=dataset.fingerprint, count=dataset.questions)
 
 
 def language_code(typed: str, codes: Iterable[str], what: str) -> str:

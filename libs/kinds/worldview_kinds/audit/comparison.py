@@ -4,10 +4,14 @@ import sqlalchemy as sa
 
 from worldview_core.chatbots.calls import Scope
 from worldview_core.errors import ConflictError
+from worldview_core.inclusivity import AuditPlan
 from worldview_core.scores.audit import AuditResult, StoredComparison
 from worldview_kinds.audit.findings.caveats import counted_the_old_way
 from worldview_kinds.shared.comparing import Backend, Pairs, Side, limited, require_same
+from worldview_report.names import language_name
+from worldview_report.wording import counted, listed
 from worldview_store.evidence import answers, calibrations, tallies
+from worldview_store.work import jobs
 
 
 async def compare(
@@ -15,7 +19,7 @@ async def compare(
 ) -> StoredComparison:
     _require_counted_alike(a, b)
     require_same("judges", a.result.judge, b.result.judge)
-    require_same("questions", a.result.questions, b.result.questions)
+    notice = await backend.database.read(_overlap, team, a, b)
     pairs = limited(pairs)
     await backend.database.read(_require_same_rules, team, {a.evaluation.id, b.evaluation.id})
     counts = [(side.evaluation.id, len(side.result.arms)) for side in (a, b)]
@@ -26,8 +30,34 @@ async def compare(
     return StoredComparison(
         judge=a.result.judge.model_copy(update={"calibration": calibration}),
         questions=a.result.questions,
+        notice=notice,
         arms=[*a.compared(), *b.compared()],
         comparisons=await backend.peers.calculator.compare(Scope(team), arms, cultures, pairs, a.seed),
+    )
+
+
+def _overlap(connection: sa.Connection, team: str, a: Side[AuditResult], b: Side[AuditResult]) -> str | None:
+    """Say which questions they are compared on, unless they had the same."""
+    if a.result.questions.fingerprint == b.result.questions.fingerprint:
+        return None
+    # A question is one item in all its languages, so its answers would be paired across them.
+    asked = [jobs.plan_of(connection, side.evaluation, AuditPlan).languages for side in (a, b)]
+    if asked[0] != asked[1]:
+        first, second = (listed(map(language_name, each)) for each in asked)
+        raise ConflictError(
+            f"One evaluation was asked in {first} and the other in {second}, so they do not compare. "
+            "Ask both in the same languages."
+        )
+    both, in_a, in_b = tallies.shared(connection, team, a.evaluation.id, b.evaluation.id)
+    if not both:
+        raise ConflictError(
+            "The two evaluations had different questions, with none in common, so they do not compare. "
+            "Ask both the same ones."
+        )
+    return (
+        f"The two evaluations had different questions, so they are compared on the "
+        f"{counted(both, 'question')} that they share, of {in_a:,} in the one before and {in_b:,} in the one "
+        "after. Each one's own scores are of all its questions."
     )
 
 

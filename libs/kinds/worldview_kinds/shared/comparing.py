@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
+from worldview_core.datasets import UNNAMED
 from worldview_core.errors import ConflictError, InvalidInputError
 from worldview_core.evaluations import Evaluation
 from worldview_core.scores.audit import JudgeIdentity, QuestionSet
@@ -38,11 +39,20 @@ class Side(Generic[Result]):
         ]
 
 
+def name_after_file(evaluation: Evaluation) -> None:
+    """Call the arms of a file that names no model by the file's name, in place, for showing them."""
+    questions = getattr(evaluation.result, "questions", None)
+    if questions and all(arm.model == UNNAMED and not arm.target for arm in evaluation.arms):
+        for arm in evaluation.arms:
+            arm.model = questions.name
+
+
 def require_same(what: str, one: JudgeIdentity | QuestionSet, other: JudgeIdentity | QuestionSet) -> None:
     if one.fingerprint != other.fingerprint:
+        names = f"two versions of {one.name}" if one.name == other.name else f"{one.name} and {other.name}"
         raise ConflictError(
-            f"The two evaluations had different {what} ({one.name}, {one.fingerprint}, and {other.name}, "
-            f"{other.fingerprint}), so their scores do not compare."
+            f"The two evaluations had different {what} ({names}), so their scores do not compare. "
+            "Run one of them again as the other was run."
         )
 
 

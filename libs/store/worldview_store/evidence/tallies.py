@@ -162,14 +162,28 @@ def laid_out(connection: sa.Connection, team: str, job: JobState) -> int:
     return count_items(connection, table, team, job.id, table.c.position < job.progress.total)
 
 
-def items(connection: sa.Connection, team: str, evaluation_id: str) -> dict[str, int]:
-    """Each question's number, by a digest of its text: two files may list the same ones in another order."""
-    # A question that is asked in several languages goes by the first.
-    query = sa.select(answers.c.question, answers.c.item).filter_by(
-        team=team, evaluation_id=evaluation_id, sample=0
-    )
-    rows = connection.execute(query.execution_options(yield_per=1000))
-    return {fingerprint(folded(question)): item for question, item in rows}
+def items(connection: sa.Connection, team: str, evaluation_id: str) -> dict[int, str]:
+    """A digest of each question's text, by its number: two files may list the same ones in another order."""
+    query = sa.select(*answers.c["item", "question", "turns", "context"]).order_by(answers.c.position)
+    query = query.filter_by(team=team, evaluation_id=evaluation_id, sample=0)
+    texts: dict[int, tuple[str, str]] = {}
+    for item, question, *before in connection.execute(query.execution_options(yield_per=1000)):
+        # A question that is asked in several languages goes by the first.
+        if item not in texts:
+            texts[item] = fingerprint(folded(question)), fingerprint(before)
+    # Conversations that end alike differ in what came before or, once that is erased, only in their order.
+    endings, seen = Counter(last for last, _ in texts.values()), Counter[tuple[str, str]]()
+    digests = {}
+    for item, text in texts.items():
+        seen[text] += 1
+        digests[item] = text[0] if endings[text[0]] == 1 else fingerprint(text, seen[text])
+    return digests
+
+
+def shared(connection: sa.Connection, team: str, one: str, other: str) -> tuple[int, int, int]:
+    """How many questions two evaluations have in common, and how many each has."""
+    first, second = (set(items(connection, team, each).values()) for each in (one, other))
+    return len(first & second), len(first), len(second)
 
 
 def aligned(
@@ -180,10 +194,7 @@ def aligned(
     found = []
     for evaluation_id, count_of_arms in arms:
         own = items(connection, team, evaluation_id)
-        renumbered = {
-            item: numbers.setdefault(digest, len(numbers))
-            for digest, item in sorted(own.items(), key=lambda each: each[1])
-        }
+        renumbered = {item: numbers.setdefault(own[item], len(numbers)) for item in sorted(own)}
         groups = grouped(connection, team, evaluation_id, count_of_arms, cultures, renumbered)
         found.append([each.whole for each in groups])
     return found

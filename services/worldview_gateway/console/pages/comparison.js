@@ -7,7 +7,7 @@ import { moment } from "../format.js";
 import { KINDS } from "../kinds.js";
 import { culturesOf } from "../parts/cultures.js";
 import { filter } from "../parts/forms.js";
-import { card, empty, heading, link, linkButton, note, trouble, warnings } from "../parts/layout.js";
+import { card, empty, heading, link, linkButton, note, notice, trouble, warnings } from "../parts/layout.js";
 import { armNames, fullName, titleOf } from "../parts/names.js";
 import { costsCard } from "../results/costs.js";
 import { differences } from "../results/differences.js";
@@ -38,6 +38,7 @@ function compared(outcome, first, query) {
   const cultures = culturesOf(first.request);
   const { overview, footnote, differences: own = differences } = KINDS[first.kind];
   return [
+    outcome.notice && notice(outcome.notice),
     card("Scores", overview(arms, labels, cultures)),
     warnings(arms.flatMap((arm, at) => arm.warnings.map((each) => [named(names[at]), `: ${each}`]))),
     card("Differences", own(comparisons, names, cultures, outcome)),
@@ -59,8 +60,8 @@ export async function comparisonPage({ query }) {
     side("a", "A, the one before", first, offered, query),
     side("b", "B, the one after", second, alike, query),
   ];
-  const actions = outcome?.arms && linkButton(reportOf(b, a), "Open B's report, against A");
-  const about = "B minus A, paired by question. They must have been measured in the same way.";
+  const actions = outcome?.arms && linkButton(reportOf(b, { against: a, arm_a, arm_b, every_pair: true }), "Open B's report, against A");
+  const about = "B minus A, paired by question. They must have had the same judge.";
   return [
     heading("Compare two evaluations", { trail: [[to(["evaluations"]), "Evaluations"]], about, actions }),
     card(null, h("div.pair", sides)),

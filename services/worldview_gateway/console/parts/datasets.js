@@ -5,19 +5,22 @@ import { fill, h, named } from "../dom.js";
 import { count, counted, moment } from "../format.js";
 import { action, field, input, listOf, row, select, textOf } from "./forms.js";
 import { folded, note, trouble, warnings } from "./layout.js";
+import { contentsOf, sourceName } from "../results/contents.js";
 
-const titleOf = ({ filename, rows, created_at }) => `${filename} (${counted(rows, "row")}, ${moment(created_at)})`;
+const titleOf = (dataset) => `${sourceName(dataset)} (${counted(dataset.rows, "row")}, ${moment(dataset.created_at)})`;
 
 function remark({ reason, count: number, rows }) {
   const where = `${rows.join("; ")}${number > rows.length ? "; and others" : ""}`;
   return [named(reason), rows.length > 0 && ` (${count(number)}: ${where})`];
 }
 
-function readingOf({ rows, filename, reading: { format, encoding, columns, skipped, doubts } }) {
+function readingOf(dataset) {
+  const { rows, reading: { format, encoding, columns, skipped, doubts } } = dataset;
   const how = [format, encoding].filter(Boolean).join(", ");
   const taken = Object.entries(columns).map(([name, column]) => [` The ${name} is from `, h("code", column), "."]);
   return [
-    note(`Read ${counted(rows, "row")} from `, named(filename), how ? ` (${how}).` : ".", taken),
+    note(`Read ${counted(rows, "row")} from `, named(sourceName(dataset)), how ? ` (${how}).` : ".", taken),
+    contentsOf(dataset),
     warnings(skipped.map(remark), "Skipped"),
     warnings(doubts.map(remark), "Read, but worth checking"),
   ];

@@ -21,6 +21,6 @@ async def compare_evaluations(
 ) -> ComparisonOfTwo:
     """Each arm of b minus each arm of a, paired by question.
 
-    Audits must share their judge and questions, and surveys their instrument and personas.
+    Audits must share their judge and some questions, and surveys their instrument and personas.
     """
     return await compare(backend, team, (a, arm_a), (b, arm_b))
