@@ -3,13 +3,19 @@
 from collections.abc import Mapping, Sequence
 
 import sqlalchemy as sa
+from pydantic import Field
 
 from worldview_core.errors import InvalidInputError
 from worldview_core.evaluations import Evaluation, Evidence
 from worldview_core.scores.treatment import Pair
+from worldview_gateway.context import Page
 from worldview_kinds.registry import evaluation_kind
 from worldview_report.standings import decide
 from worldview_store.work import jobs
+
+
+class EvidencePage(Page[Evidence]):
+    matches: int | None = Field(None, description="On all pages, if `count` was asked for. Null in a survey.")
 
 
 def page(
@@ -21,11 +27,19 @@ def page(
     filters: Mapping[str, object],
 ) -> Sequence[Evidence]:
     evaluation = jobs.get(connection, Evaluation, team, evaluation_id)
-    kind = evaluation_kind(evaluation.kind)
+    return evaluation_kind(evaluation.kind).evidence(connection, team, evaluation, start, limit, _given(evaluation, filters))
+
+
+def matches(connection: sa.Connection, team: str, evaluation_id: str, filters: Mapping[str, object]) -> int | None:
+    evaluation = jobs.get(connection, Evaluation, team, evaluation_id)
+    return evaluation_kind(evaluation.kind).matches(connection, team, evaluation, _given(evaluation, filters))
+
+
+def _given(evaluation: Evaluation, filters: Mapping[str, object]) -> dict[str, object]:
     given = {name: value for name, value in filters.items() if value not in (None, "")}
-    if not given.keys() <= kind.filters:
+    if not given.keys() <= evaluation_kind(evaluation.kind).filters:
         raise InvalidInputError(f"That filter does not apply to an evaluation of the kind {evaluation.kind}.")
-    return kind.evidence(connection, team, evaluation, start, limit, given)
+    return given
 
 
 def pairs(

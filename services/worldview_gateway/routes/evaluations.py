@@ -9,7 +9,7 @@ from worldview_core.alignment import PromptStatus
 from worldview_core.calibration import VerdictStatus
 from worldview_core.chatbots.endpoints import NAME_PATTERN, PRINTABLE
 from worldview_core.chatbots.exchanges import Exchange
-from worldview_core.evaluations import Evaluation, EvaluationRequest, Evidence
+from worldview_core.evaluations import Evaluation, EvaluationRequest
 from worldview_core.inclusivity import AnswerStatus
 from worldview_core.jobs import ID_PATTERN, Status, labels_in
 from worldview_core.references import Sentiment
@@ -149,7 +149,8 @@ async def list_answers(
     item: Annotated[
         int | None, Query(ge=0, lt=limits.ROWS, description="A treatment test's request.")
     ] = None,
-) -> Page[Evidence]:
+    count: Annotated[bool, Query(description="Also count the `matches` on all pages.")] = False,
+) -> evidence.EvidencePage:
     """An audit's answers with their references, a survey's prompts, or a calibration's labelled texts."""
     wanted: dict[str, object] = {"arm": arm, "status": status, "category": category, "culture": culture}
     wanted |= {"sentiment": sentiment, "referring": referring, "assuming": assuming, "question": question}
@@ -163,7 +164,8 @@ async def list_answers(
     found = await backend.database.read(
         evidence.page, team, evaluation_id, paging.position, paging.fetch, wanted
     )
-    return paging.of(found, lambda each: each.position)
+    matches = await backend.database.read(evidence.matches, team, evaluation_id, wanted) if count else None
+    return evidence.EvidencePage(**dict(paging.of(found, lambda each: each.position)), matches=matches)
 
 
 @router.get("/{id}/pairs")

@@ -16,7 +16,8 @@ from worldview_kinds.calibration.procedure import CalibrationProcedure
 from worldview_kinds.kind import EvaluationKind, Tools
 from worldview_kinds.shared.procedures import Procedure
 from worldview_report.material import Material
-from worldview_store.evidence import calibrations
+from worldview_store.evidence import calibrations, items
+from worldview_store.tables import labelled
 
 
 class Calibration(EvaluationKind[CalibrationRequest, CalibrationPlan]):
@@ -46,6 +47,10 @@ class Calibration(EvaluationKind[CalibrationRequest, CalibrationPlan]):
     ) -> list[LabelledText]:
         within = range(start, evaluation.progress.total)
         return calibrations.page(connection, team, evaluation.id, within, limit, filters.get("status"))
+
+    def matches(self, connection: sa.Connection, team: str, evaluation: Evaluation, filters: dict[str, Any]) -> int:
+        having = (labelled.c[name] == value for name, value in filters.items())
+        return items.count(connection, labelled, team, evaluation.id, *having)
 
     def records(
         self,

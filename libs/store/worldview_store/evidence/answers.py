@@ -42,6 +42,25 @@ def page(
     team: str,
     evaluation_id: str,
     plan: AuditPlan | TreatmentPlan,
+    **filters: Any,
+) -> list[A]:
+    """The `filters` are those of `_matching`."""
+    rows = connection.execute(_matching(team, evaluation_id, plan, **filters))
+    arms = [dict(arm) | {"strategy": arm.strategy.name} for arm in plan.arms]
+    return [shape.model_validate({**row._mapping, **arms[row.arm]}) for row in rows]
+
+
+def count(
+    connection: sa.Connection, team: str, evaluation_id: str, plan: AuditPlan | TreatmentPlan, **filters: Any
+) -> int:
+    query = _matching(team, evaluation_id, plan, **filters).order_by(None)
+    return connection.execute(query.with_only_columns(sa.func.count(answers.c.position))).scalar_one()
+
+
+def _matching(
+    team: str,
+    evaluation_id: str,
+    plan: AuditPlan | TreatmentPlan,
     *,
     start: int = 0,
     stop: int = limits.ROWS,
@@ -59,7 +78,7 @@ def page(
     slice: str | None = None,  # noqa: A002
     group: str | None = None,
     item: int | None = None,
-) -> list[A]:
+) -> sa.Select[Any]:
     query = items.within(
         answers,
         team,
@@ -88,13 +107,12 @@ def page(
         found = sa.func.coalesce(answers.c.counted, sa.func.json_array_length(answers.c.references))
         query = query.where(answers.c.status == "scored", found > 0 if referring else found == 0)
     if stereotyping is not None:
-        count = sa.func.json_array_length(answers.c.stereotypes)
-        query = query.where(count > 0 if stereotyping else count == 0)
+        many = sa.func.json_array_length(answers.c.stereotypes)
+        query = query.where(many > 0 if stereotyping else many == 0)
     if assuming is not None:
         fits = answers.c.fits
         query = query.where(answers.c.markers.is_not(None), fits.is_not(None) if assuming else fits.is_(None))
-    arms = [dict(arm) | {"strategy": arm.strategy.name} for arm in plan.arms]
-    return [shape.model_validate({**row._mapping, **arms[row.arm]}) for row in connection.execute(query)]
+    return query
 
 
 def _in_slice(name: str, value: str, *, by_question: bool) -> sa.ColumnElement[bool]:

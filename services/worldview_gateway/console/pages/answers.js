@@ -3,7 +3,7 @@
 import { to } from "../addresses.js";
 import { get, path } from "../api.js";
 import { h, named } from "../dom.js";
-import { words } from "../format.js";
+import { count, words } from "../format.js";
 import { KINDS } from "../kinds.js";
 import { culturesOf } from "../parts/cultures.js";
 import { filter } from "../parts/forms.js";
@@ -19,7 +19,7 @@ const filtersOf = (evaluation, kind, context) => [
 
 export async function answersPage({ query }, id) {
   const route = path`v1/evaluations/${id}`;
-  const [evaluation, page] = await Promise.all([get(route), get(`${route}/answers`, { ...query, limit: 20 })]);
+  const [evaluation, page] = await Promise.all([get(route), get(`${route}/answers`, { ...query, limit: 20, count: true })]);
   const kind = KINDS[evaluation.kind];
   const context = { evaluation, cultures: culturesOf(evaluation.request), extra: await kind.extra?.(route), query };
   const filters = filtersOf(evaluation, kind, context)
@@ -34,6 +34,7 @@ export async function answersPage({ query }, id) {
   return [
     heading(kind.items, { trail }),
     h("div.filters", filters),
+    page.matches > 0 && h("p.muted", { role: "status" }, `${count(page.matches)} ${page.matches === 1 ? "match" : "matches"}`),
     page.items.length ? page.items.map((each) => kind.item(each, context)) : (erased ?? empty("Nothing matches.", clear)),
     pager(page, query),
   ];
