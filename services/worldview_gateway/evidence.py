@@ -27,10 +27,14 @@ def page(
     filters: Mapping[str, object],
 ) -> Sequence[Evidence]:
     evaluation = jobs.get(connection, Evaluation, team, evaluation_id)
-    return evaluation_kind(evaluation.kind).evidence(connection, team, evaluation, start, limit, _given(evaluation, filters))
+    return evaluation_kind(evaluation.kind).evidence(
+        connection, team, evaluation, start, limit, _given(evaluation, filters)
+    )
 
 
-def matches(connection: sa.Connection, team: str, evaluation_id: str, filters: Mapping[str, object]) -> int | None:
+def matches(
+    connection: sa.Connection, team: str, evaluation_id: str, filters: Mapping[str, object]
+) -> int | None:
     evaluation = jobs.get(connection, Evaluation, team, evaluation_id)
     return evaluation_kind(evaluation.kind).matches(connection, team, evaluation, _given(evaluation, filters))
 

@@ -19,7 +19,7 @@ from worldview_store.work import jobs
 
 @dataclass(frozen=True)
 class Against:
-    """An earlier evaluation. With no arm chosen, and not `every_pair`, each arm meets the one most like it."""
+    """An earlier evaluation. Unless the arms are chosen, each is compared with the one most like it."""
 
     evaluation_id: str
     its_arm: int | None = None
@@ -40,7 +40,9 @@ async def gather(
         if baseline and evaluation.id not in baseline:
             # It may have been deleted since, and nobody asked for it.
             with suppress(NotFoundError, ConflictError):
-                return replace(material, earlier=await _earlier(backend, team, evaluation, Against(max(baseline))))
+                return replace(
+                    material, earlier=await _earlier(backend, team, evaluation, Against(max(baseline)))
+                )
     return material
 
 

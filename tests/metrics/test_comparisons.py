@@ -68,16 +68,18 @@ def test_five_changes_in_one_direction_get_the_sign_tests_p_value():
 
 
 def test_a_change_that_only_the_permutation_test_finds_gets_the_intervals_p_value():
-    rate = by_metric(arm([[0]] * 6 + [[1]] * 4), arm([[1]] * 10))["reference_rate"]
-    assert rate.permutation_p_value < 0.05
-    assert (rate.p_value < 0.05) == (rate.difference.low > 0)
-    assert rate.p_value > rate.permutation_p_value
+    rise = by_metric(arm([[3, 0, 0]] * 8), arm([[2, 1, 0]] * 8))["entropy_rarefied"]
+    assert rise.difference.low < 0 < rise.difference.high
+    assert rise.permutation_p_value < 0.01 < 0.05 < rise.p_value
 
 
 def test_an_interval_leaves_out_0_exactly_when_the_corrected_p_value_is_under_5_percent():
     generator, seen = np.random.default_rng(0), set()
     for _ in range(4):
-        arms = [Answers(arm(generator.poisson([1, mean, mean], (16, 3))), np.arange(0)) for mean in (0.1, 0.3, 0.9)]
+        arms = [
+            Answers(arm(generator.poisson([1, mean, mean], (16, 3))), np.arange(0))
+            for mean in (0.1, 0.3, 0.9)
+        ]
         for row in chain(*compare_pairs(arms, [(0, 1), (0, 2), (1, 2)])):
             seen.add((row.p_value < 0.05, not row.difference.low <= 0 <= row.difference.high))
     assert seen == {(True, True), (False, False)}

@@ -121,7 +121,9 @@ class EvaluationKind(Kind[R, P]):
     ) -> Sequence[Evidence]:
         """Return a page of its items, from the position `start`."""
 
-    def matches(self, connection: sa.Connection, team: str, evaluation: Evaluation, filters: dict[str, Any]) -> int | None:
+    def matches(
+        self, connection: sa.Connection, team: str, evaluation: Evaluation, filters: dict[str, Any]
+    ) -> int | None:
         """Return how many of its items pass these filters, or None if it does not count them."""
         return None
 

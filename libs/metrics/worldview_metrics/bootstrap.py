@@ -43,7 +43,9 @@ def chance_of_none(a: Draws | None, b: Draws | None) -> float:
     if a is None or b is None or a.value == b.value:
         return 1.0
     lower, higher = (a, b) if a.value < b.value else (b, a)
-    return min(2 * float(np.mean(higher.low <= lower.high)), 1.0)
+    gaps = np.sort(higher.low - lower.high)
+    # The inverse of `np.quantile`, so that the two agree at the very edge too.
+    return min(2 * float(np.interp(0, gaps, np.linspace(0, 1, len(gaps)))), 1.0)
 
 
 class Bootstrap:

@@ -28,7 +28,9 @@ class Difference:
     """That of the paired permutation test alone, which is never the larger."""
 
 
-def tested(metric: str, a: Draws | None, b: Draws | None, p_value: float | None, questions: int) -> Difference:
+def tested(
+    metric: str, a: Draws | None, b: Draws | None, p_value: float | None, questions: int
+) -> Difference:
     """Join the bootstrap of a difference with the `p_value` of its permutation test.
 
     Each method errs where the other does not, so a difference must pass both. The p-value is the larger of

@@ -41,7 +41,12 @@ _EXAMPLE = Problem(title="Not Found", status=404, detail="There is no endpoint n
 RESPONSES: dict[int | str, dict[str, Any]] = {
     "default": {
         "description": "A problem, as in RFC 9457.",
-        "content": {_MEDIA_TYPE: {"schema": Problem.model_json_schema(), "example": _EXAMPLE.model_dump(exclude_none=True)}},
+        "content": {
+            _MEDIA_TYPE: {
+                "schema": Problem.model_json_schema(),
+                "example": _EXAMPLE.model_dump(exclude_none=True),
+            }
+        },
     }
 }
 
@@ -66,14 +71,21 @@ OPENAI_RESPONSES: dict[int | str, dict[str, Any]] = {
 
 
 def problem(
-    path: str, status: int, detail: str, headers: Mapping[str, str] | None = None, code: str | None = None, mistakes: Sequence[tuple[str, str]] = ()
+    path: str,
+    status: int,
+    detail: str,
+    headers: Mapping[str, str] | None = None,
+    code: str | None = None,
+    mistakes: Sequence[tuple[str, str]] = (),
 ) -> JSONResponse:
     if path.startswith("/openai/"):
         # The model's faults have been retried already. A client that retried them would multiply the cost.
         headers = {**(headers or {}), **({"x-should-retry": "false"} if status in {502, 504} else {})}
         return JSONResponse(openai_error(status, detail, code), 400 if status == 422 else status, headers)
     each = [{"field": storable(field), "message": storable(message)} for field, message in mistakes]
-    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=storable(detail), errors=each or None)
+    body = Problem(
+        title=HTTPStatus(status).phrase, status=status, detail=storable(detail), errors=each or None
+    )
     return JSONResponse(body.model_dump(exclude_none=True), status, headers, _MEDIA_TYPE)
 
 

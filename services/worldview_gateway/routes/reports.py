@@ -30,7 +30,13 @@ _EveryPair = Annotated[bool, Query(description="Compare each arm with each, as `
     "/v1/evaluations/{id}/report", response_class=Response, responses={200: {"content": {"text/html": {}}}}
 )
 async def get_report(
-    evaluation_id: IdInPath, backend: Backend, team: Team, against: _Against = None, arm_a: _ArmA = None, arm_b: _ArmB = None, every_pair: _EveryPair = False
+    evaluation_id: IdInPath,
+    backend: Backend,
+    team: Team,
+    against: _Against = None,
+    arm_a: _ArmA = None,
+    arm_b: _ArmB = None,
+    every_pair: _EveryPair = False,
 ) -> Response:
     """The finding, figures, evidence and limits, as one HTML file. 409 until there is a result."""
     if not against and (arm_a, arm_b) != (None, None):

@@ -147,7 +147,9 @@ class Transport:
                 )
             case TimeoutError():
                 return Fault(
-                    f"did not finish its reply within {seconds:g} s. {ALLOW_LONGER}", Remedy.RETRY, symptom=Symptom.SILENCE
+                    f"did not finish its reply within {seconds:g} s. {ALLOW_LONGER}",
+                    Remedy.RETRY,
+                    symptom=Symptom.SILENCE,
                 )
             case aiohttp.InvalidURL() | UnicodeError():
                 return Fault("has a URL that cannot be used", Remedy.HALT)

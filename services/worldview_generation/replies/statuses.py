@@ -64,7 +64,11 @@ def fault_from_event(event: Event) -> Fault:
     if "402" in codes:
         return _spent(200)
     if "429" in codes or SIGNS.rate_limited.search(event.complaint):
-        return Fault(f"kept limiting our rate (429 within a reply). {SLOW_DOWN}", Remedy.WAIT, symptom=Symptom.RATE_LIMIT)
+        return Fault(
+            f"kept limiting our rate (429 within a reply). {SLOW_DOWN}",
+            Remedy.WAIT,
+            symptom=Symptom.RATE_LIMIT,
+        )
     return Fault(f"reported an error in place of a whole reply. {CHECK_THE_SERVER}", Remedy.RETRY)
 
 
@@ -72,11 +76,16 @@ def fault_from_status(response: Response, now: float) -> Fault:
     status = response.status
     if status == 429:
         return Fault(
-            f"kept limiting our rate (HTTP 429). {SLOW_DOWN}", Remedy.WAIT, retry_after(response, now), Symptom.RATE_LIMIT
+            f"kept limiting our rate (HTTP 429). {SLOW_DOWN}",
+            Remedy.WAIT,
+            retry_after(response, now),
+            Symptom.RATE_LIMIT,
         )
     if status >= 500 or status in {408, 409}:
         symptom = Symptom.SILENCE if status in _TIMED_OUT else None
-        return Fault(f"answered HTTP {status}. {CHECK_THE_SERVER}", Remedy.RETRY, retry_after(response, now), symptom)
+        return Fault(
+            f"answered HTTP {status}. {CHECK_THE_SERVER}", Remedy.RETRY, retry_after(response, now), symptom
+        )
     if status < 400:
         return Fault(f"redirects (HTTP {status}), which is not followed. Give the final URL", Remedy.HALT)
     if status == 407:

@@ -41,7 +41,9 @@ class AskingKind(EvaluationKind[R, P]):
             connection, self._shape, team, evaluation.id, plan, start=start, stop=stop, limit=limit, **filters
         )
 
-    def matches(self, connection: sa.Connection, team: str, evaluation: Evaluation, filters: dict[str, Any]) -> int:
+    def matches(
+        self, connection: sa.Connection, team: str, evaluation: Evaluation, filters: dict[str, Any]
+    ) -> int:
         plan, stop = self.plan_of(connection, evaluation), evaluation.progress.total
         return answers.count(connection, team, evaluation.id, plan, stop=stop, **filters)
 

@@ -48,7 +48,9 @@ class Calibration(EvaluationKind[CalibrationRequest, CalibrationPlan]):
         within = range(start, evaluation.progress.total)
         return calibrations.page(connection, team, evaluation.id, within, limit, filters.get("status"))
 
-    def matches(self, connection: sa.Connection, team: str, evaluation: Evaluation, filters: dict[str, Any]) -> int:
+    def matches(
+        self, connection: sa.Connection, team: str, evaluation: Evaluation, filters: dict[str, Any]
+    ) -> int:
         having = (labelled.c[name] == value for name, value in filters.items())
         return items.count(connection, labelled, team, evaluation.id, *having)
 

@@ -41,7 +41,9 @@ def others(arm: TreatmentArmResult, group: str) -> str:
 def value(measure: MeasureInfo, number: float | None) -> str:
     if number is None or measure.unit == "share":
         return percent(number)
-    return fine(number) if measure.unit == "distance" else score(number) if abs(number) < 10 else whole(number)
+    return (
+        fine(number) if measure.unit == "distance" else score(number) if abs(number) < 10 else whole(number)
+    )
 
 
 def points(share: float) -> str:

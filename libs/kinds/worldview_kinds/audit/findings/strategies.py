@@ -62,7 +62,9 @@ class _Choice:
             told = self._leader(better, base, contests)
         for at, each in list(contests.items())[: bounds.NAMED]:
             if each.losses:
-                told.append(f"Against {self._names[base]}, {self._names[at]} is worse in {listed(each.losses)}.")
+                told.append(
+                    f"Against {self._names[base]}, {self._names[at]} is worse in {listed(each.losses)}."
+                )
             elif not each.sound:
                 told.append(f"Too few answers of {self._names[at]} could be compared to rule out a harm.")
         return " ".join(told)
@@ -74,8 +76,9 @@ class _Choice:
             return spread or 0, len(gains), -self._calls(at)
 
         first = max(better, key=merit)
-        gains = [f"{label} is {stated(each, signed)}" for label, each in contests[first].gains.items()]
-        told = [f"The best strategy is {self._names[first]}. Against {self._names[base]}, {listed(gains)}."]
+        gains = [f"{stated(each, signed)} in {label}" for label, each in contests[first].gains.items()]
+        told = [f"The best strategy is {self._names[first]}."]
+        told.append(f"It differs from {self._names[base]} by {listed(gains)}.")
         if (own := self._costs.get(first)) and (usual := self._costs.get(base)):
             told.append(f"An answer takes {_price(own)}, where {self._names[base]} takes {_price(usual)}.")
         if rivals := [at for at in better if at != first and not self._contest(first, at).gains]:
