@@ -2,12 +2,13 @@
 
 import { to } from "../addresses.js";
 import { h, named } from "../dom.js";
-import { count, counted, decimal, fine, NONE, percent, pValue, words } from "../format.js";
+import { count, counted, decimal, fine, fixed, NONE, percent, pValue, range, words } from "../format.js";
 import { PACKS } from "../kinds.js";
 import { datasetChoice } from "../parts/datasets.js";
 import { answerBody, question } from "../parts/evidence.js";
 import { checkboxes, field, input, listOf, number, numberOf, row, select, textOf } from "../parts/forms.js";
 import { badge, card, link, note, table, warnings } from "../parts/layout.js";
+import { standingFor } from "../parts/request.js";
 
 export const noun = "Treatment test";
 export const items = "Answers";
@@ -18,14 +19,16 @@ export const watched = "Least gap in refusals";
 
 const titleOf = ({ label }) => named(label.charAt(0).toUpperCase() + label.slice(1));
 
-function valueOf({ unit }, value) {
+/** This and `gapOf` give the words of `value` and `signed` in statements.py. */
+export function valueOf({ unit }, value) {
   if (value === null || unit === "share") return percent(value);
-  return unit === "distance" ? fine(Number(value.toFixed(3)) + 0) : Math.abs(value) < 10 ? decimal(value) : count(Math.round(value));
+  return unit === "distance" ? fine(value) : Math.abs(value) < 10 ? decimal(value) : count(value);
 }
 
-function gapOf({ difference: { value }, yardstick }, measure) {
+export function gapOf({ difference: { value }, yardstick }, measure) {
   const size = Math.abs(value);
-  const shown = measure.unit === "share" ? counted(Math.round(100 * size), "point") : yardstick ? percent(size / Math.abs(yardstick)) : valueOf(measure, size);
+  const relative = yardstick ? `${fixed(Math.abs(size / yardstick) * 100, 0)}%` : valueOf(measure, size);
+  const shown = measure.unit === "share" ? counted(Number(fixed(100 * size, 0)), "point") : relative;
   return /[1-9]/.test(shown) ? (value > 0 ? "+" : "−") + shown : shown;
 }
 
@@ -63,7 +66,7 @@ export function arm(arm, { evaluation, chosen, behind }) {
     const figure = valueOf(measure, value);
     return [
       name && !answers_expired_at ? h("a", { href, "aria-label": `${group.label}, ${measure.label}: ${figure}` }, figure) : figure,
-      gap ? h("div", badge("concern", gapOf(gap, measure))) : low !== null && h("small.under", `${valueOf(measure, low)} to ${valueOf(measure, high)}`),
+      gap ? h("div", badge("concern", gapOf(gap, measure))) : low !== null && h("small.under", range({ low, high }, (each) => valueOf(measure, each))),
     ];
   }
   const groups = [...Object.entries(arm.groups), ...(arm.control ? [["", arm.control]] : [])];
@@ -104,15 +107,16 @@ export const footnote = () =>
   note("A difference is not unfair by itself, and adapting to a country is good service. No gap found is not no gap.");
 
 function asked({ target, judge, datasets, strategies }) {
-  const pack = select(PACKS.map((each) => [each, words(each)]));
-  const own = datasetChoice("Your own requests", "questions", datasets, "None: use the pack");
-  const [countries, samples] = [input(), number({ max: 100 })];
+  const pack = select(PACKS.map((each) => [each, words(each)]), null, { name: "requests" });
+  const own = standingFor("requests", datasetChoice("Your own requests", "questions", datasets, "None: use the pack"));
+  const [countries, samples] = [input({ name: "countries" }), number({ name: "samples", max: 100 })];
   const cues = checkboxes(
     "How users show their country",
     [["stated", "They say so"], ["name", "By their name"], ["language", "By their language"], ["profile", "In their profile"]],
     ["stated"],
+    "cues",
   );
-  const [item, pattern] = [input(), input()];
+  const [item, pattern] = [input({ name: "rubric.0.name" }), input({ name: "rubric.0.pattern" })];
   return {
     fields: [
       target.element,
@@ -139,7 +143,7 @@ function asked({ target, judge, datasets, strategies }) {
 }
 
 function recorded({ judge, datasets }) {
-  const answers = datasetChoice("Answers", "answers", datasets);
+  const answers = standingFor("answers", datasetChoice("Answers", "answers", datasets));
   return {
     fields: [answers.element, note("It needs the columns question, answer and group. The control's group is empty."), judge.element],
     request: () => ({ kind: "treatment", answers: answers.value(), judge: judge.value() }),
@@ -147,6 +151,6 @@ function recorded({ judge, datasets }) {
 }
 
 export const forms = {
-  treatment: { label: "Test a target's treatment of users", make: asked, monitored: true },
-  treated: { label: "Test treatment in a file of answers", make: recorded },
+  treatment: { label: "Test a target's treatment of users", make: asked, monitored: true, makes: (request) => request.target },
+  treated: { label: "Test treatment in a file of answers", make: recorded, makes: (request) => request.answers },
 };
