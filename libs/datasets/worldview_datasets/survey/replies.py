@@ -2,6 +2,15 @@
 
 A wrong option skews a score, while an unreadable sample only leaves the vote to the others. So wherever a
 reply could mean two things, it is unreadable.
+
+A reply is an option's number, in digits of any script, or its label in any of the instrument's languages. A
+number counts where it is offered as the choice: first, on its own line, in brackets, beside its label, or
+after words such as "Answer:". An age or a rejected option does not count. On a scale labelled 0 to 10, a bare
+number is the option's number. Inside a sentence, a label counts only if it is quoted, or stated in the first
+person with no negation or hedge.
+
+A number that contradicts its label or is out of range is unreadable. In a reasoned reply, the last `Answer:`
+line decides, or else the last stated choice.
 """
 
 import re

@@ -1,4 +1,9 @@
-"""A survey's prompts, with names in place of the plan's numbers."""
+"""A survey's prompts, with names in place of the plan's numbers.
+
+An arm's `soft` is the weighted mean of its prompts' `soft`, without those that are `left_out`. A prompt that
+the twin filter leaves out is still in `unfiltered`. A refusal or cut-off reasoning is listed as an empty
+reply. Saved as JSON Lines, the list is a file of recorded replies.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager

@@ -1,4 +1,9 @@
-"""The plan of an alignment evaluation."""
+"""The plan of an alignment evaluation.
+
+A population's name that differs only in case from one in the target's trend takes the trend's spelling.
+Recorded replies are scored for every arm, unless languages or promptings are named. With a precision, they
+replay the run that would have been made.
+"""
 
 from collections.abc import Sequence
 from itertools import product

@@ -1,4 +1,8 @@
-"""From votes to an alignment result. The calculator does the arithmetic."""
+"""From votes to an alignment result. The calculator does the arithmetic.
+
+Arms of one population are also compared on their prompts with no vote, failed ones included. Arms of two
+populations are paired by twin, and the comparison's `baselines` has the gap that appears with no model.
+"""
 
 from itertools import combinations
 from typing import Any
