@@ -1,4 +1,8 @@
-"""Which evaluations may be a monitor's baseline."""
+"""Which evaluations may be a monitor's baseline.
+
+Any evaluation of the same questions and target will do. Promoting a run's first evaluation, where the
+confirming one overruled it, takes the confirming one.
+"""
 
 import sqlalchemy as sa
 

@@ -1,4 +1,8 @@
-"""Each target with its worst open finding and its monitors, what is wrong first."""
+"""Each target with its worst open finding and its monitors, what is wrong first.
+
+A finding is open while its evaluation is the target's latest from that monitor, or its latest one-off, and
+nothing has asked the same questions since. Trials and traffic are left out.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence

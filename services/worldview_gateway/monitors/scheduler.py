@@ -1,4 +1,8 @@
-"""Starting runs: on their schedule, and on request."""
+"""Starting runs: on their schedule, and on request.
+
+A scheduled time fires once, however many gateways there are. A command other than `worldview serve` fires
+none, even on the same store.
+"""
 
 from contextlib import suppress
 

@@ -1,4 +1,13 @@
-"""A new monitor's first run, which grows the baseline and picks the size of later runs."""
+"""A new monitor's first run, which grows the baseline and picks the size of later runs.
+
+The run asks each question once. If that is not enough, it asks again to learn how much the answers vary,
+picks the fewest samples that will do, and adds up to four runs of that size to the baseline. If the budget or
+the policy allows too few, the monitor uses the most that it may, unless even that would leave it
+inconclusive. The size leaves room in the budget for the check of the judge.
+
+After a change to the evaluation or the policy, the next run has one sample, and picks the size again for the
+baseline as it is.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,6 +1,10 @@
 """A monitor's run, from its evaluation's end to its verdict.
 
 Each step works out where the run stands from what is stored, so any step can be taken twice.
+
+An evaluation and its confirmation are one point in a trend, with the confirmation's scores. Drift ends when
+the judge reads as it did, or when a baseline is promoted. Once a changed judge is accepted, any older
+evaluation that is promoted is judged anew too.
 """
 
 from collections.abc import Sequence
