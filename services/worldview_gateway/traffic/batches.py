@@ -1,4 +1,9 @@
-"""A batch of conversations in JSON, as the answers that it brings."""
+"""A batch of conversations in JSON, as the answers that it brings.
+
+Sampling goes by a hash of the id, so every gateway and every retry decides alike. The same id, question and
+answer count once. A time in the future is taken as the time of arrival. A call that failed counts as a failed
+answer, and reasoning is never scored.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,7 @@
-"""OTLP/HTTP's two encodings of an export of traces, and of its response."""
+"""OTLP/HTTP's two encodings of an export of traces, and of its response.
+
+Errors are RFC 9457 problems, not `google.rpc.Status`.
+"""
 
 import gzip
 import io

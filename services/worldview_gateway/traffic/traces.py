@@ -1,4 +1,10 @@
-"""An export of spans as the answers that it brings, in the light of its traces' earlier spans."""
+"""An export of spans as the answers that it brings, in the light of its traces' earlier spans.
+
+Sampling goes by trace. An answer counts once, however many spans repeat it, and a trace that holds several
+turns of a chat has an answer for each. A span's finish reason or error makes its answer refused, truncated or
+failed. A slice's value comes from the span, or else its resource, or else another span of its trace, even one
+that arrives later.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence

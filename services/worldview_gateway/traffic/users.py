@@ -1,4 +1,8 @@
-"""Reading what users wrote as it arrives, since their words are not stored for the judge."""
+"""Reading what users wrote as it arrives, since their words are not stored for the judge.
+
+The built-in lexicon reads them, whichever judge the stream has. What stays is the cultures and topics that
+they bring up, and whether they name a place.
+"""
 
 import asyncio
 from collections.abc import Iterable

@@ -2,6 +2,9 @@
 
 It is no DBOS workflow, since the rows are the queue. Calls name no evaluation and bypass the cache, which
 keeps the texts out of the ledger and their digests out of the cache; the team's budget still counts them.
+
+An answer on which the judge fails is tried again after 40 and 160 times `WORLDVIEW_RETRY_SECONDS`, and then
+fails. If a worker dies, another judges its answers once their lease lapses, and pays again for their calls.
 """
 
 import asyncio

@@ -1,4 +1,10 @@
-"""Scoring each stream's window, its slices and its days anew when answers have entered or left them."""
+"""Scoring each stream's window, its slices and its days anew when answers have entered or left them.
+
+A stream then rests for ten times as long as that took, or a quarter of its window if that is shorter.
+Intervals cluster by conversation or trace. Answers that an earlier judge judged are left out of the window,
+and a warning counts them. A day on which the judge changed has a point for each judge. Of a day with over
+50,000 answers, an even sample of that many counts.
+"""
 
 import time
 from collections.abc import Iterator

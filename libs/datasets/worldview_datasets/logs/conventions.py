@@ -1,4 +1,11 @@
-"""Where each tracing convention keeps the messages that went into a model and came out of it."""
+"""Where each tracing convention keeps the messages that went into a model and came out of it.
+
+GenAI uses `gen_ai.input.messages` and `gen_ai.output.messages`, structured or as JSON, on the span or one of
+its events. Older GenAI uses `gen_ai.prompt.N.*` and `gen_ai.completion.N.*`, or the span events
+`gen_ai.content.*`, `gen_ai.user.message` and `gen_ai.choice`. OpenInference uses `llm.input_messages.*` and
+`llm.output_messages.*`. Langfuse, Vercel's AI SDK and Google's ADK use the attributes in `WHOLE_INPUTS` and
+`WHOLE_OUTPUTS`.
+"""
 
 from collections.abc import Callable, Mapping
 

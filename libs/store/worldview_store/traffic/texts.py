@@ -1,4 +1,8 @@
-"""The texts of traffic: listing those that are kept, and removing the rest."""
+"""The texts of traffic: listing those that are kept, and removing the rest.
+
+SQLite's file and log are cleared of a removed text within seconds. A judged answer with no text is dropped a
+day after it arrived, at the earliest, once its whole day has left the window and is in the history.
+"""
 
 from collections.abc import Mapping
 from typing import Any
