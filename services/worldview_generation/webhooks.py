@@ -1,6 +1,9 @@
 """Sends webhook messages, signed as Standard Webhooks lays down.
 
 It is here because this service alone may reach other hosts: the allow-list, proxy and authorities apply.
+
+By default a message is tried again after 5 seconds, a minute, 5 and 30 minutes, and then 2, 5, 14, 24 and 30
+hours, with the same id and a new signature. A `Retry-After` of up to an hour is honoured.
 """
 
 import json
