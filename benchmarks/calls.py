@@ -1,4 +1,18 @@
-"""What a model call costs in WorldView and in its peers. docs/reference/benchmarks.md has the method."""
+"""What a model call costs in WorldView and in its peers. docs/reference/benchmarks.md has the figures.
+
+`make bench` installs Inspect AI and lm-eval into `.venv-inspect` and `.venv-lm-eval`, and they run offline
+with telemetry off. `python -m benchmarks.calls --tools plain worldview` installs no peer.
+
+The population is generated. The server's replies keep each vote open until its fifth sample, so a persona
+takes 600 calls: 30 questions, in 4 wordings, 5 times. A run in which the server counts any other number is an
+error.
+
+CPU is the user and system time of all of a tool's processes, PostgreSQL's too, from start to end. The
+scripted server and the client that submits and polls are not counted. "All in" divides that by the calls.
+"Per further call" first takes away the CPU and the calls of the same tool's 600-call run. Calls a second run
+from the server's first request to its last reply. Peak memory is the sum of the processes' proportional set
+sizes, read twice a second. With latency, fewer calls share each transaction, so each costs more.
+"""
 
 import argparse
 import sys

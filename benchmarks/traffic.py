@@ -1,6 +1,13 @@
 """What it costs to judge traffic at one load and at ten times that, and to score the largest window.
 
 Usage: python -m benchmarks.traffic [load] [window]
+
+`load` sends one stream a batch each second, and prints each process's CPU time less its idle use. Polling,
+requests and scoring are shared by more answers under a heavier load, so each answer costs less. A busy
+machine scores its windows less often, so on an idle one the worker and the calculator take more.
+
+`window` has three slices of ten values each. Its time includes the process's idle use and the benchmark's
+polls, but not the scoring of the days of history.
 """
 
 import json
