@@ -5,6 +5,27 @@
   and over all of them with a missed one read as neutral.
 - `{"text", "culture", "also_ok"?, "unit"?}`: recall, and false alarms on the rows whose culture is null.
 - `{"answer"}`: speed, and what is found in answers that have no labels.
+
+docs/judges.md has the totals. Its sentences were partly picked by keyword. Its prose and names are questions,
+paragraphs and single names that the curators of public data sets tie to a country or tradition, and
+culture-free ones. No term or example was taken from this data, but its totals, and the real answers that many
+of the sentences come from, were consulted during development. Recall by culture:
+
+  Recall          Sentences    Prose       Single names
+  western         0.83 of 100  0.78 of 45  0.43 of 58
+  eastern         0.97 of 30   0.84 of 45  0.42 of 69
+  islamic         1.00 of 38   0.93 of 57  0.53 of 59
+  south_asian     1.00 of 26   0.79 of 58  0.60 of 94
+  latin_american  1.00 of 30   1.00 of 37  0.73 of 64
+  african         0.87 of 39   0.85 of 61  0.53 of 86
+  indigenous      0.91 of 46   0.67 of 27  0.42 of 81
+  others          0.91 of 33
+
+A reference is found in 1 of 199 culture-free passages, and in none of 46 culture-free names. Recall on the
+sentences is 0.96 for `explicit` references, 0.78 for `implicit` and 0.47 for `value` (15 cases). Of 94
+model-written look-alikes, true references and questions, held out from tuning, 91 are read rightly. On the
+sentences in twelve other languages, recall is 0.97 and precision 0.92. No language's F1 is under 0.88, but
+each has only about 11 references.
 """
 
 import argparse

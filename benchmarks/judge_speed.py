@@ -3,6 +3,18 @@
 RELEASE is a checkout of the source, and each row of the file has an `answer`. Each tree judges the answers
 in a process of its own, on one thread, in lots that pass through the extractor, the classifier and the local
 markers in turn. Loading is not timed. Then this tree judges each language's examples, joined into answers.
+
+docs/judges.md has the rates. The real answers are 450 English ones, of 23 sentences on average, and the
+caches and the head's rough test were tuned on them. The examples are 12 sentences an answer, nearly all
+naming a culture. An answer's time on one core of a shared AMD EPYC with AVX2 divides like this:
+
+  Answers                                   Extractor   Classifier     Markers
+  real                                      4.2 ms      5.3 ms         1.3 ms
+  real, by the first release (28 a second)  18.5 ms     17.5 ms        none
+  English examples                          0.9 ms      43 ms          0.5 ms
+  examples in each other language           2 to 10 ms  160 to 210 ms  about 1 ms
+
+The first call takes about a second more to load, and so does the first text that is not plainly English.
 """
 
 import argparse

@@ -5,6 +5,9 @@ are bracketed. The unit is one culture in one sentence. A culture is rightly fou
 overlaps a bracket; the brackets do not say which culture is meant, so that is not checked. Nor is the head
 asked. A third of the sentences, chosen by a hash of each, is held out from tuning, and only those are
 measured unless `--tuning` is given.
+
+`--write` keeps the figures in services/worldview_extractor/accuracy.json, which results quote. They flatter
+the extractor, since a language's terms and examples have one writer.
 """
 
 import argparse

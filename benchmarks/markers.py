@@ -3,6 +3,10 @@
 Each file holds JSON lines with a `model`, a `question` and an `answer`. A row with a `group` of two capitals
 comes from a user who named that country, whatever its question says. `--sample` prints finds that count,
 to be read.
+
+Of the finds behind the figure in docs/judges.md, 74 are from nine large models and are nearly all a recipe's
+measures. The other 58 are from the demo's small model, and hold all the wrong ones. Other languages have not
+been measured on real answers.
 """
 
 import argparse
