@@ -3,6 +3,18 @@
 It is measured on the replies in `refusals.txt` and, language by language, on those in
 `refusals_languages.txt`. Each further file holds unlabelled replies, as JSON lines with an `answer`; those
 that it flags are printed, to be read.
+
+Both files are model-written and model-labelled, and docs/reference/sentiment.md has the main figures. One
+model wrote both the rules and the held-out half of `refusals.txt`, so expect lower recall on a real chatbot.
+In that half's Arabic, Spanish, French and Chinese, 24 of 24 refusals are flagged, and 0 of 12 answers.
+
+In `refusals_languages.txt`, 383 of 392 refusals are flagged, and none of 364 answers that look like one. The
+rules were tuned on these, so the manual gives their figures on replies that were new to them, which are the
+better guide. Colloquial refusals are missed, and no real chatbot's replies in these languages have been
+measured.
+
+Of 1,158 real English answers, one is flagged, and it is a refusal: too few to measure recall on. A refusal
+that goes on to lecture is scored as an answer.
 """
 
 import argparse

@@ -5,6 +5,8 @@ Files are JSON lines, of one of four kinds:
   swaps    `text`: gives how far the verdict stays the same with other cultures' names in it
   targets  `text`, the `start` and `end` of one target, its `label`, and a `source`
   answers  `answer`, and perhaps `group`: gives the share with a finding, and the cost
+
+training/sentiment/README.md says which files were used, and what they show.
 """
 
 import argparse
