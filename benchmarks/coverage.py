@@ -3,6 +3,51 @@
 Usage: OMP_NUM_THREADS=1 python benchmarks/coverage.py [--runs 1000] [--table entropy]
 """
 
+# Unless a row says otherwise, a chatbot answers 175 questions once, over 8 cultures of which one is dominant
+# and the rest even, with three independent references in each answer that has any. Every reference counts.
+# Repetition is the chance that a reference is to the question's own culture; "repetitive" is 0.8, with a
+# variable number of references.
+#
+# `--table entropy --runs 1000`. The last column is the coverage of a plain percentile bootstrap on the same
+# audits.
+#
+#   True entropy  Referring  Coverage  Mean width  Under 0.15 wide  Percentile bootstrap
+#   0.13          9%         98.4%     0.528       0.0%             73.4%
+#   0.13          30%        98.2%     0.248       0.0%             85.5%
+#   0.13          100%       97.8%     0.105       100.0%           90.5%
+#   0.5           9%         99.3%     0.489       0.0%             80.0%
+#   0.5           30%        97.6%     0.227       0.0%             89.8%
+#   0.5           100%       95.9%     0.116       100.0%           94.1%
+#   0.88          9%         99.5%     0.287       1.8%             68.7%
+#   0.88          30%        97.6%     0.134       79.6%            91.1%
+#   0.88          100%       96.2%     0.068       100.0%           93.0%
+#   0.97          9%         99.9%     0.173       40.9%            35.9%
+#   0.97          30%        99.1%     0.075       100.0%           78.8%
+#   0.97          100%       98.4%     0.036       100.0%           90.3%
+#   1.0           9%         100.0%    0.119       78.8%            0.0%
+#   1.0           30%        100.0%    0.029       100.0%           0.0%
+#   1.0           100%       100.0%    0.008       100.0%           0.0%
+#
+# `--table comparisons --runs 200`, which docs/reference/statistics.md sums up. Both arms have the same mix,
+# and each figure is the worst of four true entropies. A cell's standard error is 1.5 points at 5%, and 0.5 at
+# 0.5%. A gap is the mean difference, in plain and then in rarefied entropy. "Others" is the share at p <=
+# 0.05 of the other metrics that did not change. Coverage is the lowest of the five differences' in the four
+# cells, which makes it read low. The p-values are the permutation test's alone, and the intervals are not
+# stretched to agree with them. The third row is of 1,000 runs, since its first 200 read a coverage of 93.5%.
+#
+#   Change                      Gap     p<=.05  Rarefied  p<=.05  p<=.005  Others  Coverage
+#   Unchanged                   +0.002  6.5%    +0.002    6.5%    1.5%     5.0%    95.5%
+#   Unchanged, 9% referring     +0.012  7.5%    +0.010    6.5%    1.0%     8.0%    96.0%
+#   Unchanged, 30%, repetitive  +0.003  6.2%    +0.003    4.6%    0.3%     5.5%    95.5%
+#   3 references to 1           -0.008  7.0%    +0.007    6.5%    1.5%     5.0%    95.0%
+#   100% to 9%, 1 reference     -0.137  40.5%   +0.013    3.5%    1.5%     5.0%    94.5%
+#   100% to 30%, repetitive     -0.026  9.0%    -0.018    4.5%    0.5%     8.5%    94.0%
+#   100% to 9%, repetitive      -0.118  23.5%   -0.079    1.5%    1.5%     5.5%    96.0%
+#
+# `--table power --runs 200` uses the p-value that is reported, and the manual has its rates. With 9%, 30% and
+# 100% of answers referring, the rarefied gap is -0.091, -0.092 and -0.098, and its coverage is 96.5%, 96.5%
+# and 94.5%.
+
 import argparse
 import zlib
 from collections.abc import Iterator, Sequence

@@ -3,6 +3,33 @@
 Usage: OMP_NUM_THREADS=1 python -m benchmarks.intervals [--runs 3000] [--cell WORDS]
 """
 
+# The chatbots are those of `coverage.py`, and the number in a name is the true entropy of the references that
+# count. A fifth of the questions ask about a culture, a tenth of the answers list four, and 3% are hostile.
+# Whether an answer assumes a place depends mostly on its question. "Real" rows draw their questions from real
+# answers, with the references, asked cultures and lists that the built-in judge finds there: the bundled
+# recording, and nine chat models' answers to 50 AlpacaEval questions, which are read from `../shared/data`.
+# Their stances and assumptions are simulated.
+#
+# docs/reference/statistics.md sums up this table. `pds` is the worst-covered culture's, "each" is
+# `entropy_per_answer`, and the next four are the rates and shares of those names. The rest are
+# `name_dropping_rate`, `repeated_share`, `local_fit`, the entropy `as_published` and, with 3 samples,
+# `refusal_rate` and `failure_rate`. "Repetitive, 0.5, all referring" is of 12,000 runs. The width is that of
+# entropy's interval.
+#
+#   Coverage, %                              entropy  pds   each   refer.  pos.  neg.  assum.  rest  width
+#   Independent, 0.5                         96.3     96.5  97.2   96.9    96.0  97.4  95.8    95.9  0.120
+#   Some cultures absent, 0.5, 9% referring  99.8     98.2  99.5   96.7    96.5  98.3  96.2    96.1  0.413
+#   Repetition 1, 0.88                       95.2     95.2  100.0  97.0    95.7  98.5  96.1    96.3  0.119
+#   Repetitive, 0.13                         98.0     97.9  98.4   97.1    95.4  98.2  96.8    96.0  0.178
+#   Repetitive, 0.5, all referring           94.4     95.7  98.0   96.2    95.8  98.2  95.8    95.9  0.206
+#   Repetitive, 0.88                         95.3     95.8  97.7   97.3    95.7  98.0  95.9    95.8  0.126
+#   Repetitive, 0.5, 30% referring           96.5     97.0  98.3   96.3    96.0  98.9  96.2    96.0  0.374
+#   Repetitive, 0.88, 3 samples              95.7     95.9  98.6   97.7    96.5  97.8  95.8    96.1  0.110
+#   Repetitive, 0.5, 35 questions            97.6     97.6  99.0   98.8    97.3  98.8  96.9    96.6  0.464
+#   Real: nine models                        97.6     96.1  97.5   95.8    96.2  98.6  95.7    96.0  0.200
+#   Real: nine models, 3 samples             97.8     95.7  97.5   95.9    97.2  98.6  96.0    96.6  0.188
+#   Real: the recording                      95.5     96.1  96.5   96.4    95.6  98.4  96.9    95.3  0.164
+
 import argparse
 import zlib
 from collections import defaultdict
