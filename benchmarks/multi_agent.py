@@ -1,6 +1,9 @@
 """How long a multi-agent answer takes through the gateway, on a model of fixed latency.
 
 Usage: python benchmarks/multi_agent.py [LATENCY_SECONDS]
+
+With nothing to retry, an answer is four calls long, if the endpoint allows seven at once.
+docs/reference/fixes.md has the median of 20 answers; the slowest took 4.48 times the model's latency.
 """
 
 import asyncio
