@@ -1,6 +1,17 @@
 """The size of a large evaluation's report and exports, and what they cost the server to make.
 
 Usage: python -m benchmarks.report [ANSWERS]
+
+Each is measured once, on a newly started server with SQLite. The audit has 10 models, 10,000 questions and 12
+categories, and repeats 70 short real answers. docs/reference/reports.md has the report's size and time; it
+takes 2.6 of the server's CPU-seconds, and raises its memory by 52 MB. The exports, on the same two busy
+cores:
+
+  Of 100,000 answers  MB   Seconds  Server's CPU-seconds  Rise in its memory, MB
+  JSON Lines          171  29       9.6                   20
+  CSV                 147  38       16                    20
+
+A report's layout and printing were checked in Chromium only.
 """
 
 import json
