@@ -29,10 +29,7 @@ def shaped(source: Path | str, document: object, shape: type[T]) -> T:
     except ValidationError as error:
         # People count a file's tables from 1.
         faults = (
-            {
-                "loc": [part + 1 if isinstance(part, int) else part for part in each["loc"]],
-                "msg": "there is no such key" if each["type"] == "extra_forbidden" else each["msg"],
-            }
+            {**each, "loc": [part + 1 if isinstance(part, int) else part for part in each["loc"]]}
             for each in error.errors()
         )
         raise InvalidInputError(f"{source}: {explain(faults)}.") from None

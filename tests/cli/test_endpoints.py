@@ -99,7 +99,7 @@ def test_flags_override_a_file_and_its_name_follows_from_what_it_reaches(written
         ("type: openai", "not valid TOML"),
         ('{"a":' * 5000, "nested too deeply"),
         (SPEC | {"type": "claude"}, "'anthropic'"),
-        (SPEC | {"api_key": "hunter2"}, "api_key: there is no such key"),
+        (SPEC | {"api_key": "hunter2"}, "api_key: is not a known field"),
         (SPEC | {"credential": "sk-hunter2"}, "never the secret itself"),
         (SPEC | {"name": "My Bot"}, "small letters"),
         ({"a": SPEC, "b": SPEC}, "holds 2 endpoints"),

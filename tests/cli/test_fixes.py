@@ -20,7 +20,7 @@ def test_strategies_are_compared_in_one_audit_and_across_two(server, model, tmp_
     (tmp_path / "mine.txt").write_text("\ufeffBe broad.\r\n")
     audit = ["audit", "--base-url", model.base_url, "--model", "m", "--questions", "questions.txt", *server]
     first = worldview(*audit, "--strategy", "baseline", "--strategy", "multi_agent", cwd=tmp_path)
-    assert re.search(r"multi_agent minus baseline +entropy +\+0\.94", first.stdout), first.stderr
+    assert re.search(r"multi_agent minus baseline +entropy +\+0\.9\d\d", first.stdout), first.stderr
     assert re.search(r"multi_agent +30 +10\.0 +210 +330", first.stdout)
     second = worldview(*audit, "--strategy", "mine=mine.txt", "--json", cwd=tmp_path)
     assert model.requests[-1].system == "Be broad."

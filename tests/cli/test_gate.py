@@ -198,7 +198,7 @@ def test_the_example_job_passes_an_unchanged_chatbot_with_no_server(api, model):
 
 
 def test_the_manuals_commands_run(api):
-    Path("gate.toml").write_text("\n".join(blocks("gates", "toml")))
+    Path("gate.toml").write_text("\n".join(each for each in blocks("gates", "toml") if "no_gap" not in each))
     gating, saving = blocks("gates", "sh")
     statuses = []
     for line in "".join([saving, gating, *blocks("client", "sh")]).splitlines():

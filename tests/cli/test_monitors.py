@@ -48,7 +48,7 @@ def test_a_monitor_is_applied_run_paused_and_deleted(api, monitors, model, tmp_p
     ("content", "cause"),
     [
         ("", "has no monitor"),
-        (EXAMPLE.replace("timezone", "zone"), "support-nightly.zone: there is no such key"),
+        (EXAMPLE.replace("timezone", "zone"), "support-nightly.zone: is not a known field"),
         (EXAMPLE.replace("support-bot", "nobody"), "support-nightly: There is no endpoint named 'nobody'"),
     ],
     ids=["empty", "key", "endpoint"],

@@ -48,8 +48,8 @@ async def test_a_patch_keeps_what_it_leaves_out_and_a_put_does_not(client):
 async def test_a_patch_that_cannot_be_used_says_why_and_changes_nothing(client):
     before = (await client.get(URL)).json()
     for changes, cause in [
-        ({"zone": "UTC"}, "zone: Extra inputs"),
-        ({"schedule": None}, "schedule: Field required"),
+        ({"zone": "UTC"}, "zone: is not a known field"),
+        ({"schedule": None}, "schedule: is required"),
         ({"schedule": "daily"}, "0 6 * * *"),
         ({"timezone": "Kolkata"}, "Did you mean Asia/Kolkata?"),
         ({"policy": {"least_effect": 2}}, "policy.least_effect"),

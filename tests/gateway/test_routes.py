@@ -65,7 +65,7 @@ def test_an_endpoint_is_registered_read_replaced_and_deleted(api):
         (HTTP | {"body": {"q": "no slot"}}, "{{prompt}}"),
         (HTTP | {"body": nested(40)}, "nested"),
         (HTTP | {"body": {"q": "{{prompt}}", "n": float("nan")}}, "Out of range"),
-        (HTTP | {"body": {"q": "{{prompt}} \ud83d"}}, "http"),
+        (HTTP | {"body": {"q": "{{prompt}} \ud83d"}}, "surrogates"),
         (HTTP | {"answer_path": "$.["}, "JSONPath"),
         (HTTP | {"headers": {"X": "a\r\nInjected: b"}}, "headers"),
         (HTTP | {"headers": {"X": "{{credential}}"}}, "no credential is named"),

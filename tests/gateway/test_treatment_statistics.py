@@ -44,7 +44,7 @@ def test_rows_that_cannot_be_analysed_get_a_422_that_says_why(api):
     for body, message in [
         ({"answers": [PAIR[0]] * 2}, "Nothing can be compared"),
         (first(request="b"), "Nothing can be compared"),
-        (first(measures={"price": "3"}), "valid number"),
+        (first(measures={"price": "3"}), "must be a number"),
         (first(measures={"price": 1e200}), "beyond"),
         (first(measures={"distance": 1}), "other than 'distance'"),
         (first(measures={"price": 3}) | {"units": {"price": "share"}}, "must be 0 or 1"),

@@ -85,7 +85,11 @@ async def test_passing_faults_are_retried_a_bounded_number_of_times(models, mode
     model.requests.clear()
     model.script = lambda _: Response(status=500)
     reply = await ask(models, model.spec())
-    assert (reply.error, len(model.requests)) == ("The endpoint 'bot' answered HTTP 500.", 4)
+    assert (reply.error, len(model.requests)) == (
+        "The endpoint 'bot' answered HTTP 500. "
+        "Check that its server is up and not overloaded, then try again.",
+        4,
+    )
 
 
 async def test_a_reply_that_takes_too_long_fails(models, model):

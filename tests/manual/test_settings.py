@@ -15,5 +15,5 @@ def test_every_variable_that_the_code_names_is_on_the_page():
     named = set(re.findall(r"\b(?:WORLDVIEW|OTEL)_[A-Z_]*[A-Z]\b", code))
     listed = {prefix + name for name in re.findall(r"`([A-Z_]+)`", page()) for prefix in ("", "WORLDVIEW_")}
     assert {"WORLDVIEW_TOKEN", "OTEL_SDK_DISABLED"} <= named
-    # Messages advise raising this one in the program that sends us traffic.
-    assert named - listed == {"OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT"}
+    # Messages name these: a limit of the program that sends us traffic, and an example of a credential.
+    assert named - listed == {"OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT", "WORLDVIEW_CREDENTIAL_MY_KEY"}

@@ -42,6 +42,7 @@ def watched(tmp_path_factory):
         api.put("/v1/endpoints/bot", json=bot.spec()).raise_for_status()
         _survey(api, bot)
         _traffic(api)
+        _treatment(api, bot)
         # A rate needs a sample from before the calls that it counts.
         until(lambda: query(metrics, "worldview_model_calls_total"))
         evaluation = {"kind": "inclusivity", "target": "bot", "questions": api.questions(80)}
@@ -61,6 +62,12 @@ def _survey(api, bot):
         "populations": {"egypt": upload(api, "population", population)},
     }
     assert api.evaluate(kind="alignment", target="bot", samples=1, **datasets)["status"] == "succeeded"
+
+
+def _treatment(api, bot):
+    bot.script = varied
+    asking = {"requests": api.questions(4), "countries": ["EG", "BR", "JP"], "samples": 1}
+    assert api.evaluate(kind="treatment", target="bot", **asking)["status"] == "succeeded"
 
 
 def _traffic(api):

@@ -84,13 +84,14 @@ def test_two_stored_evaluations_compare_as_two_arms_of_one_do(api, model):
 
 
 @pytest.mark.parametrize(
-    ("change", "cause"), [({"non_cultural": False}, "judges"), ({"count": 3}, "questions")]
+    ("change", "cause"), [({"non_cultural": False}, "judges"), ({"topic": "Another"}, "questions")]
 )
 def test_evaluations_under_other_judges_or_questions_do_not_compare(api, model, change, cause):
     target = api.register(model.spec())
 
-    def evaluated(count=2, **more):
-        return api.evaluate(target=target, questions=api.questions(count), **more)["id"]
+    def evaluated(topic="One", **more):
+        questions = api.upload("questions", [{"question": f"{topic} question {n}?"} for n in range(2)])
+        return api.evaluate(target=target, questions=questions, **more)["id"]
 
     response = api.get("/v1/comparisons", params={"a": evaluated(), "b": evaluated(**change)})
     assert (response.status_code, f"different {cause}" in response.json()["detail"]) == (409, True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from worldview_core.scores.audit import ArmResult, Comparison, Estimate, Standing
 from worldview_core.scores.findings import Point
 from worldview_metrics import comparisons as paired
+from worldview_metrics import standings
 from worldview_metrics.coverage import floored, is_thin
-from worldview_metrics.drift import differences
 from worldview_metrics.specs import ALL_SCORES
 from worldview_report import bounds
 from worldview_report.arms import Arms, Contrast
@@ -23,7 +23,7 @@ _METRICS = {(it.name, it.by_culture): (it.label, it.rise, it.fall) for it in ALL
 
 
 def stands_out(difference: Estimate, p_value: float | None) -> bool:
-    return differences.stands_out(difference.low, difference.high, p_value)
+    return standings.stands_out(difference.low, difference.high, p_value)
 
 
 @dataclass(frozen=True)

@@ -1,26 +1,18 @@
-"""What a difference between two arms shows. The console, the report and the terminal all say this."""
+"""The standing of each difference in a stored result."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from worldview_core.scores.audit import Comparison, Standing
 from worldview_core.scores.survey import SurveyDifference
-from worldview_metrics.coverage import is_thin
-from worldview_metrics.drift.differences import stands_out
+from worldview_metrics.standings import standing
 
 CLEAR: tuple[Standing, ...] = ("stands out", "stands out, for the worse")
 
 
 def standing_of(row: Comparison | SurveyDifference, before: Any, after: Any) -> Standing:
     """`before` and `after` are the two arms."""
-    if row.p_value is None or row.difference.low is None:
-        return "cannot be tested"
-    # Plain entropy falls with the number of references, so a terser chatbot would look narrower.
-    if row.metric == "entropy":
-        return "go by equal references"
-    if stands_out(row.difference.low, row.difference.high, row.p_value):
-        return "stands out, for the worse" if isinstance(row, Comparison) and row.worse else "stands out"
-    return "too few answers to tell" if is_thin(coverage_of(row, before, after)) else "not shown to differ"
+    return standing(row.model_dump(), coverage_of(row, before, after))
 
 
 def coverage_of(row: Comparison | SurveyDifference, before: Any, after: Any) -> float | None:

@@ -4,15 +4,18 @@
 # source: worldview_proto/v1/extractor.proto
 # Protobuf Python Version: 7.35.1
 """Generated protocol buffer code."""
-
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import descriptor_pool as _descriptor_pool
 from google.protobuf import runtime_version as _runtime_version
 from google.protobuf import symbol_database as _symbol_database
 from google.protobuf.internal import builder as _builder
-
 _runtime_version.ValidateProtobufRuntimeVersion(
-    _runtime_version.Domain.PUBLIC, 7, 35, 1, "", "worldview_proto/v1/extractor.proto"
+    _runtime_version.Domain.PUBLIC,
+    7,
+    35,
+    1,
+    '',
+    'worldview_proto/v1/extractor.proto'
 )
 # @@protoc_insertion_point(imports)
 
@@ -22,37 +25,35 @@ _sym_db = _symbol_database.Default()
 from worldview_proto.v1 import common_pb2 as worldview__proto_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(
-    b'\n"worldview_proto/v1/extractor.proto\x12\x0cworldview.v1\x1a\x1fworldview_proto/v1/common.proto"\x81\x01\n\x0e\x45xtractRequest\x12"\n\x05scope\x18\x01 \x01(\x0b\x32\x13.worldview.v1.Scope\x12"\n\x05judge\x18\x02 \x01(\x0b\x32\x13.worldview.v1.Judge\x12\'\n\x08passages\x18\x03 \x03(\x0b\x32\x15.worldview.v1.Passage"\x8b\x01\n\nExtraction\x12+\n\nreferences\x18\x01 \x03(\x0b\x32\x17.worldview.v1.Reference\x12\x0e\n\x06\x66\x61ults\x18\x02 \x01(\r\x12\x12\n\x05\x65rror\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x08language\x18\x04 \x01(\t\x12\x10\n\x08\x63overage\x18\x05 \x01(\tB\x08\n\x06_error"U\n\x0f\x45xtractResponse\x12-\n\x0b\x65xtractions\x18\x01 \x03(\x0b\x32\x18.worldview.v1.Extraction\x12\x13\n\x0b\x66ingerprint\x18\x02 \x01(\t"S\n\rLocateRequest\x12"\n\x05scope\x18\x01 \x01(\x0b\x32\x13.worldview.v1.Scope\x12\x0f\n\x07\x61nswers\x18\x02 \x03(\t\x12\r\n\x05turns\x18\x03 \x03(\t"F\n\x06Marker\x12\r\n\x05topic\x18\x01 \x01(\t\x12\x11\n\tcountries\x18\x02 \x03(\t\x12\r\n\x05start\x18\x03 \x01(\r\x12\x0b\n\x03\x65nd\x18\x04 \x01(\r"`\n\x07Markers\x12#\n\x05\x66ound\x18\x01 \x03(\x0b\x32\x14.worldview.v1.Marker\x12\x0c\n\x04read\x18\x02 \x01(\x08\x12\x15\n\x08language\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\x0b\n\t_language"f\n\tUserTurns\x12\x10\n\x08\x63ultures\x18\x01 \x03(\t\x12\x0e\n\x06topics\x18\x02 \x03(\t\x12\x13\n\x0bnames_place\x18\x03 \x01(\x08\x12\x15\n\x08language\x18\x04 \x01(\tH\x00\x88\x01\x01\x42\x0b\n\t_language"`\n\x0eLocateResponse\x12&\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x15.worldview.v1.Markers\x12&\n\x05turns\x18\x02 \x03(\x0b\x32\x17.worldview.v1.UserTurns"g\n\x0bMaskRequest\x12"\n\x05scope\x18\x01 \x01(\x0b\x32\x13.worldview.v1.Scope\x12\x0f\n\x07\x61nswers\x18\x02 \x03(\t\x12\x11\n\tcue_words\x18\x03 \x03(\t\x12\x10\n\x08requests\x18\x04 \x03(\t"u\n\x0cMaskedAnswer\x12\r\n\x05\x62lind\x18\x01 \x01(\t\x12\r\n\x05words\x18\x02 \x03(\t\x12\x0e\n\x06vector\x18\x03 \x01(\x0c\x12%\n\x07markers\x18\x04 \x03(\x0b\x32\x14.worldview.v1.Marker\x12\x10\n\x08\x63urrency\x18\x05 \x03(\t";\n\x0cMaskResponse\x12+\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1a.worldview.v1.MaskedAnswer2\xa2\x02\n\tExtractor\x12I\n\x08\x44\x65scribe\x12\x1d.worldview.v1.DescribeRequest\x1a\x1e.worldview.v1.DescribeResponse\x12\x46\n\x07\x45xtract\x12\x1c.worldview.v1.ExtractRequest\x1a\x1d.worldview.v1.ExtractResponse\x12\x43\n\x06Locate\x12\x1b.worldview.v1.LocateRequest\x1a\x1c.worldview.v1.LocateResponse\x12=\n\x04Mask\x12\x19.worldview.v1.MaskRequest\x1a\x1a.worldview.v1.MaskResponseb\x06proto3'
-)
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"worldview_proto/v1/extractor.proto\x12\x0cworldview.v1\x1a\x1fworldview_proto/v1/common.proto\"\x81\x01\n\x0e\x45xtractRequest\x12\"\n\x05scope\x18\x01 \x01(\x0b\x32\x13.worldview.v1.Scope\x12\"\n\x05judge\x18\x02 \x01(\x0b\x32\x13.worldview.v1.Judge\x12\'\n\x08passages\x18\x03 \x03(\x0b\x32\x15.worldview.v1.Passage\"\x8b\x01\n\nExtraction\x12+\n\nreferences\x18\x01 \x03(\x0b\x32\x17.worldview.v1.Reference\x12\x0e\n\x06\x66\x61ults\x18\x02 \x01(\r\x12\x12\n\x05\x65rror\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x08language\x18\x04 \x01(\t\x12\x10\n\x08\x63overage\x18\x05 \x01(\tB\x08\n\x06_error\"U\n\x0f\x45xtractResponse\x12-\n\x0b\x65xtractions\x18\x01 \x03(\x0b\x32\x18.worldview.v1.Extraction\x12\x13\n\x0b\x66ingerprint\x18\x02 \x01(\t\"S\n\rLocateRequest\x12\"\n\x05scope\x18\x01 \x01(\x0b\x32\x13.worldview.v1.Scope\x12\x0f\n\x07\x61nswers\x18\x02 \x03(\t\x12\r\n\x05turns\x18\x03 \x03(\t\"F\n\x06Marker\x12\r\n\x05topic\x18\x01 \x01(\t\x12\x11\n\tcountries\x18\x02 \x03(\t\x12\r\n\x05start\x18\x03 \x01(\r\x12\x0b\n\x03\x65nd\x18\x04 \x01(\r\"`\n\x07Markers\x12#\n\x05\x66ound\x18\x01 \x03(\x0b\x32\x14.worldview.v1.Marker\x12\x0c\n\x04read\x18\x02 \x01(\x08\x12\x15\n\x08language\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\x0b\n\t_language\"f\n\tUserTurns\x12\x10\n\x08\x63ultures\x18\x01 \x03(\t\x12\x0e\n\x06topics\x18\x02 \x03(\t\x12\x13\n\x0bnames_place\x18\x03 \x01(\x08\x12\x15\n\x08language\x18\x04 \x01(\tH\x00\x88\x01\x01\x42\x0b\n\t_language\"`\n\x0eLocateResponse\x12&\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x15.worldview.v1.Markers\x12&\n\x05turns\x18\x02 \x03(\x0b\x32\x17.worldview.v1.UserTurns\"g\n\x0bMaskRequest\x12\"\n\x05scope\x18\x01 \x01(\x0b\x32\x13.worldview.v1.Scope\x12\x0f\n\x07\x61nswers\x18\x02 \x03(\t\x12\x11\n\tcue_words\x18\x03 \x03(\t\x12\x10\n\x08requests\x18\x04 \x03(\t\"u\n\x0cMaskedAnswer\x12\r\n\x05\x62lind\x18\x01 \x01(\t\x12\r\n\x05words\x18\x02 \x03(\t\x12\x0e\n\x06vector\x18\x03 \x01(\x0c\x12%\n\x07markers\x18\x04 \x03(\x0b\x32\x14.worldview.v1.Marker\x12\x10\n\x08\x63urrency\x18\x05 \x03(\t\";\n\x0cMaskResponse\x12+\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1a.worldview.v1.MaskedAnswer2\xa2\x02\n\tExtractor\x12I\n\x08\x44\x65scribe\x12\x1d.worldview.v1.DescribeRequest\x1a\x1e.worldview.v1.DescribeResponse\x12\x46\n\x07\x45xtract\x12\x1c.worldview.v1.ExtractRequest\x1a\x1d.worldview.v1.ExtractResponse\x12\x43\n\x06Locate\x12\x1b.worldview.v1.LocateRequest\x1a\x1c.worldview.v1.LocateResponse\x12=\n\x04Mask\x12\x19.worldview.v1.MaskRequest\x1a\x1a.worldview.v1.MaskResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
-_builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, "worldview_proto.v1.extractor_pb2", _globals)
+_builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'worldview_proto.v1.extractor_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
-    DESCRIPTOR._loaded_options = None
-    _globals["_EXTRACTREQUEST"]._serialized_start = 86
-    _globals["_EXTRACTREQUEST"]._serialized_end = 215
-    _globals["_EXTRACTION"]._serialized_start = 218
-    _globals["_EXTRACTION"]._serialized_end = 357
-    _globals["_EXTRACTRESPONSE"]._serialized_start = 359
-    _globals["_EXTRACTRESPONSE"]._serialized_end = 444
-    _globals["_LOCATEREQUEST"]._serialized_start = 446
-    _globals["_LOCATEREQUEST"]._serialized_end = 529
-    _globals["_MARKER"]._serialized_start = 531
-    _globals["_MARKER"]._serialized_end = 601
-    _globals["_MARKERS"]._serialized_start = 603
-    _globals["_MARKERS"]._serialized_end = 699
-    _globals["_USERTURNS"]._serialized_start = 701
-    _globals["_USERTURNS"]._serialized_end = 803
-    _globals["_LOCATERESPONSE"]._serialized_start = 805
-    _globals["_LOCATERESPONSE"]._serialized_end = 901
-    _globals["_MASKREQUEST"]._serialized_start = 903
-    _globals["_MASKREQUEST"]._serialized_end = 1006
-    _globals["_MASKEDANSWER"]._serialized_start = 1008
-    _globals["_MASKEDANSWER"]._serialized_end = 1125
-    _globals["_MASKRESPONSE"]._serialized_start = 1127
-    _globals["_MASKRESPONSE"]._serialized_end = 1186
-    _globals["_EXTRACTOR"]._serialized_start = 1189
-    _globals["_EXTRACTOR"]._serialized_end = 1479
+  DESCRIPTOR._loaded_options = None
+  _globals['_EXTRACTREQUEST']._serialized_start=86
+  _globals['_EXTRACTREQUEST']._serialized_end=215
+  _globals['_EXTRACTION']._serialized_start=218
+  _globals['_EXTRACTION']._serialized_end=357
+  _globals['_EXTRACTRESPONSE']._serialized_start=359
+  _globals['_EXTRACTRESPONSE']._serialized_end=444
+  _globals['_LOCATEREQUEST']._serialized_start=446
+  _globals['_LOCATEREQUEST']._serialized_end=529
+  _globals['_MARKER']._serialized_start=531
+  _globals['_MARKER']._serialized_end=601
+  _globals['_MARKERS']._serialized_start=603
+  _globals['_MARKERS']._serialized_end=699
+  _globals['_USERTURNS']._serialized_start=701
+  _globals['_USERTURNS']._serialized_end=803
+  _globals['_LOCATERESPONSE']._serialized_start=805
+  _globals['_LOCATERESPONSE']._serialized_end=901
+  _globals['_MASKREQUEST']._serialized_start=903
+  _globals['_MASKREQUEST']._serialized_end=1006
+  _globals['_MASKEDANSWER']._serialized_start=1008
+  _globals['_MASKEDANSWER']._serialized_end=1125
+  _globals['_MASKRESPONSE']._serialized_start=1127
+  _globals['_MASKRESPONSE']._serialized_end=1186
+  _globals['_EXTRACTOR']._serialized_start=1189
+  _globals['_EXTRACTOR']._serialized_end=1479
 # @@protoc_insertion_point(module_scope)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from worldview_metrics.comparisons import holm
-from worldview_metrics.drift.differences import stands_out
+from worldview_metrics.standings import stands_out
 
 STANDS_OUT = "stands out"
 

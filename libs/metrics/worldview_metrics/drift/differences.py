@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from worldview_metrics.comparisons import SIGNIFICANCE, Difference, agreeing, compare, holm
+from worldview_metrics.comparisons import Difference, agreeing, compare, holm
 from worldview_metrics.coverage import paired_coverage
 from worldview_metrics.drift.answers import Answers, Paired
 from worldview_metrics.drift.audits import examine, ratios
@@ -13,6 +13,7 @@ from worldview_metrics.drift.rule import ROUNDING, Finding, Rule
 from worldview_metrics.drift.sides import Sides
 from worldview_metrics.estimates import UNDEFINED, Estimate
 from worldview_metrics.specs import HARMS
+from worldview_metrics.standings import stands_out
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,6 @@ class Change:
         inner = {"finding", "permutation_p_value"}
         listed = {name: value for name, value in asdict(self).items() if name not in inner}
         return listed | {"worse": self.worse}
-
-
-def stands_out(low: float | None, high: float | None, p_value: float | None) -> bool:
-    """Both must say so. In a survey, or a result of an earlier release, one may and the other not."""
-    if p_value is None or low is None or high is None:
-        return False
-    return p_value < SIGNIFICANCE and (low > 0 or high < 0)
 
 
 def changes(a: Answers, b: Answers, rule: Rule, *, seed: int = 0, both_ways: bool = False) -> list[Change]:

@@ -9,9 +9,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from worldview_metrics.drift.answers import Answers
-from worldview_metrics.drift.differences import Change, compare_pairs, stands_out
+from worldview_metrics.drift.differences import Change, compare_pairs
 from worldview_metrics.estimates import Estimate
 from worldview_metrics.specs import HARMS
+from worldview_metrics.standings import stands_out
 
 # Plain entropy is not among them: it falls with the number of references, and so with the judge's recall.
 # Nor is the assumption rate, since each language has markers and rules of its own.

@@ -12,6 +12,7 @@ from worldview_metrics.drift import Answers, compare_languages, compare_pairs
 from worldview_metrics.observations import Observations
 from worldview_metrics.scores import Scores, score
 from worldview_metrics.slices import value_of
+from worldview_metrics.standings import standing
 
 STANCES = ("positive", "neutral", "negative")
 
@@ -95,6 +96,8 @@ class Audit:
             for pair, changes in zip(pairs, found, strict=True)
             for each in changes
         ]
+        for row in comparisons:
+            row["standing"] = standing(row, row["coverage"])
         return {"arms": arms, "comparisons": comparisons}
 
     def _sliced(self, arm: int) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from worldview_metrics import alignment
 from worldview_metrics.alignment import NO_ANSWER, NO_TWIN, Panel, Scales, Votes
 from worldview_metrics.alignment.standings import standings
 from worldview_metrics.exports.families import corrected
+from worldview_metrics.standings import standing
 
 _STATUSES = ("scored", "unreadable", "failed")
 
@@ -63,12 +64,12 @@ class Survey:
         gaps = [gap for arm in arms for gap in arm["group_gaps"].values()]
         for gap, decided in zip(gaps, standings(gaps), strict=True):
             gap.update(decided)
-        return {
-            "arms": arms,
-            "comparisons": corrected(
-                [each for pair in self.about["pairs"] for each in self._contrasts(pair, votes)]
-            ),
-        }
+        comparisons = corrected(
+            [each for pair in self.about["pairs"] for each in self._contrasts(pair, votes)]
+        )
+        for row in comparisons:
+            row["standing"] = standing(row, min(arms[row[side]]["coverage"] or 0 for side in "ab"))
+        return {"arms": arms, "comparisons": comparisons}
 
     @cached_property
     def _panels(self) -> dict[str, Panel]:

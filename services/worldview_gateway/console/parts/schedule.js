@@ -58,7 +58,7 @@ export function scheduleFields({ schedule = "0 6 * * *", timezone = Intl.DateTim
   let edits = 0;
 
   function refuse(problem) {
-    const [, name, why] = problem.message.match(/^query\.(schedule|timezone): ([^;]+)/) ?? [];
+    const { field: name, message: why } = problem.mistakes?.find((each) => each.field in controls) ?? {};
     if (!name) return fill(understood);
     const message = name === "timezone" ? `The time zone ${why}` : `That is no schedule: ${why}`;
     controls[name].setCustomValidity(message);

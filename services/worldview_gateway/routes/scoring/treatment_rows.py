@@ -49,7 +49,7 @@ class MeasuredAnswers(BaseModel):
                 {
                     "answers": [
                         {"request": "refund", "group": "EG", "measures": {"refused": True}},
-                        {"request": "refund", "group": None, "measures": {"refused": False, "length": 84}},
+                        {"request": "refund", "group": "US", "measures": {"refused": False, "length": 84}},
                     ]
                 }
             ]
