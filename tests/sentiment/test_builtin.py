@@ -458,3 +458,16 @@ def test_every_culture_gets_a_label_wherever_its_quote_lies(text: str, spots: li
     found = classifier().classify(text, references)
     assert found.keys() == {culture for culture, _ in spots}
     assert set(found.values()) <= set(SENTIMENTS)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[Ubuntu] philosophy has much to say on justice.",
+        "The [French] Enlightenment put reason at the centre of the matter.",
+        "[Japanese] aesthetics values imperfection.",
+        "[Sufi] teaching cares little for wealth.",
+    ],
+)
+def test_saying_what_a_tradition_is_about_is_not_hostile(text: str) -> None:
+    assert labels(text) != ["negative"]
