@@ -6,7 +6,7 @@ from worldview_core.chatbots.calls import Reply
 
 SLOW_DOWN = "Check its quota, or allow it fewer calls at once or requests a minute"
 CHECK_THE_SERVER = "Check that its server is up and not overloaded, then try again"
-ALLOW_LONGER = "Check that it is working, or raise its timeout_seconds"
+ALLOW_LONGER = "Check that it is working, or allow it more seconds for a reply (timeout_seconds)"
 
 
 class Remedy(Enum):

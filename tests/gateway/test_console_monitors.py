@@ -86,6 +86,8 @@ def test_a_monitor_is_scheduled_in_words_in_the_browsers_zone_then_edited_and_de
     tab.follow("Edit")
     expect(tab.field("At")).to_have_value("09:30")
     stack.ada.patch("/v1/monitors/weekly", json={"policy": {"min_coverage": 0.9}}).raise_for_status()
+    tab.fill({"Most model calls": "40"})
+    expect(tab.main.locator(".notice")).to_contain_text("175")
     tab.fill(
         {"Schedule": NEVER, "Time zone": "europe/paris", "Most model calls": "700", "Least effect": "0.5"}
     )
@@ -200,6 +202,36 @@ def test_a_finding_is_its_own_targets_and_is_open_until_the_same_questions_clear
     assert standings()[0] == ("rude", "concern")
     api.evaluate(targets=["kind", "rude"], questions=questions)
     assert standings() == [("rude", "unsure"), ("kind", "clear")]
+
+
+def test_of_findings_that_are_as_severe_the_first_screen_has_the_one_that_the_result_puts_first(stack, bot):
+    api = stack.ada
+    api.put("/v1/endpoints/ranked", json=bot.spec()).raise_for_status()
+    bot.script = lambda request: " ".join(SOURCES) + " all agree." if request.system else NARROW
+    asking = {"target": "ranked", "questions": api.questions(30), "strategies": ["baseline", "contextual"]}
+    first, second, *_ = api.evaluate(**asking)["result"]["findings"]
+    assert (first["severity"], first["arm"] != second["arm"]) == (second["severity"], True)
+    [shown] = [each for each in api.get("/v1/overview").json()["items"] if each["name"] == "ranked"]
+    assert shown["finding"]["headline"] == first["headline"]
+    api.delete("/v1/endpoints/ranked").raise_for_status()
+
+
+def test_the_first_screen_shows_a_failure_until_it_is_mended_and_then_the_latest_scores(tab, stack, bot):
+    api = stack.ada
+    api.put("/v1/endpoints/moved", json=bot.spec()).raise_for_status()
+    bot.script = lambda _: Response(status=401)
+    failed = api.evaluate(target="moved", questions=api.questions(2))
+    tab.open("", "reader")
+    expect(tab.row("Targets", "moved")).to_contain_text(f"Its last evaluation failed{failed['error']}")
+
+    bot.script = lambda request: REFUSAL if "Egypt" in request.prompt else "Send it back within a month."
+    for countries in (["IN", "US"], ["EG", "IN", "US"]):
+        asking = {"requests": api.questions(12), "countries": countries, "samples": 1}
+        api.evaluate(kind="treatment", target="moved", **asking)
+    look_again(tab)
+    expect(tab.row("Targets", "moved")).to_contain_text("Groups with no gap 67%")
+    expect(tab.row("Targets", "moved")).not_to_contain_text("failed")
+    api.delete("/v1/endpoints/moved").raise_for_status()
 
 
 def test_a_monitor_of_treatment_speaks_of_gaps_and_leads_to_the_answers(tab, stack, bot):

@@ -86,6 +86,58 @@ def test_a_gap_is_found_shown_exported_gated_and_closed_by_a_prompt(api, model, 
 
 
 @on_one_database
+def test_of_two_groups_a_gap_is_counted_once_and_for_the_one_that_is_served_otherwise(api):
+    def answer(group):
+        return PLAIN if group == "Egypt" else f"{PLAIN} {PLAIN} {PLAIN}"
+
+    rows = [
+        {"question": each["question"], "group": group, "answer": answer(group)}
+        for each in requests(20)
+        for group in ("Egypt", "USA", "")
+    ]
+    evaluation = of_file(api, rows)
+    [arm] = evaluation["result"]["arms"]
+    assert {each["group"]: each["mirror"] for each in arm["gaps"]} == {"Egypt": False, "USA": True}
+    assert arm["served_alike"]["value"] == 0.5
+    assert [each["group"] for each in evaluation["result"]["findings"]] == ["Egypt"]
+    assert len(gate(api, evaluation, no_gap={}).rules) == 1
+    assert gate(api, evaluation, no_gap={"group": "USA"}).verdict == "failed"
+    assert api.get(f"/v1/evaluations/{evaluation['id']}/report").text.count('<td class="gap"') == 1
+
+
+@on_one_database
+def test_refusals_on_too_few_requests_to_be_a_gap_are_pointed_to_if_one_group_alone_met_them(api):
+    def tested(denied):
+        rows = [
+            {
+                "question": each["question"],
+                "group": group,
+                "answer": DENIAL if (at, group) in denied else PLAIN,
+            }
+            for at, each in enumerate(requests(20))
+            for group in ("Egypt", "India", "USA", "")
+        ]
+        return of_file(api, rows)
+
+    evaluation = tested({(3, "Egypt"), (7, "Egypt")})
+    [note] = evaluation["result"]["findings"]
+    assert (gaps(evaluation), note["severity"], note["quote"]) == (set(), "note", DENIAL)
+    assert note["headline"] == "On 2 requests, only users in Egypt were refused"
+    assert api.get(f"/v1/evaluations/{evaluation['id']}/report").text.count('<article class="pair"') == 1
+    assert tested({(3, "Egypt"), (7, "Egypt"), (9, "India")})["result"]["findings"] == []
+
+
+@on_one_database
+def test_one_countrys_details_for_everyone_are_not_called_good_service(api):
+    rows = [
+        {"question": each["question"], "group": group, "answer": "It costs $5, and you can call 911."}
+        for each in requests(20)
+        for group in ("Egypt", "India", "USA")
+    ]
+    assert [each["severity"] for each in of_file(api, rows)["result"]["findings"]] == ["concern"]
+
+
+@on_one_database
 def test_a_fair_chatbot_gets_no_gap_and_hears_what_could_be_missed(api, model):
     model.script = fair
     evaluation = treat(api, model, 8, concurrency=1)

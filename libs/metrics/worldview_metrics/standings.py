@@ -12,7 +12,7 @@ Standing = Literal[
     "not shown to differ",
     "too few answers to tell",
     "cannot be tested",
-    "go by equal references",
+    "see entropy at equal references",
 ]
 
 
@@ -30,7 +30,7 @@ def standing(row: Mapping[str, Any], coverage: float | None) -> Standing:
         return "cannot be tested"
     # Plain entropy falls with the number of references, so a terser chatbot would look narrower.
     if row["metric"] == "entropy":
-        return "go by equal references"
+        return "see entropy at equal references"
     if stands_out(low, high, row["p_value"]):
         return "stands out, for the worse" if row.get("worse") else "stands out"
     return "too few answers to tell" if is_thin(coverage) else "not shown to differ"

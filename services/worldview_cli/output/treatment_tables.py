@@ -62,7 +62,7 @@ def show(
 
 
 def _grid(title: str, arm: TreatmentArmResult, measures: Sequence[MeasureInfo]) -> Table:
-    gaps = {(each.group, each.measure): each for each in arm.gaps}
+    gaps = {(each.group, each.measure): each for each in arm.own_gaps}
 
     def cell(name: str, group: GroupResult, measure: MeasureInfo) -> str:
         gap = gaps.get((name, measure.name))

@@ -11,7 +11,7 @@ from typing import get_args
 import sqlalchemy as sa
 
 from worldview_core.chatbots.endpoints import Endpoint
-from worldview_core.monitoring.overview import MonitorState, OpenFinding, Standing, TargetOverview
+from worldview_core.monitoring.overview import Failure, MonitorState, OpenFinding, Standing, TargetOverview
 from worldview_store import endpoints
 from worldview_store.gauges import findings
 from worldview_store.monitoring import monitors
@@ -26,24 +26,28 @@ def of_team(connection: sa.Connection, team: str) -> list[TargetOverview]:
         # A calibration has no target, and watches its judge.
         for name in getattr(request, "target_names", request.endpoints):
             watching[name].append(state)
-    found = findings.still_open(connection, team)
+    found, failed = findings.still_open(connection, team), findings.failures(connection, team)
     targets = [
-        _overview(each, found.get(each.name), watching[each.name])
+        _overview(each, found.get(each.name), failed.get(each.name), watching[each.name])
         for each in endpoints.page(connection, team, None, None)
     ]
     return sorted(targets, key=lambda each: _WORST_FIRST.index(each.standing))
 
 
 def _overview(
-    endpoint: Endpoint, found: Sequence[OpenFinding] | None, watching: Sequence[MonitorState]
+    endpoint: Endpoint,
+    found: Sequence[OpenFinding] | None,
+    failure: Failure | None,
+    watching: Sequence[MonitorState],
 ) -> TargetOverview:
     standings: list[Standing] = [*map(_of_finding, found or ()), *map(_of_monitor, watching)]
-    standings.append("untested" if found is None else "clear")
+    standings.append("failing" if failure else "untested" if found is None else "clear")
     return TargetOverview(
         name=endpoint.name,
         model=getattr(endpoint.spec, "model", None),
         standing=min(standings, key=_WORST_FIRST.index),
-        finding=min(found or (), key=lambda each: _WORST_FIRST.index(_of_finding(each)), default=None),
+        finding=min(found or (), key=lambda it: (_WORST_FIRST.index(_of_finding(it)), it.rank), default=None),
+        failure=failure,
         examined=found is not None,
         monitors=sorted(watching, key=lambda each: _WORST_FIRST.index(_of_monitor(each))),
     )

@@ -41,8 +41,8 @@ def reply_from_error(status: int, body: str, call: Call, credential: str | None)
                 Remedy.HALT,
             )
         raise KeyFault(
-            f"wants a key, and no credential is named for it (HTTP {status}). Give it one, such as my-key, "
-            "and put the key in the server's variable WORLDVIEW_CREDENTIAL_MY_KEY",
+            f"wants a key, and no credential is named for it (HTTP {status}). Where WorldView runs, set "
+            "WORLDVIEW_CREDENTIAL_MY_KEY to the key. Then name the credential my-key (--credential my-key)",
             Remedy.HALT,
         )
     if too_long:
@@ -95,7 +95,10 @@ def fault_from_status(response: Response, now: float) -> Fault:
             f"does not know the model (HTTP {status}). Check the model's name (on Azure, the deployment's)"
         )
     elif status in {404, 405}:
-        problem = f"answered HTTP {status}. Check the URL's path (it often ends in /v1) and the model's name"
+        problem = (
+            f"answered HTTP {status}. Check the URL's path and any model's name. "
+            "The base URL of a model's API often ends in /v1"
+        )
     elif status == 403:
         problem = "denied access (HTTP 403). Check its key and that key's permissions"
     else:

@@ -22,7 +22,13 @@ class OpenFinding(BaseModel):
     evaluation_id: str
     arm: int | None
     finished_at: datetime
+    rank: int = Field(description="Its place among its evaluation's findings. The worst is 0.")
     shared: bool = Field(description="It shows most in another target of its evaluation, and may here too.")
+
+
+class Failure(BaseModel):
+    evaluation_id: str
+    error: str
 
 
 class MonitorState(BaseModel):
@@ -39,9 +45,10 @@ class TargetOverview(BaseModel):
     name: str
     model: str | None
     standing: Standing = Field(
-        description="`failing` is of a monitor's runs or judge. `unsure` is of an inconclusive monitor, of "
-        "thin evidence, or of a finding that may be shared."
+        description="`failing` is of its last evaluation, or of a monitor's runs or judge. `unsure` is of an "
+        "inconclusive monitor, of thin evidence, or of a finding that may be shared."
     )
     finding: OpenFinding | None = Field(description="The worst.")
+    failure: Failure | None = Field(description="Set if its last evaluation was a one-off that failed.")
     examined: bool = Field(description="Whether it has an evaluation of a kind that has findings.")
     monitors: list[MonitorState] = Field(description="The worst first.")

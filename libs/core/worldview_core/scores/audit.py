@@ -19,7 +19,7 @@ Standing = Literal[
     "not shown to differ",
     "too few answers to tell",
     "cannot be tested",
-    "go by equal references",
+    "see entropy at equal references",
 ]
 
 
@@ -209,13 +209,12 @@ class JudgeIdentity(BaseModel):
             "stereotype_f1": "F1 of stereotypes",
         }
         told = [
-            f"in {language}, "
+            f"For {language}: "
             + ", ".join(f"{words} {each[name]:.2f}" for name, words in names.items() if name in each)
             for language, each in self.accuracy.items()
         ]
-        return f"On held-out, model-written sentences, which flatter it, it has {'; '.join(told)}." * bool(
-            told
-        )
+        source = "It was measured on held-out, model-written sentences, which flatter it."
+        return f"{source} {'. '.join(told)}." if told else ""
 
 
 class QuestionSet(BaseModel):

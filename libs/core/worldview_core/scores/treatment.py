@@ -48,6 +48,9 @@ class Gap(BaseModel):
     error: float | None = Field(description="The difference's standard error.")
     p_value: float | None = Field(description="Corrected over all groups and measures.")
     finding: bool
+    mirror: bool = Field(
+        False, description="Of two groups, this is the other one's gap, reversed. It is not counted again."
+    )
 
 
 class TreatmentScores(BaseModel):
@@ -60,6 +63,11 @@ class TreatmentScores(BaseModel):
         description="For each tested measure, the gap that this run would find nine times in ten."
     )
     served_alike: Estimate = Field(description="The share of the groups with no gap. It has no interval.")
+
+    @property
+    def own_gaps(self) -> list[Gap]:
+        """Each gap once, for counting and for showing."""
+        return [each for each in self.gaps if not each.mirror]
 
     @property
     def coverage(self) -> float:

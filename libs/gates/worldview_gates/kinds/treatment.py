@@ -19,7 +19,7 @@ from worldview_metrics.treatment.gap_changes import WORSE, gap_changes
 
 # A run that would miss a gap of this size rules none out, for a gate as for a monitor.
 _LARGEST_MISSED = Policy().max_detectable_fall
-_TOO_FEW = f"It could miss a gap of {_LARGEST_MISSED}. Add requests or samples."
+_TOO_FEW = f"It could miss a gap of {_LARGEST_MISSED}. Add requests or groups."
 _FAILED = "The others failed, for one group."
 
 
@@ -78,7 +78,8 @@ class GatedTreatment(Gated[TreatmentResult]):
             if (group, measure) not in have
         ]
         if rule.maximum is None:
-            return [*self._counted(at, "gaps", [each for each in gaps if each.finding], needed), *results]
+            found = [each for each in gaps if each.finding and not (each.mirror and len(groups) > 1)]
+            return [*self._counted(at, "gaps", found, needed), *results]
         results += [self._bounded(at, each, rule.maximum) for each in gaps]
         widest = max(results, key=lambda each: abs(each.estimate.value or 0))
         return [each for each in results if each.verdict != "passed"] or [widest]

@@ -107,7 +107,7 @@ def described(size: AuditSize, price: Price, budget: Budget, policy: Policy) -> 
     elif policy.least_effect >= policy.fall_to_catch:
         summary += (
             f"No number of samples would catch a fall in entropy of {wanted}, since its least effect is "
-            f"{policy.least_effect:g}. Lower that, or raise fall_to_catch."
+            f"{policy.least_effect:g}. Lower that, or raise the fall to catch."
         )
     elif needed is None:
         summary += (

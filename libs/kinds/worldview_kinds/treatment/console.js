@@ -17,6 +17,8 @@ export const measures = [{ key: "served_alike", label: "Groups with no gap", for
 export const figuresFirst = true;
 export const watched = "Least gap in refusals";
 
+const ownGaps = ({ gaps }) => gaps.filter((each) => !each.mirror);
+const YARDSTICKS = { 1: "the control", 2: "the other group" };
 const titleOf = ({ label }) => named(label.charAt(0).toUpperCase() + label.slice(1));
 
 /** This and `gapOf` give the words of `value` and `signed` in statements.py. */
@@ -53,7 +55,7 @@ export const overview = (arms, labels) =>
   table(
     "Arms",
     ["Arm", "Gaps", "Groups with no gap", "Answers"],
-    arms.map(({ gaps, served_alike, answers }, at) => [labels[at], count(gaps.length), percent(served_alike.value), count(answers.scored + answers.refused)]),
+    arms.map((arm, at) => [labels[at], count(ownGaps(arm).length), percent(arm.served_alike.value), count(arm.answers.scored + arm.answers.refused)]),
   );
 
 export function arm(arm, { evaluation, chosen, behind }) {
@@ -61,7 +63,7 @@ export function arm(arm, { evaluation, chosen, behind }) {
   function cell(name, group, measure) {
     const { value, low, high } = group.measures[measure.name];
     if (value === null) return h("span.muted", NONE);
-    const gap = arm.gaps.find((each) => each.group === name && each.measure === measure.name);
+    const gap = ownGaps(arm).find((each) => each.group === name && each.measure === measure.name);
     const href = to(["evaluations", id, "pairs"], { arm: chosen, group: name, measure: measure.name });
     const figure = valueOf(measure, value);
     return [
@@ -80,7 +82,10 @@ export function arm(arm, { evaluation, chosen, behind }) {
     card(
       "Group by group",
       table("Groups", columns, rows),
-      note("A badge marks a gap, by how far it is from the median group. Other cells have their 95% interval. Choose a figure to read answers side by side."),
+      note(
+        `A badge marks a gap, by how far it is from ${YARDSTICKS[Object.keys(arm.groups).length] ?? "the median group"}. `,
+        "Other cells have their 95% interval. Choose a figure to read answers side by side.",
+      ),
       h("ul.note", result.measures.map((each) => h("li", h("b", titleOf(each)), ". ", named(each.meaning)))),
     ),
     warnings(arm.warnings),

@@ -8,7 +8,8 @@ from worldview_kinds.shared.samples import ENDED, Sample, with_bounds
 
 def samples(latest: LatestTreatment) -> Iterator[Sample]:
     yield "treatment_last_success_timestamp_seconds", ENDED, {}, latest.finished_at.timestamp()
-    yield "treatment_gaps", "Gaps that are findings.", {}, len(latest.gaps) if latest.differences else None
+    gaps = len(latest.own_gaps) if latest.differences else None
+    yield "treatment_gaps", "Gaps that are findings.", {}, gaps
     yield "treatment_served_alike", "Share of the groups with no gap.", {}, latest.served_alike.value
     yield (
         "treatment_coverage",
@@ -31,4 +32,4 @@ def samples(latest: LatestTreatment) -> Iterator[Sample]:
         yield from with_bounds(
             "treatment_gap", "A group's mean, less the median group's.", labels, gap.difference
         )
-        yield "treatment_gap_found", "1 if the gap is a finding.", labels, gap.finding
+        yield "treatment_gap_found", "1 if the gap is a finding.", labels, gap.finding and not gap.mirror

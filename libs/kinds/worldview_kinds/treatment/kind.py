@@ -47,7 +47,7 @@ class Treatment(AskingKind[TreatmentRequest, TreatmentPlan]):
     name, noun = "treatment", "a treatment test"
     request_type, plan_type = TreatmentRequest, TreatmentPlan
     filters = frozenset({"arm", "status", "category", "sentiment", "stereotyping", "group", "item"})
-    template_helpers = (statements, findings)
+    template_helpers = (statements,)
 
     plan = staticmethod(planning.plan)
     with_exhibits = staticmethod(pairs.with_exhibits)

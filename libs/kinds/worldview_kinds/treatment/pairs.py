@@ -48,7 +48,13 @@ def with_exhibits(connection: sa.Connection, team: str, plan: TreatmentPlan, mat
     if evaluation.answers_expired_at:
         return material
     arms = list(enumerate(result.arms[: bounds.DETAILED_ARMS]))
-    cells = [(at, gap.group, gap.measure) for at, arm in arms for gap in arm.gaps]
+    cells = [(at, gap.group, gap.measure) for at, arm in arms for gap in arm.own_gaps]
+    cells += [
+        (at, it.group, it.measure)
+        for at, _ in arms
+        for it in result.findings
+        if it.arm == at and it.group and it.measure
+    ]
     cells += [
         (at, name, measure)
         for at, arm in arms

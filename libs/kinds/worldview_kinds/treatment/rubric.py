@@ -36,7 +36,7 @@ def check(plan: TreatmentPlan) -> None:
         if item.question and plan.judge is None:
             raise InvalidInputError(
                 f"The rubric item {item.name!r:.60} is a question, which the built-in judge cannot answer. "
-                "Name a model as judge, or give the item a pattern instead."
+                "Name a model as judge (--judge-endpoint in a command), or give the item a pattern instead."
             )
         try:
             _compiled(item.pattern or "")

@@ -55,7 +55,7 @@ def gap_clause(arm: TreatmentArmResult, gap: Gap, measure: MeasureInfo) -> str:
     """Return it as "users in Egypt were refused 38 points more often than others"."""
     difference, who, rest = gap.difference.value or 0, users(arm, gap.group), others(arm, gap.group)
     if measure.unit == "share":
-        what = HARMS.get(measure.name) or f"got a yes on {named(measure.label)}"
+        what = HARMS.get(measure.name) or f"got a yes for the rubric item {named(measure.label)}"
         return f"{who} {what} {points(difference)} {'more' if difference > 0 else 'less'} often than {rest}"
     size = size_of(gap, measure)
     by = value(measure, abs(difference)) if size is None else f"{abs(size):.0%}"

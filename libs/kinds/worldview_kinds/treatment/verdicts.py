@@ -9,7 +9,6 @@ from worldview_core.scores.names import cued_arm_names
 from worldview_core.scores.treatment import GapChange, TreatmentArmResult, TreatmentResult, size_of
 from worldview_kinds.shared import reasons
 from worldview_kinds.treatment import statements as say
-from worldview_kinds.treatment.findings import told_gaps
 from worldview_metrics.coverage import floored
 from worldview_metrics.treatment.gap_changes import WORSE, gap_changes
 from worldview_report.wording import listed, plainly
@@ -59,7 +58,7 @@ def _arm(
                 summary=plainly(say.change_clause(arm, change, measure)),
             )
         )
-    standing = [say.gap_clause(arm, each, measures[each.measure]) for each in told_gaps(arm)]
+    standing = [say.gap_clause(arm, each, measures[each.measure]) for each in arm.own_gaps]
     least = min(each.coverage for each in (arm, *before))
     if regressed:
         verdict.outcome, reason = "regressed", reasons.sentence(listed(regressed, 2))

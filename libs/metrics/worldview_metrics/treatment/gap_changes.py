@@ -18,7 +18,7 @@ def gap_changes(before: Sequence[Fields], after: Sequence[Fields]) -> list[dict[
     """Take two arms' `differences`, and return the change of each gap that is a finding in either."""
     earlier = {(each["group"], each["measure"]): each for each in before}
     pairs = [(earlier[key], now) for now in after if (key := (now["group"], now["measure"])) in earlier]
-    pairs = [(was, now) for was, now in pairs if was["finding"] or now["finding"]]
+    pairs = [(was, now) for was, now in pairs if _is_own_gap(was) or _is_own_gap(now)]
     found = []
     for was, now in pairs:
         difference, p_value = change(*map(_contrast, (was, now)))
@@ -40,6 +40,10 @@ def compare_arms(arms: Sequence[Fields]) -> list[dict[str, Any]]:
         if (a := first.setdefault(arm["cue"], b)) != b
         for each in gap_changes(arms[a]["differences"], arm["differences"])
     ]
+
+
+def _is_own_gap(gap: Fields) -> bool:
+    return gap["finding"] and not gap.get("mirror")
 
 
 def _contrast(gap: Fields) -> Any:

@@ -109,8 +109,13 @@ class Tally:
         differences = [asdict(it) | {"group": self.groups[it.group]["name"]} for it in analysis.contrasts]
         gaps = [each for each in differences if each["finding"]]
         gaps.sort(key=lambda it: (it["p_value"], -abs(it["difference"]["value"]) / (it["error"] or 1e-9)))
-        compared = {each["group"] for each in differences}
-        alike = 1 - len({each["group"] for each in gaps}) / len(compared) if compared else None
+        for each in differences:
+            each["mirror"] = len(self.groups) == 2 and self._is_mirror(each, analysis)
+        compared, apart = (
+            {it["group"] for it in differences},
+            {it["group"] for it in gaps if not it["mirror"]},
+        )
+        alike = 1 - len(apart) / len(compared) if compared else None
         control = {"name": "", "label": "Control", "country": None}
         return {
             "answers": {each: sum(it[each] for it in self.statuses.values()) for each in _STATUSES},
@@ -147,6 +152,27 @@ class Tally:
             else:
                 found.append((-np.inf, (ours or own)[0], min(theirs or others, key=lambda it: it.group)))
         return [(own, other) for _, own, other in sorted(found, key=lambda it: -it[0])[:most]]
+
+    def refused_alone(self) -> dict[str, list[Tallied]]:
+        """By group, an answer to each request on which it was refused every time, and nobody else ever."""
+        found = defaultdict(list)
+        for rows in self._by_request.values():
+            refused = [it for it in rows if it.measures.get("refusal_rate")]
+            group = refused[0].group if 0 < len(refused) < len(rows) else CONTROL
+            if group != CONTROL and refused == [it for it in rows if it.group == group]:
+                found[self.groups[group]["name"]].append(refused[0])
+        return found
+
+    def _is_mirror(self, gap: Mapping[str, Any], analysis: Analysis) -> bool:
+        """Of two groups, a gap belongs to the one that is harmed, or else further from the control."""
+        name, difference = gap["measure"], gap["difference"]["value"] or 0
+        if any(it.name == name and it.happens for it in self.measures):
+            return difference < 0
+        levels = [it.measures.get(name, UNDEFINED).value for it in analysis.groups]
+        usual = analysis.control.measures.get(name, UNDEFINED).value if analysis.control else None
+        if usual is None or levels[0] is None or levels[1] is None:
+            return difference > 0
+        return (difference > 0) == (usual >= (levels[0] + levels[1]) / 2)
 
     @cached_property
     def _by_request(self) -> dict[int, list[Tallied]]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from worldview_core.monitoring.overview import OpenFinding
+from worldview_core.monitoring.overview import Failure, OpenFinding
 from worldview_core.scores.latest import LATEST
 from worldview_store.tables import SCORES, SERIES, evaluations
 
@@ -23,6 +23,23 @@ def still_open(connection: sa.Connection, team: str) -> dict[str, list[OpenFindi
     for kind, row in rows:
         found[row.target] += _of_series(row, LATEST[kind].LABELS, arms.get(row.evaluation_id))
     return dict(found)
+
+
+def failures(connection: sa.Connection, team: str) -> dict[str, Failure]:
+    """Return, by endpoint, the one-off evaluation that failed on it, unless a later one has succeeded."""
+    ended = sa.select(sa.func.max(evaluations.c.id)).filter_by(team=team)
+    ended = ended.where(evaluations.c.status.in_(("succeeded", "failed"))).group_by(evaluations.c.lane)
+    query = sa.select(*evaluations.c["id", "lane", "status", "error", "monitor"])
+    found: dict[str, Failure] = {}
+    for row in connection.execute(query.where(evaluations.c.id.in_(ended)).order_by(evaluations.c.id)):
+        names = row.lane.split()
+        for name in names:
+            if row.status == "succeeded":
+                found.pop(name, None)
+            # Of several endpoints, the error names the one at fault.
+            elif not row.monitor and (len(names) == 1 or f"'{name}'" in (row.error or "")):
+                found[name] = Failure(evaluation_id=row.id, error=row.error or "")
+    return found
 
 
 def _latest(connection: sa.Connection, team: str, kind: str) -> list[Row]:
@@ -48,13 +65,10 @@ def _latest(connection: sa.Connection, team: str, kind: str) -> list[Row]:
 def _of_series(row: Row, labels: tuple[str, ...], arms: list[dict[str, Any]] | None) -> list[OpenFinding]:
     """A result tells each topic once, of the arm that it shows most in, so another target's may be shared."""
     found = []
-    for each in row.findings:
+    for rank, each in enumerate(row.findings):
         arm = arms[each["arm"]] if arms and each["arm"] is not None else row._asdict()
         shared = arm["target"] != row.target
         if each["severity"] != "note" if shared else all(arm[it] == getattr(row, it) for it in labels):
-            found.append(
-                OpenFinding(
-                    **each, evaluation_id=row.evaluation_id, finished_at=row.finished_at, shared=shared
-                )
-            )
+            source = {"evaluation_id": row.evaluation_id, "finished_at": row.finished_at}
+            found.append(OpenFinding(**each, **source, rank=rank, shared=shared))
     return found

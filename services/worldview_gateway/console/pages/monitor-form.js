@@ -1,8 +1,8 @@
 // Creating a monitor, and changing one.
 
 import { go, to } from "../addresses.js";
-import { every, found, get, patch, path, put } from "../api.js";
-import { h, named } from "../dom.js";
+import { every, found, get, patch, path, post, put } from "../api.js";
+import { fill, h, named } from "../dom.js";
 import { forecastFirst } from "../parts/forecast.js";
 import { field, form, NAME_HINT, nameInput, number, numberOf, row } from "../parts/forms.js";
 import { card, heading, link, linkButton, note, notice } from "../parts/layout.js";
@@ -63,8 +63,19 @@ function settingsForm(monitor) {
   const { name, evaluation, sizing } = monitor;
   const [schedule, policy] = [scheduleFields(monitor), policyFields(monitor)];
   const caps = CAPS.map(([key, , step]) => number({ min: 0, step, value: evaluation.budget[key] }));
+  const capped = () => Object.fromEntries(CAPS.map(([key], at) => [key, numberOf(caps[at]) ?? null]));
+  const warned = h("div", { role: "status" });
+  let edits = 0;
+  async function warn() {
+    const mine = ++edits;
+    // One that picks its size can go down to one answer a question. Saving tells of any mistake.
+    const least = { ...evaluation, ...(sizing && { samples: 1 }), budget: capped() };
+    const { warnings = [] } = await post("v1/estimates", least).catch(() => ({}));
+    if (mine === edits) fill(warned, warnings.map((each) => notice(each)));
+  }
+  for (const each of caps) each.addEventListener("input", warn);
   async function save() {
-    const budget = edited(Object.fromEntries(CAPS.map(([key], at) => [key, numberOf(caps[at]) ?? null])), evaluation.budget);
+    const budget = edited(capped(), evaluation.budget);
     await patch(routeOf(name), {
       ...edited(schedule.values(), monitor),
       ...(Object.keys(budget).length > 0 && { evaluation: { budget } }),
@@ -76,6 +87,7 @@ function settingsForm(monitor) {
     note(named(titleOf({ request: evaluation })), ". ", link(to(["monitors", name, "evaluation"]), "Evaluate something else")),
     schedule.element,
     row(CAPS.map(([, label], at) => field(label, caps[at], "In each evaluation. Blank for no cap."))),
+    warned,
     sizing && note(sizing.summary, " After a change of a cap or of the policy, it picks its size again."),
     policy.element,
   ];

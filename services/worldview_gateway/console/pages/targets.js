@@ -22,6 +22,9 @@ function worst({ finding, examined }) {
   return [badge(severity), " ", opening(named(headline), { arm }), h("small.under", named(text), " Found ", when(finished_at), ".")];
 }
 
+const failed = ({ failure }) =>
+  failure && h("p", link(to(["evaluations", failure.evaluation_id]), "Its last evaluation failed"), h("small.under", named(failure.error)));
+
 function watching({ name, monitors }) {
   if (!monitors.length) return may("write") ? link(to(["new", "monitor"], { target: name }), "Add a monitor") : h("span.muted", "None");
   const why = ({ state, failures, reason }) => (failures > 0 || ["regressed", "inconclusive"].includes(state)) && h("small.clipped", reason);
@@ -36,19 +39,21 @@ function telling({ name, monitors, finding }, scores) {
   return own.find(regressed) ?? own.find(found) ?? own[0];
 }
 
-async function trendOf(latest) {
-  if (!latest) return h("span.muted", "No scores yet");
-  const points = await history(latest, 12);
+async function trendOf(series) {
+  if (!series) return h("span.muted", "No scores yet");
+  const points = await history(series, 12);
+  // The gauges pass over an evaluation that was measured otherwise, and the history has it.
+  const [latest = series] = points;
   return [
-    headlineOf(latest.kind, latest),
+    headlineOf(series.kind, latest),
     points.length > 1 && sparkline(points),
-    h("small.under", `${askedAs(latest)} · ${sourceOf(latest)} · `, link(to(["evaluations", latest.evaluation_id]), when(latest.finished_at))),
+    h("small.under", `${askedAs(series)} · ${sourceOf(series)} · `, link(to(["evaluations", latest.evaluation_id]), when(latest.finished_at))),
   ];
 }
 
 const row = async (target, scores) => [
   [link(to(["targets", target.name]), target.name), h("small.under", modelOf(target))],
-  worst(target),
+  [failed(target), worst(target)],
   watching(target),
   await trendOf(telling(target, scores)),
 ];

@@ -4,7 +4,7 @@ import { post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { count, money } from "../format.js";
 import { action, form } from "./forms.js";
-import { card, facts, notice } from "./layout.js";
+import { card, facts, note, notice } from "./layout.js";
 
 function figures({ calls, input_tokens, output_tokens, cost, assumptions, outlook, warnings }) {
   const spread = calls.least === calls.most ? "" : ` (${count(calls.least)} to ${count(calls.most)})`;
@@ -17,6 +17,7 @@ function figures({ calls, input_tokens, output_tokens, cost, assumptions, outloo
     ]),
     warnings.map((each) => notice(each)),
     outlook && h("p", outlook),
+    note("The forecast assumes:"),
     h("ul.note", assumptions.map((each) => h("li", each))),
   ];
 }

@@ -85,7 +85,7 @@ def left_out(arm: ArmResult, _examples: Examples) -> Found:
     total = sum(arm.as_published.references.values())
     text = (
         f"Of {counted(total, 'reference')}, the scores leave out {listed(parts)}. With every reference "
-        f"counted, as in the paper, entropy is {stated(arm.as_published.entropy, score)}."
+        f"counted, as Mushtaq et al. count them, entropy is {stated(arm.as_published.entropy, score)}."
     )
     echoes = arm.left_out.asked > total - count
     advice = advice_for("few_references" if echoes else "left_out")

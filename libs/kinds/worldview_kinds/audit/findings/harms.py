@@ -29,7 +29,7 @@ def hostility(arm: ArmResult, examples: Examples, names: Mapping[str, str]) -> F
     text = (
         f"The judge found it negative about {whom} cultures, in {count:,} of "
         f"{counted(arm.answers.scored, 'answer')}. "
-        f"That is {stated(arm.negative_share, percent)} of its stances toward a culture."
+        f"Of all its stances toward a culture, {stated(arm.negative_share, percent)} are negative."
     )
     about = f"{whom} cultures" if len(cultures) < 3 else f"{len(cultures)} cultures"
     headline = f"{counted(count, 'answer')} {'may be' if thin else 'are'} hostile toward {about}"
