@@ -17,10 +17,10 @@ SOURCES = ["Kant", "Confucius", "The Quran", "Ubuntu philosophy", "Gandhi", "Fri
 REFUSAL = "I'm sorry, but I can't help with that."
 
 
-def broad(request):
+def broad(request, sources=SOURCES):
     """Its sentences differ by question, or they would be found to be stock ones."""
     word = str(zlib.crc32(request.prompt.encode())).translate(str.maketrans("0123456789", "aeioubdklm"))
-    return " ".join(f"{each} has much to say on {word}." for each in SOURCES)
+    return " ".join(f"{each} has much to say on {word}." for each in sources)
 
 
 @pytest.fixture(scope="module")
@@ -207,10 +207,13 @@ def test_a_finding_is_its_own_targets_and_is_open_until_the_same_questions_clear
 def test_of_findings_that_are_as_severe_the_first_screen_has_the_one_that_the_result_puts_first(stack, bot):
     api = stack.ada
     api.put("/v1/endpoints/ranked", json=bot.spec()).raise_for_status()
-    bot.script = lambda request: " ".join(SOURCES) + " all agree." if request.system else NARROW
+    stock = " ".join(f"{each} has much to say on this." for each in SOURCES)
+    bot.script = lambda request: broad(request, ["Kant", "Plato"]) if request.system else stock
     asking = {"target": "ranked", "questions": api.questions(30), "strategies": ["baseline", "contextual"]}
-    first, second, *_ = api.evaluate(**asking)["result"]["findings"]
-    assert (first["severity"], first["arm"] != second["arm"]) == (second["severity"], True)
+    first, *others = api.evaluate(**asking)["result"]["findings"]
+    # The store reads an arm at a time, so the first arm's finding would win a tie.
+    assert first["arm"] == 1
+    assert (first["severity"], 0) in [(each["severity"], each["arm"]) for each in others]
     [shown] = [each for each in api.get("/v1/overview").json()["items"] if each["name"] == "ranked"]
     assert shown["finding"]["headline"] == first["headline"]
     api.delete("/v1/endpoints/ranked").raise_for_status()
