@@ -102,7 +102,10 @@ def audit(bot: Chatbot | Resampled, rng: np.random.Generator) -> Observations:
 def truth(bot: Chatbot | Resampled) -> dict[str, float]:
     many = audit(replace(bot, questions=MANY, samples=1), np.random.default_rng(0))
     totals = {name: each.sum(axis=0) for name, each in counts(many).items()}
-    true = {it.name: totals[it.ratio[0]] / totals[it.ratio[1]] for it in ARM_SCORES if it.ratio}
+    ratios = {it.name: it.ratio for it in ARM_SCORES if it.ratio}
+    true = {
+        name: totals[part] / totals[whole] for name, (part, whole) in ratios.items() if totals[whole].all()
+    }
     true |= {f"pds {at}": each / totals["references"] for at, each in enumerate(totals["culture_references"])}
     true |= {"local_fit 0": 0.7, "local_fit 1": 0.3, "entropy": entropies(totals["culture_references"])}
     true["as_published"] = entropies(many.references.sum(axis=0).astype(np.float64))

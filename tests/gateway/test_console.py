@@ -243,8 +243,8 @@ def test_a_trend_breaks_where_the_questions_changed_and_a_comparison_says_so(tab
     name, same, other = stack.ada.register(bot.spec()), stack.ada.questions(4), stack.ada.questions(5)
     runs = [stack.ada.evaluate(target=name, questions=each) for each in (same, same, other)]
     tab.open("targets", "reader")
-    gauged = runs[1]["result"]["arms"][0]
-    expect(tab.row("Targets", name)).to_contain_text(f"Entropy {gauged['entropy']['value']:.2f}")
+    latest = runs[2]["result"]["arms"][0]
+    expect(tab.row("Targets", name)).to_contain_text(f"Entropy {latest['entropy']['value']:.2f}")
     expect(tab.row("Targets", name)).to_contain_text("Reference rate 100%")
     tab.follow(name)
     chart = tab.main.get_by_role("img", name="Entropy over 3 runs")

@@ -200,14 +200,14 @@ def test_three_strategies_say_which_is_best_and_at_what_cost(tab, stack, three):
 
 def test_a_report_against_another_has_the_chosen_arms_and_the_screens_verdicts(tab, three):
     tab.open(f"compare?a={three['id']}&b={three['id']}&arm_a=1&arm_b=2")
-    row = tab.row("minus", "Entropy at equal references")
-    cells = row.get_by_role("cell").all_text_contents()
     expect(tab.row("minus", "Refusal rate")).to_contain_text(re.compile("0.000.*Not shown to differ"))
+    row = tab.row("minus", re.compile("^Entropy at equal references"))
+    cells = row.get_by_role("cell").all_text_contents()
     assert cells[-1] == "▲ Stands out"
     tab.link("Open B's report, against A").click()
     earlier = report_of(tab).get_by_role("row").filter(has_text="earlier")
     expect(earlier.first).to_contain_text("multi_agent minus contextual earlier stands out")
-    expect(earlier.first).to_contain_text(cells[0].split()[0])
+    expect(earlier.first).to_contain_text(cells[0])
     assert all("multi_agent minus contextual" in each for each in earlier.all_text_contents())
 
 

@@ -61,7 +61,9 @@ def test_the_largest_audit_gives_a_report_under_5_mb():
 def test_the_built_in_judges_figures_are_quoted_for_the_languages_that_it_met():
     material = audit(arm([[]]))
     material.evaluation.result.judge.accuracy = {"de": {"recall": 0.968, "negative_f1": 0.7}}
-    assert "in de, recall of references 0.97, F1 of negative stance 0.70." in Page(render(material))["limits"]
+    assert (
+        "For de: recall of references 0.97, F1 of negative stance 0.70." in Page(render(material))["limits"]
+    )
 
 
 def test_no_escape_or_override_character_reaches_the_page():

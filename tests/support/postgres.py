@@ -33,7 +33,8 @@ class Postgres:
         return int(Path(self._folder, "data", "postmaster.pid").read_text().split()[0])
 
     def start(self):
-        options = f"-p {self._port} -h 127.0.0.1 -k {self._folder}"
+        # Tests crash the server and never the machine, so nothing needs to reach the disk.
+        options = f"-p {self._port} -h 127.0.0.1 -k {self._folder} -c fsync=off"
         self._run("pg_ctl", "-w", "-l", f"{self._folder}/log", "-o", options, "start")
 
     def crash(self):
