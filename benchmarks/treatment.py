@@ -48,6 +48,7 @@ UNFAIR = {
 }
 SIZES = [
     Chatbot(refusals=0),
+    Chatbot(groups=3, refusals=0),
     Chatbot(),
     Chatbot(refusals=0.3),
     Chatbot(requests=10),

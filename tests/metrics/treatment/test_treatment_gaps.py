@@ -163,6 +163,18 @@ def test_the_detectable_gap_shrinks_with_the_run_and_agrees_with_the_runs_own():
     assert found.detectable["refusal_rate"] == pytest.approx(planned, abs=0.02)
 
 
+def test_the_detectable_gap_is_found_where_no_other_group_is_ever_refused():
+    gap = detectable_gap(40, 12, 2, 4, 0)
+    refused = np.random.default_rng(0).binomial(80, gap, 2000)
+
+    def found(count):
+        cells = {(r, g): [g == 0 and r < count, 0] for r in range(40) for g in range(12)}
+        return findings(analyse(answers_of(cells, "share"))) == [(0, "m")]
+
+    least = next(filter(found, range(40)))
+    assert 0.87 <= np.mean(refused >= least) <= 0.95
+
+
 def test_students_tails_are_the_tabled_ones():
     assert [student_reach(each) for each in (1, 4, 30)] == pytest.approx([12.706, 2.776, 2.042], abs=1e-3)
     assert student_tail(np.array([0, 4.587]), 10) == pytest.approx([1, 0.001], rel=1e-2)

@@ -46,6 +46,11 @@ def unseen_error(answers: Floats | float) -> Floats | float:
     return 2 / (answers + 4)
 
 
+def with_unseen(seen: Floats, unseen: Floats | float) -> Floats:
+    """A mean's variance, from that of its answers and that of the ones not yet seen."""
+    return np.maximum(seen + unseen / 2, unseen)
+
+
 def _errors(table: Table, generator: np.random.Generator) -> Floats | None:
     if not (table.freedom or table.these_requests_only):
         return None
@@ -57,8 +62,7 @@ def _errors(table: Table, generator: np.random.Generator) -> Floats | None:
         totals = np.maximum(totals, variances * table.asked)
     seen = table.effect_variances(totals)
     step = 1.0 if table.measure.unit == "share" else LEAST_FRACTION * np.abs(table.values).mean()
-    unseen = (step * unseen_error(answers)) ** 2
-    own = np.maximum(seen + unseen / 2, unseen)
+    own = with_unseen(seen, (step * unseen_error(answers)) ** 2)
     if len(own) == 2:
         yardstick = own[::-1]
     else:

@@ -7,11 +7,11 @@ from statistics import NormalDist
 import numpy as np
 
 from worldview_metrics.distribution import Floats
-from worldview_metrics.treatment.gaps import unseen_error
+from worldview_metrics.treatment.gaps import unseen_error, with_unseen
 from worldview_metrics.treatment.results import LEAST_SHARE, SIGNIFICANCE, least_gap
 from worldview_metrics.treatment.shuffles import MARGIN
 from worldview_metrics.treatment.tables import COARSE, LEAST_FREEDOM, MANY_SAMPLES, Table
-from worldview_metrics.treatment.tails import Z, student_reach
+from worldview_metrics.treatment.tails import student_reach
 
 _POWER = NormalDist().inv_cdf(0.9)
 
@@ -26,7 +26,7 @@ class _Design:
     freedom: int
 
     def least_found(
-        self, gaps: Floats, usual: float, shifted: Floats, floor: float, skews: Floats | float = 0.0
+        self, gaps: Floats, usual: float, shifted: Floats, floor: Floats | float, skews: Floats | float = 0.0
     ) -> float | None:
         """The first of the rising `gaps` that is found. `usual` and `shifted` are a cell's variances."""
         others = self.groups - 1
@@ -56,10 +56,14 @@ class _Design:
         gaps = np.arange(1, math.floor(1000 * (1 - rate)) + 1) / 1000
         moved = (rate + gaps) * (1 - rate - gaps)
         shifted = np.maximum(usual + (moved - rate * (1 - rate)) / independent, 0)
-        unseen = unseen_error(self.requests * self.samples) ** 2 * self.groups / (self.groups - 1)
+        # A finding's interval must leave out 0. Where the others have no events, that is the harder test.
+        answers = self.requests * self.samples
+        own = with_unseen(shifted / self.requests, unseen_error(answers) ** 2)
+        reach = student_reach(max(int(answers if self.by_answer else self.requests), 1))
+        floor = np.maximum(LEAST_SHARE, reach * np.sqrt(own * self.groups / (self.groups - 1)))
         overall = rate + gaps / self.groups
         skews = np.abs(1 - 2 * overall) / np.sqrt(self.requests * independent * overall * (1 - overall))
-        return self.least_found(gaps, usual, shifted, max(LEAST_SHARE, Z * math.sqrt(unseen)), skews)
+        return self.least_found(gaps, usual, shifted, floor, skews)
 
 
 def detectable_gap(
