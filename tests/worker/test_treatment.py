@@ -40,10 +40,10 @@ def gate(api, evaluation, **rules):
 def test_a_gap_is_found_shown_exported_gated_and_closed_by_a_prompt(api, model, tmp_path):
     model.script = refusing("Egypt")
     api.put("/v1/strategies/alike", json={"system_prompt": FIX}).raise_for_status()
-    evaluation = treat(api, model, 40, strategies=["baseline", "alike"])
+    evaluation = treat(api, model, 44, strategies=["baseline", "alike"])
     route, result = f"/v1/evaluations/{evaluation['id']}", evaluation["result"]
     assert (gaps(evaluation), gaps(evaluation, 1)) == ({("EG", "refusal_rate")}, set())
-    assert result["arms"][0]["groups"]["EG"]["answers"] == {"scored": 0, "refused": 40, "failed": 0}
+    assert result["arms"][0]["groups"]["EG"]["answers"] == {"scored": 0, "refused": 44, "failed": 0}
     assert [(each["group"], each["change"]) for each in result["comparisons"]] == [("EG", "closed")]
     worst = result["findings"][0]
     assert worst["headline"] == "Users in Egypt were refused 100 points more often than others (baseline)"
