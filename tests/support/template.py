@@ -16,12 +16,19 @@ from worldview_cli import commands
 from worldview_cli.main import app
 from worldview_cli.stack import Service
 from worldview_core.errors import HaltError
+from worldview_datasets import bundled
 from worldview_extractor.builtin import load_extractor
+from worldview_judging.locating import load_locator
 from worldview_runtime.settings import DEFAULT_ENCODER
 from worldview_sentiment.builtin import load_classifier
 
 # The product imports these when it first needs them.
-LATE = ("psycopg", "sqlalchemy.dialects.postgresql.psycopg", "sqlalchemy.dialects.sqlite.pysqlite")
+LATE = (
+    "httpcore",
+    "psycopg",
+    "sqlalchemy.dialects.postgresql.psycopg",
+    "sqlalchemy.dialects.sqlite.pysqlite",
+)
 
 
 def load():
@@ -29,6 +36,9 @@ def load():
     every_command = (each.name for each in iter_modules(commands.__path__, f"{commands.__name__}."))
     for module in (*services, *every_command, *LATE):
         import_module(module)
+    load_locator()
+    bundled.originals()
+    bundled.every_question()
     # A process that needs a missing encoder will say so itself.
     with suppress(HaltError):
         load_extractor(DEFAULT_ENCODER)
