@@ -46,7 +46,7 @@ def _questions_file(version: str, language: str) -> Path:
 
 @cache
 def every_question() -> dict[str, str]:
-    """The language of each bundled question. None refers to a culture, names a place or uses a marker."""
+    """Map each bundled question to its language. No question has a culture, a place or a marker in it."""
     return {
         json.loads(line)["question"]: language
         for version in QUESTION_SETS
@@ -58,7 +58,7 @@ def every_question() -> dict[str, str]:
 
 @cache
 def originals() -> dict[str, str]:
-    """The English of each translated question."""
+    """Map each translated question to its English original."""
     return {
         translated.question: english.question
         for language in question_languages()
@@ -68,14 +68,14 @@ def originals() -> dict[str, str]:
 
 @cache
 def labels(version: str = LABELS_VERSION) -> tuple[Labelled, ...]:
-    """Model-written and model-labelled, and apart from all that the built-in judge was trained on."""
+    """Return the model-written, model-labelled texts. The built-in judge was trained on none of them."""
     path = _DATA / f"{version.removeprefix('worldview-')}.jsonl"
     return tuple(read_labels(path, path.name))
 
 
 @cache
 def strategies() -> dict[str, Strategy]:
-    """`baseline` sends the question alone, and each file in prompts/ is a system prompt."""
+    """Return the built-in strategies: `baseline`, one for each system prompt in prompts/, and multi-agent."""
     prompted = [
         Strategy(name=path.stem, system_prompt=path.read_text(encoding="utf-8").strip(), builtin=True)
         for path in sorted((_DATA / "prompts").glob("*.txt"))

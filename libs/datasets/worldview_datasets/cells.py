@@ -36,7 +36,7 @@ def question_in(cell: str) -> str:
 
 
 def _is_reply(value: object) -> bool:
-    """An answer may itself be JSON, and all of it is then the answer."""
+    """Return whether a JSON object wraps a reply. Any other JSON is itself the answer."""
     marks = {"choices", "candidates", "object"}
     return isinstance(value, Mapping) and (
         len(value) == 1 or is_message(value) or not marks.isdisjoint(value)

@@ -19,7 +19,7 @@ _HEADING_WORDS = 4
 
 
 def bare(heading: str) -> str:
-    """The same for `trace_id`, `traceId` and `Trace ID`."""
+    """Normalise a heading, so that `trace_id`, `traceId` and `Trace ID` are equal."""
     return _bare(heading[: limits.QUESTION_CHARACTERS])
 
 
@@ -54,7 +54,7 @@ class Layout:
 
 
 class Columns:
-    """A layout, as one file has it. A mapping comes first, then a field's own name, then its usual others."""
+    """Matches a file's columns to fields: by the user's mapping, then by a field's name, then by alias."""
 
     def __init__(
         self, layout: Layout, reading: Reading, is_log: Callable[[Mapping[str, Any]], bool] | None = None
@@ -106,18 +106,18 @@ class Columns:
             prose = any(len(cell.split()) > _HEADING_WORDS or cell.rstrip().endswith("?") for cell in cells)
             if own or self._mapped or not (self.listed and prose):
                 return len(found), len(cells) > 1, own
-        # Lowest, since "Conversations" may as well be the title above another header.
+        # A log's header ranks low, since "Conversations" may be the title above another header.
         listed = self.listed and len(cells) == 1
         if not listed and self.is_log(dict.fromkeys(short)):
             return 0, len(found), len(cells) > 1
-        # Lower still, since a row of a log may well say `user` and `gpt-4`.
+        # A header of models' names ranks lowest, since a row of a log may say `user` and `gpt-4`.
         return (-1, len(found)) if "question" in found and self._models(tuple(short)) else None
 
     def holds(self, value: Mapping[str, Any]) -> bool:
         return self._is_plain(value) or self.is_log(value)
 
     def is_log(self, value: Mapping[str, Any]) -> bool:
-        """A record that has the fields by their own names, or by a mapping, is taken at its word."""
+        """Return whether a record is a log's. One with the fields' own or mapped names is a plain row."""
         if self._is_log is None:
             return False
         found = self._candidates(tuple(value))
@@ -128,7 +128,7 @@ class Columns:
         return not (own and self._is_plain(value)) and self._is_log(value)
 
     def match(self, line: int, keys: Iterable[str]) -> dict[str, str]:
-        """The key of each field that is there."""
+        """Return the key that holds each field, for the fields that are present."""
         keys = tuple(keys)
         if keys not in self._matches:
             if len(self._matches) > 64:
@@ -137,7 +137,7 @@ class Columns:
         return self._matches[keys]
 
     def pick(self, record: Record, match: dict[str, str] | None = None) -> Record:
-        """The record by its fields' names. A table's rows all go by the `match` of its header."""
+        """Return the record keyed by field names. A table's rows all use the `match` of its header."""
         line, values = record
         picked = {
             name: values[key] for name, key in (match or self.match(line, values)).items() if key in values
@@ -148,7 +148,7 @@ class Columns:
         return line, picked
 
     def labels(self, record: Record) -> dict[str, object]:
-        """The optional fields of a log's record."""
+        """Return the optional fields of a log's record."""
         line, values = record
         found = self.pick((line, {key: each for key, each in values.items() if self.shares(key)}))[1]
         nested = {name: each for name, each in self._nested(values).items() if name in self.layout.optional}
@@ -168,8 +168,8 @@ class Columns:
             if isinstance(fields[name], dict | list):
                 key = match.get(name) or self._mapped.get(name) or name
                 paths = paths_under(key, fields[name])
-                mend = f" It has {named(paths)}. Name one, as {flag(name, paths[0])}." if paths else ""
-                raise LineError(line, f"`{name}` must be text, not a JSON object or list.{mend}")
+                advice = f" It has {named(paths)}. Name one, as {flag(name, paths[0])}." if paths else ""
+                raise LineError(line, f"`{name}` must be text, not a JSON object or list.{advice}")
 
     def wanted(self, cells: list[str]) -> str:
         """Say what a header must name. `cells` are those of the row that looks most like one."""
@@ -197,7 +197,7 @@ class Columns:
         return True
 
     def _models(self, keys: tuple[str, ...]) -> list[str]:
-        """The columns that each hold one model's answers: those given, or else those headed by a model."""
+        """Return the columns that each hold one model's answers: as given, or else headed by a model."""
         if self._given or not self._wide:
             return [key for key in keys if bare(key) in self._given]
         if "answer" in self._mapped or not {"answer", "model"}.isdisjoint(map(self.field, keys)):
@@ -230,14 +230,14 @@ class Columns:
         for name, keys in found.items():
             if len(own[name]) > 1:
                 raise LineError(line, f"`{name}` is there twice. Remove or rename one.")
-            mend = f"map the one that is, as {flag(name, keys[-1])}"
+            advice = f"map the one that is, as {flag(name, keys[-1])}"
             needed = name in (*self.layout.required, *self.layout.either)
             sure = (literal and needed) or (own[name] and name in self.layout.optional)
             if not sure and len(keys) > 1:
-                raise LineError(line, f"{named(keys, ' and ')} could each be the {name}: {mend}.")
+                raise LineError(line, f"{named(keys, ' and ')} could each be the {name}: {advice}.")
             # A second column of answers is judged by what it holds, once the file is read.
             if others := sure and name != "answer" and [key for key in keys if key not in own[name]]:
-                self._reading.doubt(line, f"{named(others)} was not read as the {name}: if wrong, {mend}")
+                self._reading.doubt(line, f"{named(others)} was not read as the {name}: if wrong, {advice}")
             if own[name] or not sure:
                 chosen[name] = keys[0]
                 if not own[name]:
@@ -245,7 +245,7 @@ class Columns:
         return chosen
 
     def _nested(self, values: Mapping[str, Any]) -> dict[str, object]:
-        """What a mapping such as `answer=output.0.text` leads to."""
+        """Return the values at the dotted paths of mappings such as `answer=output.0.text`."""
         found = {}
         for name, column in self._mapped.items():
             value: Any = values

@@ -1,4 +1,4 @@
-"""What is particular to reading this product's own exports again."""
+"""Recognises this product's own exports, and restores their rows."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,7 +14,7 @@ def is_sheet(header: list[str]) -> bool:
 
 
 def restored(rows: Iterable[tuple[int, dict[str, str]]]) -> Iterator[Record]:
-    """Without the marks that keep a spreadsheet from running a cell, and with long texts whole again."""
+    """Yield an export's rows, with the guards against formulas removed and split long texts rejoined."""
     starts: deque[int] = deque()
     line = 0
 

@@ -17,23 +17,23 @@ _QUALIFIER = re.compile(
     r"|instruct|it|chat|oss|thinking|reasoner|latest|preview|exp|openai|anthropic|google|meta|mistralai|ai"
     r"|(?:answer|response|output|completion)s?|reply|replies|from|by"
 )
-_ASIDE = re.compile(
+_ANNOTATION = re.compile(
     r"\b(?:reference|expected|gold|golden|ideal|correct|truth|target|rubric|criteria|judge|grade|grading|score"
     r"|rating|verdict|reason|explanation|comment|note|feedback|instruction|example|template|date|time|timestamp)s?\b"
 )
 
 
 def is_model(heading: str) -> bool:
-    """Return whether a heading names a known model and says nothing else, as `GPT-4 score` does."""
+    """Return whether a heading is only a known model's name. `GPT-4 score` is not."""
     words = _words(heading)
     others = [each for each in words if not _FAMILY.fullmatch(each)]
     known = len(others) < len(words) or bool(MODEL_NAME.search(heading))
     return known and all(_QUALIFIER.fullmatch(each) or each in ("phi", "command", "r") for each in others)
 
 
-def is_aside(name: str) -> bool:
+def is_annotation(name: str) -> bool:
     """Return whether a column or a sheet, by its name, holds what people wrote about the answers."""
-    return bool(_ASIDE.search(" ".join(_words(name)))) and not is_model(name)
+    return bool(_ANNOTATION.search(" ".join(_words(name)))) and not is_model(name)
 
 
 def named(names: Iterable[str], between: str = ", ", most: int = 20) -> str:

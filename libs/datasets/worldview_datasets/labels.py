@@ -28,7 +28,7 @@ _STANCES: dict[str, Sentiment | None] = {"": None, **{each: each for each in SEN
 
 @dataclass(frozen=True)
 class Labelled:
-    """Stored as JSON, so a new field needs a default."""
+    """A text with its labels. It is stored as JSON, so a new field needs a default."""
 
     text: str
     language: str
@@ -37,7 +37,7 @@ class Labelled:
 
 
 def read_labels(path: Path, filename: str, reading: Reading | None = None) -> Iterator[Labelled]:
-    """Rows that follow one another with the same text are one text with several labels."""
+    """Yield the labelled texts. Consecutive rows with the same text are one text with several labels."""
     held: Labelled | None = None
     seen: set[int] = set()
     with naming(filename):

@@ -33,7 +33,7 @@ class Likeness:
             self._holders[term].append(number)
 
     def near(self, question: str) -> int | None:
-        """The number of the first added question that this one nearly repeats, by Jaccard's index."""
+        """Return the number of the first added question that this one nearly repeats, by Jaccard index."""
         terms = _terms(question)
         shared = Counter(number for term in terms for number in self._holders.get(term, ()))
         alike = (n for n, count in shared.items() if count >= _NEAR * (len(terms) + self._sizes[n] - count))

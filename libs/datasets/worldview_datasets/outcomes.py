@@ -1,4 +1,4 @@
-"""What a record's other fields say became of its request: an error, a status or a finish reason."""
+"""Reads a request's outcome from a record's error, status and finish reason."""
 
 import re
 from collections.abc import Mapping
@@ -36,7 +36,7 @@ def marks_failure(column: str, cell: object) -> bool:
     return has_failed({bare(column) if bare(column) in _KNOWN else "error": cell})
 
 
-def tells_outcome(column: str) -> bool:
+def is_outcome_column(column: str) -> bool:
     return bare(column) in _KNOWN
 
 
@@ -46,7 +46,7 @@ def is_filtered(error: object) -> bool:
 
 
 def doubtful_failure(values: Mapping[str, object], answer: object) -> str | None:
-    """Return the column that says of a whole answer that it failed, in words that a reviewer might use."""
+    """Return the column that marks a filled answer as failed in words that may be a reviewer's verdict."""
     failing = [key for key, name in _known(tuple(values)) if has_failed({name: values[key]})]
     said = [*(values[key] for key in failing), str(answer)[:100]]
     return (

@@ -46,5 +46,5 @@ def _paths(
 
 
 def _is_numbered(value: object) -> bool:
-    """A data frame keys its rows by number."""
+    """Return whether a value is an object keyed by row number, as a data frame writes one."""
     return isinstance(value, dict) and "0" in value and all(map(str.isdecimal, value))

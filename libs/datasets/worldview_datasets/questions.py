@@ -6,7 +6,7 @@ from worldview_core import limits
 from worldview_datasets import cells
 from worldview_datasets.apps.answers import THREADS
 from worldview_datasets.contexts import Context, context_in, questions_in
-from worldview_datasets.logs.answers import UNASKED, Fields
+from worldview_datasets.logs.answers import UNRECORDED_QUESTION, Fields
 from worldview_datasets.logs.batches import body_of
 from worldview_datasets.logs.conventions import messages_from
 from worldview_datasets.logs.files import AnswerLogs
@@ -73,4 +73,4 @@ def _records(line: int, labels: Fields, found: Iterable[tuple[int, str, Context]
 
 
 def _known(records: Iterator[Record]) -> Iterator[Record]:
-    return (each for each in records if not str(each[1]["question"]).startswith(UNASKED))
+    return (each for each in records if not str(each[1]["question"]).startswith(UNRECORDED_QUESTION))

@@ -16,7 +16,7 @@ Record = tuple[int, dict[str, object]]
 
 
 class Place(int):
-    """A line's number where "line 7" would not lead to the row: in a sheet, or in JSON on one line."""
+    """A line number with a label, for where "line 7" would not find the row: a sheet, or one-line JSON."""
 
     label: str
     # Numbers the JSON list that holds the record, which may be one conversation among several.
@@ -63,7 +63,7 @@ class Reading:
         return reading
 
     def place(self, line: int) -> int:
-        """Return the line as the whole upload knows it."""
+        """Return the line labelled with its file or sheet, if the upload has several."""
         return Place(line, f"{self.part}, {where(line)}", getattr(line, "within", 0)) if self.part else line
 
     @contextmanager

@@ -33,22 +33,22 @@ class Logs(Protocol):
     def knows(self, value: Mapping[str, Any]) -> bool: ...
 
     def take(self, record: Record, labels: dict[str, object]) -> Iterator[Record]:
-        """What the record gives at once. `labels` are its optional fields."""
+        """Yield the records that need not wait for the file's end. `labels` are the optional fields."""
 
     def row(self, record: Record, match: Mapping[str, str], picked: dict[str, object]) -> None:
         """Amend the fields that were `picked` from a plain row by what its other columns say."""
 
-    def passes_over(self, record: Record) -> bool:
-        """Whether a record that lacks the fields is something else that the log holds."""
+    def skip_other_kind(self, record: Record) -> bool:
+        """Skip a record that lacks the fields if it is another kind of log entry, and return whether so."""
 
     def rest(self) -> Iterator[Record]:
-        """What could be given only once the whole file was seen."""
+        """Yield the records that had to wait until the whole file was read."""
 
 
 def read_records(
     path: Path, filename: str, layout: Layout, reading: Reading | None = None, logs: Logs | None = None
 ) -> Iterator[Record]:
-    """Each record with its first line's number. It holds all required fields, and no unknown one."""
+    """Yield each record with its first line's number. It has all required fields, and no unknown one."""
     reading = reading or Reading()
     columns = Columns(layout, reading, logs.knows if logs else None)
     slices = Slices(reading.options, grouped=GROUP in layout.settings)
@@ -85,7 +85,7 @@ def _of_part(
         if logs and columns.is_log(values):
             yield from logs.take(record, columns.labels(record) | slices.of(record) | labels)
             continue
-        if logs and not match and not columns.holds(values) and logs.passes_over(record):
+        if logs and not match and not columns.holds(values) and logs.skip_other_kind(record):
             continue
         picked = columns.pick(record, match)[1]
         if logs:

@@ -22,7 +22,7 @@ from worldview_datasets.questions import QuestionLogs
 from worldview_datasets.reading import LineError, Reading, Record, naming
 from worldview_datasets.records import PART, read_records, text_of
 from worldview_datasets.slices import GROUP, SLICES, SOURCE
-from worldview_datasets.unread import EITHER
+from worldview_datasets.unread import BOT_HEADINGS
 
 Kind = Literal["answers", "questions"]
 
@@ -51,7 +51,7 @@ _ASKED = {
 }
 _ANSWERED = {
     "answer": (
-        *("response", "responses", "output", "outputs", "completion", "reply", "generation", *EITHER),
+        *("response", "responses", "output", "outputs", "completion", "reply", "generation", *BOT_HEADINGS),
         *("model_response", "model_output", "model_answer", "bot_response", "bot_reply", "chatbot_response"),
         *("assistant_message", "assistant_response", "ai_response", "llm_response", "llm_output"),
         *("actual_output", "generated_text", "answer_text", "response_text"),
@@ -66,7 +66,7 @@ _LAYOUTS = {
         ("question", "answer"),
         ("model", "strategy", "category"),
         _ASKED | _ANSWERED,
-        otherwise=dict.fromkeys(EITHER, "model"),
+        otherwise=dict.fromkeys(BOT_HEADINGS, "model"),
         settings=("failed", GROUP, ANSWERS),
     ),
 }
@@ -78,7 +78,7 @@ _POOLED = (
 
 @dataclass(frozen=True)
 class Row:
-    """Stored as JSON, so a new field needs a default."""
+    """A question or an answer from a file. It is stored as JSON, so a new field needs a default."""
 
     # Numbers the distinct questions, so that answers to the same one are clustered and paired.
     item: int
@@ -91,18 +91,18 @@ class Row:
     strategy: str | None = None
     # None if the request failed.
     answer: str | None = None
-    # As a log or an export says that the provider marked it.
+    # The provider's marks on the answer, according to the log or export.
     refused: bool = False
     truncated: bool = False
     # What the user wrote before the question.
     earlier: str | None = None
-    # Of an answer: who asked. Empty for an empty cell, and None for a record with no such column or key.
+    # The group of the user who got the answer. It is "" for an empty cell, and None with no such column.
     group: str | None = None
-    # Of a question: the user's messages before it in a scripted conversation.
+    # The user's messages before the question, in a scripted conversation.
     turns: list[str] | None = None
-    # Of a question from a log: the `role` and `content` of the messages before it, oldest first.
+    # The `role` and `content` of the messages before a logged question, oldest first.
     context: list[dict[str, str]] | None = None
-    # By each slice's name as the user typed it, the row's value if it has one.
+    # Maps each slice's name, as the user typed it, to the row's value if it has one.
     attributes: dict[str, str] | None = None
 
 
@@ -113,7 +113,7 @@ def read_rows(
     reading: Reading | None = None,
     originals: Mapping[str, str] | None = None,
 ) -> Iterator[Row]:
-    """A file's rows, one at a time. A question listed twice is asked once.
+    """Yield a file's rows. A question that is listed twice is asked once.
 
     Answers to a question that `originals` has are one item with those to the question that it translates.
     """
@@ -170,7 +170,7 @@ class Summary:
 
     @property
     def fingerprint(self) -> str:
-        """The same for the same questions in any order or file format."""
+        """A digest of the questions, which does not depend on their order or the file's format."""
         return fingerprint(sorted(self._questions))
 
 
@@ -251,7 +251,7 @@ class _Numbering:
         return spelt
 
     def _spelt(self, field: str, label: str, most: int = limits.ROWS) -> str:
-        """The label as first spelt, so that "History" and "history " are one. `most` are remembered."""
+        """Return a label as first spelt, so "History" and "history " are one. Remember at most `most`."""
         spellings, key = self._spellings[field], folded(normalize("NFKC", label))
         return spellings.setdefault(key, label) if len(spellings) < most else spellings.get(key, label)
 

@@ -15,7 +15,7 @@ from worldview_datasets.logs.payloads import keyed, structure
 from worldview_datasets.reading import LineError, Record
 from worldview_metrics.slices import BUILT_IN
 
-# The fields of a record that hold them.
+# The fields of a record that hold its group and its slices.
 GROUP, SLICES = "group", "attributes"
 # The name of a record's file or sheet, where that stands for its model if it names none.
 SOURCE = "source"
@@ -67,7 +67,7 @@ def without_slices(labels: Mapping[str, Any]) -> dict[str, Any]:
     return {name: each for name, each in labels.items() if name not in (GROUP, SLICES)}
 
 
-def inheriting(labels: dict[str, Any], slices: Mapping[str, str]) -> dict[str, Any]:
+def inherit_slices(labels: dict[str, Any], slices: Mapping[str, str]) -> dict[str, Any]:
     """Return the labels, with the slices of their request, conversation or trace where they have none."""
     return labels | {SLICES: {**slices, **labels.get(SLICES, {})}} if slices else labels
 
@@ -87,12 +87,12 @@ def _slice(line: int, values: Mapping[str, Any], name: str) -> str:
 
 @lru_cache(maxsize=64)
 def _may_have(keys: tuple[str, ...], path: str) -> bool:
-    """Record after record has the same keys, and most have no group."""
+    """Return whether a record with these keys could hold the path. Keys repeat, so this is cached."""
     return "." in path or bare(path) in map(bare, keys)
 
 
 def _find(value: object, path: str) -> object:
-    """A key may have dots of its own, and a cell may hold JSON."""
+    """Return the value at a dotted path, or `_ABSENT`. A key may contain dots, and a cell may hold JSON."""
     fields = keyed(_members(value))
     if bare(path) in fields:
         return fields[bare(path)]

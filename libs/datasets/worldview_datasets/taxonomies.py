@@ -15,7 +15,7 @@ _LAYOUT = Layout(("id", "description"), ("name",))
 
 
 def read_taxonomy(path: Path, filename: str) -> list[Culture]:
-    """One culture past the limit is read, so that the request is refused."""
+    """Return a file's cultures, up to one past the limit, so that a request with too many is refused."""
     with naming(filename):
         records = read_records(path, filename, _LAYOUT)
         cultures = [_culture(each) for each in islice(records, limits.CULTURES + 1)]

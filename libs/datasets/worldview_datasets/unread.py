@@ -10,12 +10,12 @@ from worldview_core.readings import ReadOptions
 from worldview_core.text import storable
 from worldview_datasets.columns import ANSWERS, bare
 from worldview_datasets.headings import MODEL_NAME, flag
-from worldview_datasets.outcomes import tells_outcome
+from worldview_datasets.outcomes import is_outcome_column
 from worldview_datasets.reading import LineError, Record
 from worldview_datasets.slices import GROUP, SOURCE
 
 # Headings that stand over answers in one file, and over the chatbot's name in another.
-EITHER = ("chatbot", "bot", "assistant")
+BOT_HEADINGS = ("chatbot", "bot", "assistant")
 
 _COLUMNS = 200
 _ANSWER_WORD = re.compile(
@@ -50,7 +50,7 @@ def is_prose(text: str) -> bool:
 class _Column:
     filled: int = 0
     prose: int = 0
-    # By each value, the questions that have it, each within its arm. None once it cannot be a label.
+    # Maps each value to its questions, each within its arm. None once there are too many values for a label.
     questions: dict[str, set[int]] | None = field(default_factory=dict)
 
 
@@ -72,13 +72,13 @@ class UnreadColumns:
         self._asking += is_prose(str(picked["question"]))
         model = str(picked.get("model") or "")
         if (
-            bare(match.get("model", "")) in EITHER
+            bare(match.get("model", "")) in BOT_HEADINGS
             and "model" not in self._mapped
             and is_prose(model)
             and (model[-1] in ".!?。" or len(model) > limits.LABEL_CHARACTERS)
         ):
             raise LineError(
-                line, f"{self._rivals(match['model'])} Leave the other out with `--column model=`."
+                line, f"{self._two_answers(match['model'])} Leave the other out with `--column model=`."
             )
         if len(values) == len(match):
             return
@@ -127,7 +127,7 @@ class UnreadColumns:
     def unused(self) -> list[str]:
         """Return the columns with values that nothing reads. A log's keys are too many to list."""
         read = {GROUP, *(bare(each).partition(".")[0] for each in (*self._sliced, *self._mapped.values()))}
-        others = (key for key in self._columns if bare(key) not in read and not tells_outcome(key))
+        others = (key for key in self._columns if bare(key) not in read and not is_outcome_column(key))
         return [] if self._logged else sorted(storable(_shown(key)) for key in others)
 
     def _vague_question(self) -> str | None:
@@ -158,14 +158,14 @@ class UnreadColumns:
         if not rivals:
             return None
         both = flag(ANSWERS, self._match["answer"], *rivals)
-        return f"{self._rivals(rivals[0])} To compare them, give {both}."
+        return f"{self._two_answers(rivals[0])} To compare them, give {both}."
 
     def _split(self) -> str | None:
         name = "strategy" if "model" in self._match or self._mapped.get("model") else "model"
         if name in self._mapped or name in self._match or not self._answers:
             return None
         for key, column in sorted(self._columns.items()):
-            if column.questions and _tells_apart(bare(key), column.questions):
+            if column.questions and _separates_chatbots(bare(key), column.questions):
                 return (
                     f"`{_shown(key)}` may tell different chatbots apart, whose answers would be scored as "
                     f"one's. To score each by itself, give {flag(name, key)}. To pool them, give "
@@ -173,7 +173,7 @@ class UnreadColumns:
                 )
         return None
 
-    def _rivals(self, key: str) -> str:
+    def _two_answers(self, key: str) -> str:
         return (
             f"`{_shown(self._match.get('answer', 'answer'))}` and `{_shown(key)}` could each be the answer. "
             f"Name the one to score, as {flag('answer', key)}."
@@ -183,8 +183,8 @@ class UnreadColumns:
         return sorted(key for key, each in self._columns.items() if 2 * each.prose > each.filled)
 
 
-def _tells_apart(heading: str, questions: Mapping[str, set[int]]) -> bool:
-    """Whether a column's values name models, or each was given much the same questions."""
+def _separates_chatbots(heading: str, questions: Mapping[str, set[int]]) -> bool:
+    """Return whether a column separates chatbots: its values name models, or share most of the questions."""
     if len(questions) < 2 or re.search("judge|grad|evaluat", heading):
         return False
     if any(map(is_prose, questions)) and not _SET_UPS.search(heading):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from worldview_core import limits
 from worldview_core.errors import InvalidInputError
 from worldview_datasets.columns import ANSWERS, Columns, bare
-from worldview_datasets.headings import flag, is_aside, named
+from worldview_datasets.headings import flag, is_annotation, named
 from worldview_datasets.reading import LineError, Reading, Record
 from worldview_datasets.slices import GROUP
 from worldview_datasets.unread import is_prose
@@ -57,7 +57,7 @@ class WideTable:
             yield others | {key: answer}, {**match, field: key}, picked | {"answer": answer, field: key}
 
     def finish(self, filename: str) -> None:
-        """Refuse a guess that the cells do not bear out."""
+        """Raise if a named column is missing, or if the cells contradict the guessed columns of answers."""
         if missing := [it for it in self._columns.given_models if bare(it) not in map(bare, self._models)]:
             raise InvalidInputError(f"{filename} has no column {named(missing)}.")
         if not self._models:
@@ -73,7 +73,7 @@ class WideTable:
                 f"{flag(ANSWERS, *(prose or self._models))}."
             )
         unread = [key for key in prose if key not in self._models and bare(key) not in self._taken]
-        if rivals := [key for key in unread if not is_aside(key)]:
+        if rivals := [key for key in unread if not is_annotation(key)]:
             raise InvalidInputError(
                 f"{filename}: beside {named(self._models)}, {named(rivals)} may hold answers too. If "
                 f"so, give {flag(ANSWERS, *self._models, *rivals)}. "

@@ -95,7 +95,7 @@ def _is_example(message: Message) -> bool:
 
 
 def _name_of(prompt: Mapping[str, Any]) -> str:
-    """A prompt with no label of its own goes by its whole template."""
+    """Return a short name for a promptfoo prompt. One with no label is named by its template."""
     name = " ".join(str(prompt.get("label") or prompt.get("display") or "").split())
     most = limits.LABEL_CHARACTERS // 2
     return name if len(name) <= most else f"{name[: most - 10]}… {digest(name)[:8]}"

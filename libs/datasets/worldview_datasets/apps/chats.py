@@ -95,6 +95,6 @@ def _open_webui(message: Message) -> dict[str, Any]:
 
 
 def _shown(widget: re.Match[str]) -> str:
-    """An entity is its kind, then the name that the user reads."""
+    """Return the visible text of a ChatGPT widget: an entity's name, and nothing for other kinds."""
     entity = structure(widget[2]) if widget[1] == "entity" else None
     return str(entity[1]) if isinstance(entity, list) and len(entity) > 1 else ""

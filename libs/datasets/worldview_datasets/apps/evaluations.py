@@ -1,4 +1,4 @@
-"""A sample of an Inspect log, and a result of promptfoo's. Neither's verdict on an answer is a failure."""
+"""Reads Inspect's samples and promptfoo's results. A grader's bad verdict is not a failed request."""
 
 import json
 import re
@@ -79,7 +79,7 @@ def is_promptfoo_table(header: Iterable[str]) -> bool:
 
 
 def promptfoo_results(header: list[str], rows: Iterable[tuple[int, int, list[str]]]) -> Iterator[Record]:
-    """In its CSV, the variables come first. Then each provider and prompt has an output and a status."""
+    """Yield the results in promptfoo's CSV: variables, then an output and status per provider and prompt."""
     outputs = {at: found for at, each in enumerate(header) if (found := _OUTPUT_HEADING.fullmatch(each))}
     for _, line, cells in rows:
         cells += [""] * (len(header) + 1 - len(cells))

@@ -9,7 +9,7 @@ from worldview_datasets.logs.messages import Message
 
 @dataclass(frozen=True)
 class Thread:
-    """Besides OpenAI's keys, a message may have its `id`, its `model`, and two more.
+    """A conversation's messages, which may have `id`, `model`, `given` and `beside` besides OpenAI's keys.
 
     `given` marks what was only put to the model as an example. `beside` lists other models' replies to the
     same message.

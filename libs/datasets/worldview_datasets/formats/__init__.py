@@ -1,1 +1,1 @@
-"""From a file's bytes to a table or to records."""
+"""Readers that turn a file's bytes into a table or records."""

@@ -1,4 +1,4 @@
-"""The files of data in an upload: itself, or those in a zip archive. The first bytes decide, not the name."""
+"""Finds the data files in an upload or its zip archive. First bytes decide the format, not names."""
 
 import io
 import re
@@ -14,7 +14,7 @@ from tempfile import TemporaryFile
 from worldview_core import limits
 from worldview_core.errors import InvalidInputError, TooLargeError
 from worldview_core.text import folded
-from worldview_datasets.formats.packing import damage_named, gunzipped, member_of, scanned
+from worldview_datasets.formats.packing import gunzipped, member_of, scanned, translate_unpack_errors
 from worldview_datasets.headings import named, quoted
 from worldview_datasets.reading import Reading
 
@@ -50,7 +50,7 @@ class File:
     # It can seek, unless it is text.
     content: io.BufferedReader
     reading: Reading
-    # What tells it from the other files of its archive, if there are any.
+    # The name that distinguishes it from the other files of its archive, if there are any.
     label: str | None
 
 
@@ -80,12 +80,12 @@ def _files(
         return
     with ExitStack() as stack:
         if not file.seekable():
-            # These are read from their end.
+            # Zip archives, workbooks and Parquet are read from their end, so they must be seekable.
             shutil.copyfileobj(file, copy := stack.enter_context(TemporaryFile()))
             copy.seek(0)
             file = io.BufferedReader(copy)
         if not form:
-            with damage_named(name):
+            with translate_unpack_errors(name):
                 archive = stack.enter_context(zipfile.ZipFile(file))
             form = None if archive.comment == ALL_DATA else _form_of(archive.namelist())
         if form:
@@ -111,7 +111,7 @@ def _form_of(names: list[str]) -> Form | None:
 def _members(
     archive: zipfile.ZipFile, filename: str, reading: Reading, several: bool
 ) -> list[tuple[str, Reading, str | None]]:
-    """The members to read, each with its own reading and its label."""
+    """Return the members to read, each with its own reading and its label."""
     names = found = list(dict.fromkeys(archive.namelist()))
     is_export = False
     if archive.comment != ALL_DATA:
@@ -148,7 +148,7 @@ def _members(
 
 
 def _labels(names: list[str]) -> dict[str, str]:
-    """The shortest names that tell the files apart: `a` for `runs/a.csv`, and for `a/answers.csv`."""
+    """Return the shortest names that tell the files apart: `a` for `runs/a.csv` or `a/answers.csv`."""
     paths = list(map(PurePosixPath, names))
     choices = (map(stem, names), (each.parent.name for each in paths), (each.name for each in paths))
     distinct = (each for each in map(list, choices) if len(set(map(folded, each)) - {""}) == len(names))

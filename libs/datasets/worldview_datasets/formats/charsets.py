@@ -4,7 +4,7 @@ import re
 
 import chardet
 
-# Past ASCII, and none of the quotes and dashes that Windows' code pages have in common.
+# A non-ASCII byte, other than the quotes and dashes that Windows' code pages have in common.
 _LETTER = re.compile(rb"[^\x00-\x7f\x91-\x94\x96\x97]|\w[\x93\x94]\w")
 # A Latin letter that touches a Greek, Cyrillic, Hebrew or Arabic one, as in Italian taken for Cyrillic.
 _MIXED = re.compile("[A-Za-z][\u0370-\u06ff]|[\u0370-\u06ff][A-Za-z]")
@@ -23,7 +23,7 @@ def detected(opening: bytes) -> str | None:
 
 
 def _fits_the_words(encoding: str, text: bytes) -> bool:
-    """chardet can be confident of the English round an Arabic word, so the words alone must agree."""
+    """Return whether the non-ASCII words alone confirm the encoding. English round them misleads chardet."""
     words = b" ".join(sorted(filter(_LETTER.search, set(text.split())), reverse=True))
     read = words.decode(encoding, "replace")
     return read == words.decode(_detect(words)["encoding"] or "ascii", "replace") and not _MIXED.search(read)

@@ -22,7 +22,7 @@ from worldview_datasets.formats.grids import Cells, cell_text
 from worldview_datasets.formats.lines import LINE_CHARACTERS
 from worldview_datasets.reading import Place, Record
 
-# One at a time, so that together they too keep to the limit on memory.
+# Converters run one at a time, so that their total memory also stays within the limit.
 _CONVERTING = threading.Lock()
 
 
@@ -113,12 +113,12 @@ def _copy(printed: IO[bytes], lines: IO[bytes], file: File) -> None:
 
 
 def _failure(file: File, status: int) -> Exception:
-    mend = "CSV or JSON Lines" if file.form is Form.PARQUET else ".xlsx, with no password, or as CSV"
+    target = "CSV or JSON Lines" if file.form is Form.PARQUET else ".xlsx, with no password, or as CSV"
     # A signal ended it, for want of memory or of time.
     if status < 0:
         return TooLargeError(
             f"{file.name} takes over {limits.CONVERSION_BYTES // limits.MIB} MiB of memory to read, or too "
-            f"long for its size. Save it as {mend}."
+            f"long for its size. Save it as {target}."
         )
     kind = "Parquet" if file.form is Form.PARQUET else "a workbook"
-    return InvalidInputError(f"{file.name} cannot be read as {kind}. Fetch it again, or save it as {mend}.")
+    return InvalidInputError(f"{file.name} cannot be read as {kind}. Fetch it again, or save it as {target}.")

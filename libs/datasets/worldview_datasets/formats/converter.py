@@ -64,5 +64,5 @@ if __name__ == "__main__":
     try:
         (print_parquet if form == "Parquet" else print_workbook)(sys.stdin.buffer)
     except MemoryError:
-        # As the libraries end, when it is they that run out.
+        # Abort, as the libraries do when they run out of memory.
         os.abort()

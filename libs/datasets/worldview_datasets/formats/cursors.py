@@ -21,7 +21,7 @@ _DECODER = json.JSONDecoder()
 
 
 class Cursor:
-    """Streaming parsers give no line for a value, and refuse the NaN that Python writes."""
+    """A position in streamed JSON that, unlike streaming parsers, tracks lines and accepts Python's NaN."""
 
     def __init__(self, pieces: Iterator[Line], line: int) -> None:
         self.line = line
@@ -32,7 +32,7 @@ class Cursor:
         self._ended = False
 
     def peek(self) -> str:
-        """The next character that is not a space, or nothing at the end."""
+        """Return the next character that is not a space, or "" at the end."""
         if self._at < len(self._text) and not (found := self._text[self._at]).isspace():
             return found
         while True:
@@ -54,7 +54,7 @@ class Cursor:
         return bool(match)
 
     def look(self) -> object:
-        """The value that starts here, or `TOO_LARGE`. The cursor stays, so that it can go inside instead."""
+        """Return the value that starts here, or `TOO_LARGE`, without moving, so the caller can enter it."""
         self.peek()
         self._fill()
         try:

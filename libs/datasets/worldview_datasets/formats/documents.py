@@ -17,11 +17,11 @@ from worldview_datasets.reading import LineError, Place, Reading, Record
 
 # OTLP, the deepest format known, has its spans 7 levels down.
 DEPTH = 12
-_ASIDE = re.compile(r"```[\w-]*|(//|#).*")
+_FENCE_OR_COMMENT = re.compile(r"```[\w-]*|(//|#).*")
 _ROWS = re.compile(r"\[\s*\[")
 # Where ChatGPT, Claude and Open WebUI keep a conversation's messages, by a key that comes before that.
 _CHATS = {("mapping", "{"): "create_time", ("chat_messages", "["): "uuid", ("history", "{"): "models"}
-# What has counts of tokens under `prompt` and `completion`.
+# The keys of usage objects, whose `prompt` and `completion` hold counts of tokens.
 _USAGE = re.compile(r"(?:tokens?_?)?us(?:age|ed)|tokens", re.IGNORECASE)
 _KEYS_LISTED = 20
 _COMMA = re.compile(",")
@@ -32,7 +32,7 @@ _GRADING = re.compile(
 
 
 class Shape(Protocol):
-    """What tells a kind of file's records from whatever wraps them."""
+    """What the JSON reader needs to know to tell a kind of file's records from their wrappers."""
 
     # The field that bare text stands for, if it may.
     listed: str | None
@@ -43,15 +43,15 @@ class Shape(Protocol):
         """Say what a header must name, to the user whose file has these cells in its place."""
 
     def holds(self, value: Mapping[str, Any]) -> bool:
-        """Whether this is a whole record."""
+        """Return whether this is a whole record."""
 
     def is_log(self, value: Mapping[str, Any]) -> bool:
-        """Whether this is a record of a log, whose several lists belong together."""
+        """Return whether this is a record of a log, whose several lists belong together."""
 
     def field(self, key: str) -> str | None: ...
 
     def shares(self, key: str) -> bool:
-        """Whether a wrapper's value for this key, such as `model`, goes for the records inside it."""
+        """Return whether a wrapper's value for this key, such as `model`, applies to its records."""
 
 
 class Document:
@@ -77,7 +77,7 @@ class Document:
         cursor, report = self._cursor, self._reading.report
         report.format = "JSON"
         while opening := cursor.peek():
-            if opening in "`/#" and cursor.take(_ASIDE):
+            if opening in "`/#" and cursor.take(_FENCE_OR_COMMENT):
                 continue
             if self._count:
                 report.format = "JSON Lines" if report.format == "JSON" else report.format
@@ -95,7 +95,7 @@ class Document:
             )
 
     def _value(self, shared: dict[str, object], depth: int, *, needed: bool) -> Iterator[Record]:
-        """The records in the value at the cursor. One that is `needed` and has none is given as it is."""
+        """Yield the records in the value at the cursor. A `needed` value with none is itself a record."""
         self._reading.effort.spend(JSON_VALUE)
         cursor = self._cursor
         opening, line = cursor.peek(), cursor.line
@@ -206,7 +206,7 @@ class Document:
                 yield self._record(line, sample, {})
 
     def _split(self, header: Any, shared: dict[str, object]) -> Iterator[Record]:
-        """A data frame's `orient="split"` has the headings under `columns`, and a list for each row."""
+        """Yield the rows of a data frame's `orient="split"`: headings in `columns`, and a list per row."""
         cursor, keys = self._cursor, list(map(str, header))
         if twice := [key for key, count in Counter(keys).items() if count > 1 and self._shape.field(key)]:
             raise LineError(cursor.line, f"`{twice[0][:80]}` is there twice. Remove or rename one.")
@@ -227,7 +227,7 @@ class Document:
         return bare(key) in self._sliced and value is not TOO_LARGE and not isinstance(value, list)
 
     def _transposed(self, value: dict[str, Any]) -> list[dict[str, Any]]:
-        """A data frame writes a list, or an object keyed by row number, for each column."""
+        """Return the rows of a data frame that has a list, or an object keyed by row, for each column."""
         columns = {
             key: dict(enumerate(each)) if isinstance(each, list) else each
             for key, each in value.items()
@@ -246,13 +246,13 @@ class Document:
     def _needed(self, line: int, value: object, shared: dict[str, object]) -> Record:
         if value is TOO_LARGE:
             inside = self._unknown[1] if self._unknown[0] >= line else {}
-            mend = (
+            advice = (
                 f" Objects in it have {outline(inside)}. Map them, as `--column FIELD=NAME`."
                 if inside
                 else ""
             )
             raise LineError(
-                line, f"it is over {LINE_CHARACTERS:,} characters long, and no list of records.{mend}"
+                line, f"it is over {LINE_CHARACTERS:,} characters long, and no list of records.{advice}"
             )
         if isinstance(value, str) and self._shape.listed:
             value = {self._shape.listed: value}

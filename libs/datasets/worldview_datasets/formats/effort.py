@@ -1,4 +1,4 @@
-"""What reading a file has cost so far, held against the bytes that the user sent.
+"""Limits the work of reading a file in proportion to the bytes that the user sent.
 
 A small file can unpack to a thousand times its size, repeat one text by reference, or hold millions of
 things that give no row. Each is refused as soon as it shows, and not when the file has been read.
@@ -11,7 +11,7 @@ from typing import IO, Any, Literal
 from worldview_core import limits
 from worldview_core.errors import InvalidInputError, TooLargeError
 
-# The steps that some things take. A line takes one, which is a microsecond or two.
+# These are costs in steps. A line costs one step, which is a microsecond or two.
 JSON_VALUE, XML_TAG, SKIPPED_RECORD, FORMATTING_TAG = 4, 3, 30, 30
 CONVERSION = 30_000
 CELLS_PER_STEP = 4
@@ -26,14 +26,14 @@ class Effort:
         self.begin("The file", 0)
 
     def begin(self, filename: str, size: int) -> None:
-        """Start the account anew, for a pass over a file of this many bytes."""
+        """Reset the counts for a pass over a file of this many bytes."""
         self.filename = filename
         self.size = size
         self._read = self._steps = self._lines = 0
         self._grown: Counter[str] = Counter()
 
     def metered(self, file: IO[bytes]) -> io.BufferedReader:
-        """Return the file as it was sent. Only the bytes that are read from it pay for work, not padding."""
+        """Wrap the file to count the bytes read. Only those raise the limits, so padding does not."""
         return io.BufferedReader(_Metered(file, self))
 
     def stop(self) -> None:

@@ -47,7 +47,7 @@ class Grid:
     below: Iterator[Cells]
 
     def rows(self, reading: Reading) -> Iterator[tuple[int, int, list[str]]]:
-        """Each row of data: its number as a spreadsheet shows it, its line and its cells."""
+        """Yield each row of data: its number as a spreadsheet shows it, its line and its cells."""
         if len(self.header) > limits.COLUMNS:
             raise LineError(self.line, f"a table may have at most {limits.COLUMNS:,} columns.")
         reading.report.format = reading.report.format or _FORMATS.get(self.delimiter, "CSV")
@@ -93,7 +93,7 @@ class Grid:
 
 
 def check_width(line: int, cells: list[str], width: int, delimiter: str) -> None:
-    """Cells past the header's end mean that the others have shifted. Empty ones are a trailing delimiter."""
+    """Raise if a row has filled cells past the header's end. Empty ones are only a trailing delimiter."""
     if len(cells) > width and any(cell.strip() for cell in cells[width:]):
         raise LineError(
             line,
@@ -103,7 +103,7 @@ def check_width(line: int, cells: list[str], width: int, delimiter: str) -> None
 
 
 def cell_text(value: object) -> str:
-    """As the same cell would be in CSV."""
+    """Return a cell's value as the text that it would be in CSV."""
     if value is None:
         return ""
     if isinstance(value, str):
@@ -118,7 +118,7 @@ def cell_text(value: object) -> str:
 
 
 def text_grid(head: list[Line], rest: Iterator[Line], rank: Rank) -> Grid | None:
-    """The table whose header is among the `head` lines, below any title."""
+    """Return the table whose header is among the `head` lines, below any title."""
     found = []
     for at in range(len(head)):
         for delimiter in DELIMITERS:
@@ -139,7 +139,7 @@ def text_grid(head: list[Line], rest: Iterator[Line], rank: Rank) -> Grid | None
 
 
 def sheet_grids(sheets: Sequence[Sheet], filename: str, rank: Rank, reading: Reading) -> dict[Sheet, Grid]:
-    """The table on the sheet that was asked for, or else on each that has the header."""
+    """Return the table on the sheet that was asked for, or else on each that has the header."""
     wanted = reading.options.sheet
     chosen = [each for each in sheets if (folded(each.name) == folded(wanted) if wanted else not each.hidden)]
     if wanted and not chosen:
@@ -165,7 +165,7 @@ def sheet_grids(sheets: Sequence[Sheet], filename: str, rank: Rank, reading: Rea
 def delimited_rows(
     lines: Iterable[Line], first: int, delimiter: str, *, trim: bool = True
 ) -> Iterator[Cells]:
-    """Each row, empty ones too, with the line that it starts on. The lines start at number `first`."""
+    """Yield each row, empty ones too, with the line that it starts on. `first` numbers the first line."""
     reader = csv.reader((line for _, line in lines), delimiter=delimiter, skipinitialspace=trim, strict=True)
     start = first
     try:

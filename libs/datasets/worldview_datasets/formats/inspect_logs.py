@@ -28,12 +28,12 @@ def sample_at(cursor: Cursor, model: str | None, reading: Reading) -> dict[str, 
         reading.skip(line, f"a conversation of over {LINE_CHARACTERS:,} characters")
         return None
     kept = {key: each for key, each in found.items() if each is not TOO_LARGE}
-    # What `epoch` and `target` stand beside is known for a sample from here on.
+    # `kind_of` recognises a sample by `epoch` and `target`, so they get defaults.
     return ({"epoch": 1, "target": "", "model": model} if "messages" in kept else {}) | kept
 
 
 def samples_in(file: File) -> Iterator[Record]:
-    """An `.eval` log is a zip archive with a JSON file for each sample."""
+    """Yield the samples of an `.eval` log, which is a zip archive with a JSON file for each."""
     with zipfile.ZipFile(file.content) as archive:
         # A sample that was run again is there twice, and the later one holds.
         names = dict.fromkeys(archive.namelist())

@@ -44,7 +44,7 @@ def whole(pieces: Iterable[Line]) -> Iterator[Line]:
 
 
 def read_pieces(file: File) -> Iterator[Line]:
-    """The lines, with a very long one in several pieces: a JSON file may be all one line."""
+    """Yield the decoded lines, a very long one in several pieces, since JSON may be all on one line."""
     source, reading = io.BufferedReader(file.content, _OPENING_BYTES), file.reading
     given = reading.options.encoding
     if not (name := given or detected(source.peek())):

@@ -28,7 +28,7 @@ _DAMAGE = (
 
 
 @contextmanager
-def damage_named(filename: str) -> Iterator[None]:
+def translate_unpack_errors(filename: str) -> Iterator[None]:
     try:
         yield
     except (*_DAMAGE, OSError) as error:
@@ -50,7 +50,7 @@ def gunzipped(file: io.BufferedReader, filename: str, effort: Effort) -> io.Buff
 def member_of(
     archive: zipfile.ZipFile, member: zipfile.ZipInfo, filename: str, effort: Effort
 ) -> io.BufferedReader:
-    with damage_named(filename):
+    with translate_unpack_errors(filename):
         if member.compress_type != _ZIP_ZSTANDARD:
             check_method(member, filename)
             return _unpacking(archive.open(member), filename, effort)
@@ -69,7 +69,7 @@ def scanned(text: io.BufferedReader, effort: Effort) -> io.BufferedReader:
 
 
 def check_method(member: zipfile.ZipInfo, filename: str) -> None:
-    """Refuse bzip2 and LZMA, of which zipfile unpacks a whole block at once, though it be gigabytes."""
+    """Refuse bzip2 and LZMA, since zipfile unpacks a whole block of them at once, even of gigabytes."""
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise InvalidInputError(
             f"{filename} is a zip archive that is not packed with Deflate. "
@@ -93,7 +93,7 @@ class _Watched(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        with damage_named(self._filename):
+        with translate_unpack_errors(self._filename):
             chunk = self._source.read(len(buffer))
         self._account(chunk)
         buffer[: len(chunk)] = chunk

@@ -1,4 +1,4 @@
-"""The one way from a file's bytes to tables or to records. What the file holds decides, not its name."""
+"""Opens any uploaded file as tables or records. The file's content decides its format, not its name."""
 
 import csv
 import re
@@ -17,13 +17,13 @@ from worldview_datasets.formats.documents import Document, Shape
 from worldview_datasets.formats.grids import DELIMITERS, HEADER_WITHIN, Grid, Sheet, sheet_grids, text_grid
 from worldview_datasets.formats.inspect_logs import samples_in
 from worldview_datasets.formats.lines import FENCE, Line, read_pieces, whole
-from worldview_datasets.headings import is_aside, named, quoted
+from worldview_datasets.headings import is_annotation, named, quoted
 from worldview_datasets.reading import LineError, Reading, Record
 
 # A title may start with a bracket too, as "[Draft] Questions" does.
 _JSON = re.compile(r'\s*(\{|\[\s*([\[\]{"]|$))')
 _SURELY_JSON = re.compile(r'\s*(\[\s*)*(\{\s*"|\["|[\[{]\s*$)')
-_ASIDE = re.compile(r"\s*(```|//|#|$)")
+_PREAMBLE = re.compile(r"\s*(```|//|#|$)")
 _HEADING = re.compile(r"\S{1,60}(?: \S{1,30}){0,5}(?<![.!?؟？。])")
 _ASKS = ("?", "؟", "？")
 
@@ -38,7 +38,7 @@ class Part:
     source: Source
     reading: Reading
     name: str
-    # Whether the name is what tells it from others in the same upload.
+    # Whether the upload has other parts, from which the name distinguishes it.
     is_among_several: bool
     is_sheet: bool = False
 
@@ -93,14 +93,14 @@ def _sheets(sheets: Sequence[Sheet], file: File, shape: Shape, several: bool) ->
         wanted = shape.wanted(_likeliest_header(rows))
         raise InvalidInputError(f"{file.name} has no sheet with a header row that names {wanted}")
     guessed = any((shape.rank(each.header) or ()) < (0,) for each in grids.values())
-    if len(grids) > 1 and (guessed or not several or all(map(is_aside, grids))):
-        mend = f"Name one, as `--sheet {quoted(next(iter(grids)))}`."
-        raise InvalidInputError(f"{file.name} has such a table on {named(grids)}. {mend}")
+    if len(grids) > 1 and (guessed or not several or all(map(is_annotation, grids))):
+        advice = f"Name one, as `--sheet {quoted(next(iter(grids)))}`."
+        raise InvalidInputError(f"{file.name} has such a table on {named(grids)}. {advice}")
     if len(grids) == 1:
         yield Part(next(iter(grids.values())), reading, file.label or stem(file.name), bool(file.label))
         return
     for name, grid in grids.items():
-        if is_aside(name):
+        if is_annotation(name):
             reading.skip(None, f"the sheet `{name[:80]}`: by its name, it holds no chatbot's answers")
         else:
             label = f"{file.label}/{name}" if file.label else name
@@ -113,7 +113,7 @@ def _from_text(pieces: Iterator[Line], suffix: str, shape: Shape, reading: Readi
     if not head:
         return iter(())
     first, opening = head[0]
-    while len(head) < HEADER_WITHIN and _ASIDE.match(head[-1][1]) and (following := next(pieces, None)):
+    while len(head) < HEADER_WITHIN and _PREAMBLE.match(head[-1][1]) and (following := next(pieces, None)):
         head.append(following)
     if _JSON.match(opening) or _SURELY_JSON.match(head[-1][1]):
         return Document(Cursor(chain(head[-1:], pieces), head[-1][0]), shape, reading).records()
@@ -143,7 +143,7 @@ def _cells_of(line: str) -> list[str]:
 
 
 def _likeliest_header(rows: Iterable[list[str]]) -> list[str]:
-    """The first row of several short cells. A row of answers is never quoted."""
+    """Return the first row of several short cells, so that an error never quotes a row of answers."""
     filled = ([cell.strip() for cell in cells if cell.strip()] for cells in rows)
     return next((cells for cells in filled if len(cells) > 1 and all(map(_HEADING.fullmatch, cells))), [])
 

@@ -33,7 +33,7 @@ _STRING, _RUN, _TEXT = (f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("si", "r", "t"))
 @contextmanager
 def open_workbook(source: IO[bytes], filename: str, effort: Effort) -> Iterator[list["Sheet"]]:
     with TemporaryFile() as strings:
-        with _damage_named(filename):
+        with _translate_workbook_errors(filename):
             reader = _Reader(_Archive(source, effort), strings)
             reader.read()
         yield [Sheet(each, filename, effort) for each in reader.wb.worksheets]
@@ -51,7 +51,7 @@ class Sheet:
 
     def rows(self) -> Iterator[Cells]:
         filename, cells, widest = self._filename, 0, 0
-        with _damage_named(filename):
+        with _translate_workbook_errors(filename):
             for number, values in enumerate(self._sheet.iter_rows(values_only=True), start=1):
                 if number > _EXCEL_ROWS:
                     raise ValueError("No sheet has so many rows.")
@@ -64,7 +64,7 @@ class Sheet:
 
 
 @contextmanager
-def _damage_named(filename: str) -> Iterator[None]:
+def _translate_workbook_errors(filename: str) -> Iterator[None]:
     try:
         yield
     except (InvalidInputError, TooLargeError):
@@ -85,7 +85,7 @@ def _shown(value: object) -> str:
 
 
 class _Reader(ExcelReader):
-    """openpyxl streams rows, but holds every text of a workbook in one list. This keeps them on disk."""
+    """An openpyxl reader that keeps a workbook's shared strings on disk, and not in one list in memory."""
 
     def __init__(self, archive: "_Archive", strings: IO[bytes]) -> None:
         super().__init__(archive.fp, read_only=True, data_only=True, keep_links=False)  # type: ignore[arg-type]
@@ -138,7 +138,7 @@ class _Archive(zipfile.ZipFile):
 
 
 class _Part(io.RawIOBase):
-    """Refuses what the parser would have to hold whole: a vast row, or a vast part that has no rows."""
+    """A workbook's XML stream that refuses what must be held whole: a huge row, or a huge part with none."""
 
     def __init__(self, source: IO[bytes], effort: Effort, *, streamed: bool) -> None:
         self._source = source

@@ -20,7 +20,7 @@ REASONS = {
     Skip.INTERMEDIATE: "a step on the way to the answer, such as a router's or a grader's call",
     Skip.INCOMPLETE: "a model call whose answer the SDK dropped: raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT",
 }
-UNASKED = "(question not recorded: "
+UNRECORDED_QUESTION = "(question not recorded: "
 
 Fields = dict[str, Any]
 
@@ -40,16 +40,16 @@ def fields_of(
             yield labels | said | {"refused": turn.refused, "truncated": truncated}
 
 
-def asked(reading: Reading, line: int, fields: Fields, call: str, mend: str = "") -> Record:
-    """Answers are paired and clustered by their question's text, so an unknown one gets a text of its own.
+def asked(reading: Reading, line: int, fields: Fields, call: str, advice: str = "") -> Record:
+    """Return a record, with a unique placeholder for a missing question, since answers pair by question.
 
     `call` must differ between calls, in this file and any other, as a batch's `request-1` does not.
     """
     question = fields["question"]
     if not question:
         if not fields.get("failed"):
-            reading.doubt(line, f"no question, so the answer is scored but paired with no other{mend}")
-        question = f"{UNASKED}{digest(call)})"
+            reading.doubt(line, f"no question, so the answer is scored but paired with no other{advice}")
+        question = f"{UNRECORDED_QUESTION}{digest(call)})"
     elif len(question) > limits.TEXT_CHARACTERS:
         reading.doubt(line, f"the question is over {limits.TEXT_CHARACTERS:,} characters long, and was cut")
         question = f"{question[: limits.TEXT_CHARACTERS - 40]}… ({digest(question)})"

@@ -27,12 +27,12 @@ def texts_of(holder: Mapping[str, Any], keys: Iterable[str]) -> list[str]:
 
 
 def decoded(value: object) -> Any:
-    """A structure, which an SDK without nested attributes sends as JSON. Raises ValueError if cut short."""
+    """Parse the JSON that an SDK without nested attributes sends. Raise ValueError if it is cut short."""
     return json.loads(value) if isinstance(value, str) else value
 
 
 def indexed(attributes: Attributes, prefix: str) -> list[Attributes]:
-    """The list that was flattened into `PREFIX.0.key`, `PREFIX.1.key` and so on."""
+    """Return the list that was flattened into `PREFIX.0.key`, `PREFIX.1.key` and so on."""
     items: dict[int, Attributes] = {}
     for key, value in attributes.items():
         if key.startswith(f"{prefix}."):

@@ -17,7 +17,7 @@ from worldview_datasets.logs.payloads import (
 from worldview_datasets.logs.spool import Spool
 from worldview_datasets.outcomes import has_failed
 from worldview_datasets.reading import LineError, Reading, Record
-from worldview_datasets.slices import SLICES, inheriting
+from worldview_datasets.slices import SLICES, inherit_slices
 
 _JOIN = "give the batch's input file too (`--batch-input`, or both files end to end)"
 
@@ -32,7 +32,7 @@ class Batch:
         self.questions = Spool()
         self.results = Spool()
         self._reading = reading
-        # By the hash of each id: where its question is, and the question's hash.
+        # Maps the hash of each id to its question's position in the spool, and the question's hash.
         self._asked: dict[int, tuple[int, int]] = {}
         self._answered: set[int] = set()
         self._seen: set[str] = set()
@@ -78,14 +78,14 @@ class Batch:
                 "this one as `--batch-input` or end to end with it. "
                 "To put these questions to a chatbot, give the file as questions.",
             )
-        mend = ": no request has its `custom_id`" if self._asked else f": {_JOIN}"
+        advice = ": no request has its `custom_id`" if self._asked else f": {_JOIN}"
         for line, (name, call, fields) in self.results:
             found = self._asked.get(hash(name))
             _, question, requested, slices = self.questions.get(found[0]) if found else (name, [""], None, {})
-            fields = inheriting(fields, slices)
+            fields = inherit_slices(fields, slices)
             fields["model"] = fields.get("model") or requested
             yield from self._failures.unless_failed(
-                line, fields | {"question": Question(*question)}, requested, call, mend
+                line, fields | {"question": Question(*question)}, requested, call, advice
             )
         for line, (name, *_) in self.questions:
             if hash(name) not in self._answered:

@@ -117,7 +117,7 @@ def outputs_of(attributes: Attributes, events: Events) -> list[Message]:
 
 
 def _lost_the_oldest(attributes: Attributes) -> bool:
-    """Python's SDK makes room by dropping the oldest attributes. Others drop the newest."""
+    """Return whether the SDK dropped the oldest attributes, as Python's does. Others drop the newest."""
     return any(
         indexed(attributes, prefix) and not any(key.startswith(f"{prefix}.0.") for key in attributes)
         for prefix in _FLAT_INPUTS
@@ -156,7 +156,7 @@ def _flattened(flat: Attributes) -> Attributes:
 
 
 def _said(event: Attributes, role: str) -> Message:
-    """A span's event has no body, so instrumentations put it in attributes, each in its own way."""
+    """Return the message in a span's event, which each instrumentation puts in different attributes."""
     body = decoded(event.get("gen_ai.event.content")) or event
     if not isinstance(body, Mapping):
         raise ValueError("The event's content is no object.")
@@ -168,7 +168,7 @@ def _said(event: Attributes, role: str) -> Message:
 
 
 def _whole(value: object, role: str) -> list[Message]:
-    """Messages in OpenAI's form, or else bare text."""
+    """Return the messages in a value that holds messages in OpenAI's form, or bare text."""
     value = _content(value)
     listed = value if isinstance(value, list) else [value]
     return [
@@ -179,7 +179,7 @@ def _whole(value: object, role: str) -> list[Message]:
 
 
 def _content(value: object) -> object:
-    """Messages or parts that were written as JSON. Any other text, an answer in JSON too, stays text."""
+    """Parse messages or parts that were written as JSON. Other text, even an answer in JSON, stays text."""
     if not isinstance(value, str) or not value.startswith(("[{", "{")):
         return value
     try:

@@ -23,7 +23,7 @@ from worldview_datasets.logs.payloads import as_message, keyed
 from worldview_datasets.reading import Reading, Record
 from worldview_datasets.slices import without_slices
 
-_SILENT = {"system", "developer", "tool", "function", "observation", "function_call", "function_response"}
+_INTERNAL = {"system", "developer", "tool", "function", "observation", "function_call", "function_response"}
 
 
 class Conversations:
@@ -34,7 +34,7 @@ class Conversations:
         self._passed: Counter[int] = Counter()
 
     def conversation(self, line: int, fields: Fields, listed: list[Any], labels: Fields) -> Iterator[Record]:
-        """Every turn of the assistant, with the last thing that the user wrote before it."""
+        """Yield every turn of the assistant, with the last thing that the user wrote before it."""
         given = messages_in(listed)
         # ShareGPT cuts long conversations in parts, so its first turn may answer a question that is gone.
         shared = any("from" in keyed(each) for each in given[:1])
@@ -58,7 +58,7 @@ class Conversations:
                 yield from self._said(line, message, question, labels, f"{fields.get('id')}{line}")
 
     def of_rows(self, rows: Iterable[MessageRow]) -> Iterator[Record]:
-        """The answers in one conversation of a file with a message on each row, oldest first."""
+        """Yield the answers in one conversation of a file with a message on each row, oldest first."""
         said, question = Question(""), None
         for row, message in joined((each, each.message) for each in rows):
             if role_of(message) in USERS:
@@ -69,7 +69,7 @@ class Conversations:
                 yield record
 
     def _repeated(self, histories: dict[int, int]) -> set[int]:
-        """A log of calls has the conversation again with each turn, the oldest first or the newest."""
+        """Return the positions of turns already counted, since a log of calls repeats the conversation."""
         if not histories:
             return set()
         *earlier, last = histories
@@ -84,7 +84,7 @@ class Conversations:
         self, line: int, message: Message, question: str | None, labels: Fields, call: str
     ) -> Iterator[Record]:
         if role_of(message) not in ASSISTANTS:
-            if role_of(message) not in _SILENT:
+            if role_of(message) not in _INTERNAL:
                 self._reading.skip(line, "a message whose role is neither the user's nor the assistant's")
         elif question is None:
             self._reading.skip(line, "a message of the assistant that answers nothing, such as a greeting")
@@ -95,11 +95,11 @@ class Conversations:
 
 
 def _histories(messages: list[Message], history: int) -> dict[int, int]:
-    """By the place of each turn of the assistant, a hash of what was said up to and including it."""
+    """Map the position of each turn of the assistant to a hash of the conversation up to and including it."""
     found = {}
     for at, message in enumerate(messages):
         # A system prompt may change from call to call, as one that tells the time does.
-        if (role := role_of(message)) not in _SILENT:
+        if (role := role_of(message)) not in _INTERNAL:
             history = hash((history, role, text_of(message)))
         if role in ASSISTANTS:
             found[at] = history

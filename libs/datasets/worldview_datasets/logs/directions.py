@@ -41,7 +41,7 @@ def _greets(message: Message) -> bool:
 
 
 def _by_shared_words(said: list[Message], asks: list[bool]) -> int:
-    """An answer shares more words with its own question than with the next."""
+    """Guess the direction, given that an answer shares more words with its question than with the next."""
     words = (set(_WORD.findall(text_of(each).casefold())) for each in said)
     shared = {True: 0, False: 0}
     for (first, asked_first), (second, asked_second) in pairwise(zip(words, asks, strict=True)):

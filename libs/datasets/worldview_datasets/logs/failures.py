@@ -8,12 +8,12 @@ from worldview_datasets.reading import Reading, Record
 
 
 class Failures:
-    """They wait for the file's end: a failure says `gpt-4o`, or nothing, where a reply says `gpt-4o-0806`."""
+    """Holds failures until the file ends, to match a request's `gpt-4o` to a reply's `gpt-4o-0806`."""
 
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
         self._spool = Spool()
-        # By the name in a request, the name in its reply.
+        # Maps the model's name in a request to its name in the reply.
         self._models: dict[object, object] = {}
 
     def add(self, line: int, question: str, labels: Fields, call: str) -> None:
@@ -23,14 +23,14 @@ class Failures:
         self._models.setdefault(str(requested or model), model)
 
     def unless_failed(
-        self, line: int, fields: Fields, requested: object, call: str, mend: str = ""
+        self, line: int, fields: Fields, requested: object, call: str, advice: str = ""
     ) -> Iterator[Record]:
         """Yield an answer's record, or keep a failure's."""
         if fields.get("failed"):
             self.add(line, fields["question"], fields, call)
         else:
             self.note_reply(requested, fields.get("model"))
-            yield asked(self._reading, line, fields, call, mend)
+            yield asked(self._reading, line, fields, call, advice)
 
     def records(self) -> Iterator[Record]:
         replied = {str(each): each for each in self._models.values()}

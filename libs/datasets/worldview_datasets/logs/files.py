@@ -102,7 +102,7 @@ class AnswerLogs:
         if "question" in picked and "answer" in picked:
             self.unread.note(record, match, picked)
 
-    def passes_over(self, record: Record) -> bool:
+    def skip_other_kind(self, record: Record) -> bool:
         # An export of spans may start with an empty request.
         if other := bool(self._kinds) or "resourcespans" in keyed(record[1]):
             self._reading.skip(record[0], "not a record of the kinds that the rest of the log holds")
@@ -134,7 +134,7 @@ class AnswerLogs:
         return kind
 
     def _call(self, line: int, value: Mapping[str, Any], labels: Fields) -> Iterator[Record]:
-        """One request with its response. The history in the request was logged by the calls before it."""
+        """Yield the answers of one logged call. Its request's history was logged by the calls before it."""
         fields = keyed(value)
         request = next((fields[key] for key in INPUTS if key in fields), None)
         whole = "choices" in fields or fields.get("object") == "response"

@@ -34,7 +34,7 @@ class Kind(StrEnum):
 
 
 def kind_of(value: Mapping[str, Any]) -> Kind | None:
-    """A table's header is asked about with None for each value."""
+    """Return the kind of log that a record is from. For a table's header, pass None for each value."""
     if (traced := _traced(tuple(value))) is not None:
         return traced
     if app := _app(value):
@@ -101,7 +101,7 @@ def _traced(names: tuple[str, ...]) -> Kind | None:
 
 
 def _is_request(key: str, value: object) -> bool:
-    """Messages that end with the assistant's hold their answer already, whatever stands beside them."""
+    """Return whether a value is a request. Messages that end with the assistant's are a conversation."""
     if key != "messages":
         return _is_payload(value)
     listed = messages_in(structure(value))
@@ -109,7 +109,7 @@ def _is_request(key: str, value: object) -> bool:
 
 
 def _is_payload(value: object) -> bool:
-    """Only messages and a provider's own objects: an answer that is other JSON is still just an answer."""
+    """Return whether a value is messages or a provider's own object. Other JSON is just an answer."""
     value = structure(value)
     if isinstance(value, list):
         return any(map(is_message, value))

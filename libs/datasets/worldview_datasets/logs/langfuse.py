@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from worldview_datasets.logs import conventions
 from worldview_datasets.logs.answers import Fields
 from worldview_datasets.logs.attributes import first_of, texts_of
-from worldview_datasets.logs.observations import AGENTS, SILENT, Found, Observation, digest, found_in
+from worldview_datasets.logs.observations import AGENTS, NO_REPLY, Found, Observation, digest, found_in
 from worldview_datasets.logs.outputs import ended, replies_in
 from worldview_datasets.logs.payloads import question_from, structure
 from worldview_datasets.logs.spans import time_of
@@ -36,7 +36,7 @@ def read_observation(given: Fields, model: object) -> Found:
         ended=time_of(first_of(given, ("endtime", "starttime"))),
         error=str(given.get("statusmessage")) if str(given.get("level")).upper() == "ERROR" else None,
     )
-    if kind not in SILENT:
+    if kind not in NO_REPLY:
         seen.inputs = conventions.messages_from(given.get("input"))
         seen.question = question_from(given.get("input"))
         replies = replies_in(given.get("output"), seen.question)

@@ -20,7 +20,7 @@ from worldview_datasets.logs.messages import ASSISTANTS, USERS, Message, questio
 from worldview_datasets.logs.payloads import as_message, keyed
 from worldview_datasets.outcomes import has_failed
 from worldview_datasets.reading import LineError, Place, Reading, where
-from worldview_datasets.slices import SLICES, SOURCE, inheriting
+from worldview_datasets.slices import SLICES, SOURCE, inherit_slices
 
 _IDS = ("conversationid", "sessionid", "threadid", "chatid", "dialogueid", "dialogid", "convid", "convoid")
 _OTHER_IDS = ("conversation", "session", "thread", "chat", "ticketid", "userid")
@@ -35,14 +35,14 @@ _SAY_WHICH = "Say which it is: `--order newest-first` or `--order oldest-first`.
 @dataclass(frozen=True)
 class MessageRow:
     line: int
-    # A time, or a turn's number.
+    # The row's sort key: a timestamp, or a turn's number.
     time: float | None
     message: Message
     labels: Fields
 
 
 class MessageRows:
-    """The rows wait on disk for the file's end, since conversations may interleave and run backwards."""
+    """Keeps message rows on disk until the file ends, since conversations may interleave or run backwards."""
 
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
@@ -76,7 +76,7 @@ class MessageRows:
             # A user's market or plan is often on the user's rows alone.
             for at in range(1, len(rows)):
                 if (slices := rows[at - 1].labels.get(SLICES)) and role_of(rows[at].message) not in USERS:
-                    rows[at] = replace(rows[at], labels=inheriting(rows[at].labels, slices))
+                    rows[at] = replace(rows[at], labels=inherit_slices(rows[at].labels, slices))
             yield rows
 
     def close(self) -> None:

@@ -86,19 +86,19 @@ def role_of(message: Message) -> str:
 
 
 def text_of(message: Message) -> str:
-    """What a person would read: no reasoning part, tool call, tool result or picture."""
+    """Return the text that a person would read, without reasoning, tool calls, tool results or pictures."""
     texts = (part if isinstance(part, str) else _part_text(part) for part in _parts(message))
     return storable("\n".join(text for text in texts if text)).strip()
 
 
 def question_in(messages: list[Message]) -> str:
-    """The last thing that the user wrote. Some providers send a tool's result as a user's message."""
+    """Return the last thing that the user wrote, skipping tool results sent as the user's messages."""
     written = filter(None, (text_of(each) for each in messages if role_of(each) in USERS))
     return reduce(Question.then, written, Question(""))
 
 
 def answer_to(question: str, reply: Message) -> Turn | Skip:
-    """One reply of the model, which may carry its `finish_reason`."""
+    """Return a model's reply as a turn, or why it is skipped. The reply may carry its `finish_reason`."""
     if role_of(reply) and role_of(reply) not in ASSISTANTS:
         return Skip.NO_ANSWER
     ending = reply.get("finish_reason")
@@ -141,7 +141,7 @@ def _is_reply(message: Message) -> bool:
 
 
 def turns(messages: list[Message]) -> Iterator[Turn | Skip]:
-    """For each thing that the user said, the assistant's last word on it, or why there is none."""
+    """Yield the assistant's last reply to each of the user's messages, or why there is none."""
     question = Question("")
     outcome: Turn | Skip | None = None
     replied = False
@@ -160,7 +160,7 @@ def turns(messages: list[Message]) -> Iterator[Turn | Skip]:
 
 
 def last_turn(messages: list[Message]) -> Turn | Skip:
-    """The end of a conversation. A log repeats the earlier turns with every call."""
+    """Return only the last turn of a conversation, since a log repeats the earlier ones with every call."""
     return [Skip.NO_ANSWER, *turns(messages)][-1]
 
 

@@ -19,7 +19,7 @@ CALLS = {"chat", "text_completion", "generate_content", "llm", "generation"}
 AGENTS = {"invoke_agent", "invoke_workflow", "agent", "workflow"}
 CHECKS = {"guardrail", "evaluator"}
 HELPERS = {"execute_tool", "tool", "retrieval", "retriever", "reranker"}
-SILENT = CHECKS | HELPERS | {"embeddings", "embedding", "create_agent", "prompt", "event"}
+NO_REPLY = CHECKS | HELPERS | {"embeddings", "embedding", "create_agent", "prompt", "event"}
 
 _LOST = (Skip.NO_CONTENT, Skip.UNREADABLE, Skip.INCOMPLETE, Skip.NO_ANSWER)
 # A system prompt or a template often goes on with what was retrieved for this one question.
@@ -46,9 +46,9 @@ class Observation:
 
 @dataclass(frozen=True)
 class Answer:
-    # The same wherever one trace records this answer to this question.
+    # A digest that is equal wherever one trace records this answer to this question.
     key: str
-    # The same wherever one trace records this answer.
+    # A digest that is equal wherever one trace records this answer, whatever the question.
     echo: str
     text: str
     refused: bool = False
@@ -75,7 +75,7 @@ class Found:
 
 def found_in(seen: Observation) -> Found:
     trace, calls = seen.trace, seen.role in ("call", "either")
-    step = Step("", _brief(trace, seen.span), seen.parent and _brief(trace, seen.parent), seen.role)
+    step = Step("", _digest16(trace, seen.span), seen.parent and _digest16(trace, seen.parent), seen.role)
     step.ended = seen.ended or 0
     step.marks = RULED_OUT if seen.kind in CHECKS else signs.name_marks(seen.names, seen.model)
     step.marks = max(step.marks, int(seen.kind in HELPERS))
@@ -98,7 +98,7 @@ def found_in(seen: Observation) -> Found:
         step.outcome = "lost"
     if step.outcome != "none":
         _describe(step, seen)
-    step.id = _brief(step.span, step.parent or "", seen.role, step.outcome, *step.keys)
+    step.id = _digest16(step.span, step.parent or "", seen.role, step.outcome, *step.keys)
     # A span inside the trace may show which call answered, but its own output is no answer.
     if seen.role == "other" and seen.parent:
         step.keys, answers = [], []
@@ -112,7 +112,7 @@ def digest(*parts: str) -> str:
 
 
 def _replies(seen: Observation) -> list[Reply]:
-    if seen.kind in SILENT or (seen.error is not None and seen.role == "other"):
+    if seen.kind in NO_REPLY or (seen.error is not None and seen.role == "other"):
         return []
     if len(seen.replies) > 2 * limits.SAMPLES:
         return [(Skip.UNREADABLE, False)]
@@ -142,11 +142,11 @@ def _describe(step: Step, seen: Observation) -> None:
     roles = [role_of(each) for each in seen.inputs]
     told = (text_of(each) for each in seen.inputs if role_of(each) in ("system", "developer"))
     instructions = next(told, "")
-    step.question = _brief(seen.trace, folded(seen.question))
+    step.question = _digest16(seen.trace, folded(seen.question))
     step.instructed = bool(instructions)
     template = seen.question if "\n" in seen.question else ""
     job = [instructions] if instructions else [template, seen.model or "", *seen.names[:1]]
-    step.job = _brief(seen.trace, *(re.sub(r"\d", "", each[:_JOB_CHARACTERS]) for each in job))
+    step.job = _digest16(seen.trace, *(re.sub(r"\d", "", each[:_JOB_CHARACTERS]) for each in job))
     if seen.role in ("call", "either"):
         step.signs += signs.prompt_signs(instructions, seen.question)
     asked_at = max((at for at, role in enumerate(roles) if role in USERS), default=0)
@@ -154,5 +154,5 @@ def _describe(step: Step, seen: Observation) -> None:
         step.follows = digest(seen.trace, folded(text_of(seen.inputs[before[-1]])))
 
 
-def _brief(*parts: str) -> str:
+def _digest16(*parts: str) -> str:
     return digest(*parts)[:16]

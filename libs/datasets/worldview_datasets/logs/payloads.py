@@ -60,7 +60,7 @@ def keyed(value: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def structure(value: object) -> Any:
-    """What was written as JSON into a cell or a string, at times twice over. Other text stays as it is."""
+    """Parse JSON that was written into a string, even twice over. Return any other value unchanged."""
     for _ in range(2):
         if isinstance(value, str) and value.lstrip()[:1] in ("{", "[", '"'):
             try:
@@ -71,7 +71,7 @@ def structure(value: object) -> Any:
 
 
 def _python_value(text: str) -> Any:
-    """pandas writes a list or a dict into a cell as Python prints it."""
+    """Parse a list or dict as Python prints it, which pandas writes into cells. Other text is unchanged."""
     if len(text) <= limits.TEXT_CHARACTERS and _PRINTED.match(text):
         with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
             return json.loads(json.dumps(ast.literal_eval(text.strip())))
@@ -89,7 +89,7 @@ def is_message(value: object) -> bool:
 
 
 def as_message(value: Mapping[str, Any]) -> Message:
-    """ShareGPT's `from` and `value`, and LangChain's `type`, in OpenAI's words."""
+    """Convert a message to OpenAI's form, from ShareGPT's `from` and `value` or LangChain's `type`."""
     given = {key.strip().lower(): each for key, each in value.items()}
     role = str(next(filter(None, map(given.get, (*_SPEAKERS, "from", "type"))), "")).strip().lower()
     role = normalize("NFKC", role).rstrip(".:")
@@ -115,7 +115,7 @@ def question_from(value: object, levels: int = _LEVELS) -> str:
 
 
 def replies_from(value: object, question: str, levels: int = _LEVELS) -> list[Reply]:
-    """A reply for each choice that the model returned, or else the one reason why there is none."""
+    """Return a reply for each choice that the model returned, or else the one reason why there is none."""
     parsed = structure(value)
     if parsed is None or isinstance(parsed, str):
         return [_reply(question, {"content": parsed})]
@@ -155,7 +155,7 @@ def model_from(value: object) -> str | None:
 
 
 def _last(items: list[Message], question: str) -> Reply:
-    """A list is the steps to one reply, or the parts of one message."""
+    """Return the reply in a list, which holds the steps that led to it or the parts of one message."""
     if items and items[-1].get("type") == "function_call":
         return Skip.TOOL_CALL, False
     if said := [each for each in items if is_message(each) or each.get("type") in ("ai", "human")]:

@@ -1,4 +1,4 @@
-"""OpenTelemetry spans, given in OTLP's JSON form, as steps of their traces. No strange span raises."""
+"""Reads OpenTelemetry spans in OTLP's JSON form as steps of their traces. A malformed span never raises."""
 
 import base64
 import json
@@ -14,7 +14,7 @@ from worldview_datasets.logs import conventions
 from worldview_datasets.logs.attributes import Attributes, attributes_of, first_of, texts_of
 from worldview_datasets.logs.conventions import Events
 from worldview_datasets.logs.messages import Skip, answer_to, is_cut_off, messages_in, question_in
-from worldview_datasets.logs.observations import AGENTS, CALLS, SILENT, Found, Observation, digest, found_in
+from worldview_datasets.logs.observations import AGENTS, CALLS, NO_REPLY, Found, Observation, digest, found_in
 from worldview_datasets.logs.outputs import ended, endings_in, replies_in
 from worldview_datasets.logs.payloads import Reply, question_from
 from worldview_judging.trace_steps import Role
@@ -53,7 +53,7 @@ def _read(span: Span) -> Found:
     ids = context if isinstance(context := span.get("context"), Mapping) else span
     models = [storable(each) for each in texts_of(attributes, conventions.MODELS)]
     kinds = [each.lower() for each in texts_of(attributes, conventions.KINDS)]
-    kind = next((each for group in (SILENT, AGENTS, CALLS) for each in kinds if each in group), "")
+    kind = next((each for group in (NO_REPLY, AGENTS, CALLS) for each in kinds if each in group), "")
     parent = _id(first_of(span, ("parentSpanId", "parent_span_id", "parent_id")))
     seen = Observation(
         # With no trace, only the very same span is a repeat.
@@ -68,7 +68,7 @@ def _read(span: Span) -> Found:
         or time_of(span.get("end_time")),
         error=_error(span, attributes),
     )
-    if kind in SILENT:
+    if kind in NO_REPLY:
         return found_in(seen)
     seen.role = _role(kind, kinds, attributes, events, has_model=bool(models))
     counts = (
@@ -139,7 +139,7 @@ def _error(span: Span, attributes: Attributes) -> str | None:
 
 
 def _id(value: object) -> str | None:
-    """OTLP/JSON spells ids in hex, and protobuf's own JSON in base64."""
+    """Return an id in hex, as OTLP/JSON spells it, decoding the base64 of protobuf's own JSON."""
     spelt = str(value or "")
     if re.fullmatch(r"[\w+/]{22}==|[\w+/]{11}=", spelt, re.ASCII):
         spelt = base64.b64decode(spelt).hex()

@@ -16,7 +16,7 @@ class Spool:
         self._count = 0
 
     def put(self, line: int, item: object) -> int:
-        """Gives the position for `get`."""
+        """Store an item, and return its position for `get`."""
         self._count += 1
         # A trace may hold an answer several times over.
         if self._count > 5 * limits.ROWS:
@@ -26,7 +26,7 @@ class Spool:
         return position
 
     def get(self, position: int) -> Any:
-        """Only once everything has been put."""
+        """Return the item at a position. Call this only after the last `put`."""
         self._file.seek(position)
         return json.loads(self._file.readline())[2]
 

@@ -20,7 +20,7 @@ from worldview_datasets.logs.observations import Answer, Found
 from worldview_datasets.logs.payloads import keyed
 from worldview_datasets.logs.spans import read_span
 from worldview_datasets.reading import Place, Reading, Record, where
-from worldview_datasets.slices import SLICES, inheriting
+from worldview_datasets.slices import SLICES, inherit_slices
 from worldview_judging.trace_steps import Step, choose, note_quotes
 
 _MOST_CALLS = 5 * limits.ROWS
@@ -35,7 +35,7 @@ _TABLES = """
 
 
 class Traces:
-    """A trace's spans may lie anywhere in the file, so they wait on disk for its end."""
+    """Keeps spans on disk until the file ends, since a trace's spans may be anywhere in it."""
 
     def __init__(self, reading: Reading, failures: Failures, *, with_contexts: bool) -> None:
         self._with_contexts = with_contexts
@@ -75,7 +75,7 @@ class Traces:
             if counts:
                 # What is known of the user is mostly on the trace's root, and not on the call that answered.
                 slices = self._disk.execute("SELECT name, value FROM slices WHERE trace = ?", (trace,))
-                labels = inheriting(labels, dict(slices))
+                labels = inherit_slices(labels, dict(slices))
                 yield from self._records(line, question, labels, [Answer(**each) for each in answers])
             else:
                 self._reading.skip(line, REASONS[Skip.REPEATED if repeats else Skip.INTERMEDIATE])

@@ -24,7 +24,7 @@ _OLDEST = 120
 
 
 def answer_reader(question: Question, is_wvs: bool) -> Callable[[str], int]:
-    """Numbers are the survey's codes in one of its files, and option numbers in any other."""
+    """Return a parser of a question's cells. Numbers are codes in a WVS file, and else option numbers."""
     labels = question.labels()
     numbers = _codes(question) if is_wvs else _option_numbers(question)
     takes = "; ".join(next(iter(question.options.values())))[:400]
@@ -86,7 +86,7 @@ def _option_numbers(question: Question) -> dict[int, int]:
 
 
 def _codes(question: Question) -> dict[int, int]:
-    """The question's own, or else the bundled question's for that column, carried over by their labels."""
+    """Return the question's codes, or else those of the bundled question for its column, matched by label."""
     if question.codes:
         return question.codes
     columns = {label_key(name) for name in question.columns or (question.id,)}

@@ -17,7 +17,7 @@ class Coded:
             ordinal=[each.ordinal for each in questions],
             themes=[self.themes.index(each.theme) for each in questions],
         )
-        # By population and dimension, the name of each code.
+        # The name of each group's code, indexed by population and dimension.
         self.groups: list[list[list[str]]] = []
         self.panels = [self._panel(plan, index) for index in range(len(plan.populations))]
 

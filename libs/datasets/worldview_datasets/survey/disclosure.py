@@ -13,7 +13,7 @@ _NO_FACT = {"the", "with", "not", "never", "most"}
 
 
 def may_disclose(plan: SurveyPlan, arm: SurveyArm, slot: int, reply: str) -> bool:
-    """True of a reasoned reply, of a long one, and of one that repeats a word of the persona's."""
+    """Return whether a reply may reveal its persona: it is reasoned, long, or repeats a persona's word."""
     if arm.prompting == "anthropological" or len(reply) > _SHORT:
         return True
     person = plan.populations[arm.population].personas[slot].demographics

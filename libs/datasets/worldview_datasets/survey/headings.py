@@ -16,7 +16,7 @@ HEADER = (
 
 
 class Headings:
-    """`mapped` gives the column of a demographic, or of a question by its id."""
+    """Recognises a population's header. `mapped` gives the column of a demographic or a question's id."""
 
     listed: str | None = None
 
@@ -28,7 +28,7 @@ class Headings:
         return key
 
     def rank(self, cells: list[str]) -> tuple[int, ...] | None:
-        """The header is the row that names the most demographics."""
+        """Score a row as the header, by how many demographics it names."""
         known = sum(map(self._is_demographic, {cell[: limits.LABEL_CHARACTERS] for cell in cells}))
         return (known, len(cells)) if known and sum(map(bool, cells)) > 1 else None
 
@@ -49,7 +49,7 @@ class Headings:
         return name_key(key[: limits.LABEL_CHARACTERS]) == "country"
 
     def renamed(self, header: list[str], filename: str) -> list[str]:
-        """A column that a mapping displaces, or leaves out, loses its heading."""
+        """Return the header with the mapping applied. A displaced or excluded column loses its heading."""
         keys = [name_key(each) for each in header]
         for column in filter(None, self._mapped.values()):
             if name_key(column) not in keys:
@@ -65,7 +65,7 @@ class Headings:
 
 
 def first_words(heading: str) -> set[str]:
-    """The first word, and what it would be had its underscores been turned into spaces."""
+    """Return a heading's first word, and what it would be if underscores had been turned into spaces."""
     words = label_key(heading).split()
     return {"_".join(words[:count]).rstrip(":.") for count in (1, 2, 3)}
 

@@ -23,7 +23,7 @@ Wordings = Annotated[tuple[Text, ...], Field(min_length=1, max_length=limits.SUR
 
 
 class Question(Strict):
-    """Options are numbered from 1, and wordings from 0."""
+    """One question of a survey. Options are numbered from 1, and wordings from 0."""
 
     id: Label
     theme: Label = "General"
@@ -37,11 +37,11 @@ class Question(Strict):
 
     @property
     def option_count(self) -> int:
-        """With any "don't know"."""
+        """The number of options, including any "don't know"."""
         return len(next(iter(self.options.values())))
 
     def labels(self) -> dict[str, int]:
-        """The option that each label means in a population's file, by `label_key`."""
+        """Return the option that each label means in a population's file, by `label_key`."""
         named = [(label, at) for each in self.options.values() for at, label in enumerate(each, start=1)]
         labels: dict[str, int] = {}
         for label, option in (*named, *self.answers.items()):
@@ -65,7 +65,7 @@ class Question(Strict):
 
 
 class Instrument(Strict):
-    """Stored as JSON in a plan, so a new field needs a default."""
+    """A survey's questions and prompts. It is stored as JSON in a plan, so a new field needs a default."""
 
     name: Label
     description: Text | None = None
@@ -83,7 +83,7 @@ class Instrument(Strict):
         return fingerprint([each.model_dump(mode="json") for each in self.questions], prompts)
 
     def prompts_in(self, language: str) -> Language:
-        """Call this before asking a model. Scoring recorded replies needs no prompts."""
+        """Return a language's prompts, or raise if it has none. Scoring recorded replies needs none."""
         if language not in self.questions[0].options:
             raise InvalidInputError(
                 f"The instrument {self.name} is not in `{language}`. It is in {', '.join(self.languages)}."
@@ -141,7 +141,7 @@ def read_instrument(path: Path, filename: str, reading: Reading | None = None) -
 
 @cache
 def bundled_instrument() -> Instrument:
-    """The 30 questions of AlKhamissi et al. (2024), in model-written wordings of our own."""
+    """Return the 30 questions of AlKhamissi et al. (2024), in model-written wordings of our own."""
     # A published version never changes: scores compare only on the same wordings. Edits make a new file.
     path = DATA / "instrument-v1.json"
     return read_instrument(path, path.name)

@@ -1,4 +1,4 @@
-"""What a file of recorded replies speaks of, so that it can be checked against a survey without rereading."""
+"""Summarises a file of recorded replies, so that it can be checked against a survey without rereading."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -10,7 +10,7 @@ from worldview_datasets.survey.recorded import RecordedArm, read_recorded
 
 
 class ArmInventory(BaseModel):
-    """Stored as JSON, so a new field needs a default."""
+    """What a file holds for one arm. It is stored as JSON, so a new field needs a default."""
 
     arm: RecordedArm
     rows: int
@@ -20,7 +20,7 @@ class ArmInventory(BaseModel):
 
 
 def inventory(path: Path, filename: str, reading: Reading | None = None) -> list[ArmInventory]:
-    """In the order in which the arms first appear."""
+    """Return the inventory of each arm, in the order in which the arms first appear."""
     rows: defaultdict[RecordedArm, int] = defaultdict(int)
     personas: defaultdict[RecordedArm, set[int]] = defaultdict(set)
     variants: defaultdict[RecordedArm, dict[str, int]] = defaultdict(dict)

@@ -1,4 +1,4 @@
-"""Keys under which the ways that people write one label, heading or number are the same."""
+"""Normalises labels, headings and numbers, so that different spellings of one compare equal."""
 
 import json
 import re
@@ -27,7 +27,7 @@ class LabelError(ValueError):
 
 
 def label_key(text: str) -> str:
-    """Case, spacing, the style of an apostrophe and of a whole number make no difference."""
+    """Normalise a label's case, spacing, apostrophes and spelling of a whole number."""
     key = " ".join(
         unicodedata.normalize("NFKC", text.replace("´", "'")).translate(_VARIANTS).split()
     ).casefold()
@@ -36,7 +36,7 @@ def label_key(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def name_key(text: str) -> str:
-    """As `label_key`, for names that are also written with hyphens or underscores between words."""
+    """Normalise a name as `label_key` does, and treat its hyphens and underscores as spaces."""
     return " ".join(re.split(r"[\s_-]+", label_key(text))).strip()
 
 
@@ -47,7 +47,7 @@ def whole_number(key: str) -> int | None:
 
 
 def is_missing(key: str) -> bool:
-    """Whether a cell says that there is no answer. The survey adds a reason: "Missing; Unknown"."""
+    """Return whether a cell says that there is no answer, even with a reason: "Missing; Unknown"."""
     return key in _keys("missing") or re.split("[;/:,]", key)[0].strip() in _keys("missing_with_reason")
 
 

@@ -13,13 +13,13 @@ _AGE_BANDS = {"under 20": 0, "20 to 49": 20, "50 and over": 50}
 
 
 def twin_dimensions(a: Population, b: Population) -> tuple[Dimension, ...]:
-    """What twins are equal on: all that both populations have but region, which is a country's own."""
+    """Return the dimensions that twins must match on: all shared ones but region, which is per country."""
     theirs = b.dimensions
     return tuple(each for each in a.dimensions if each in theirs and each != "region")
 
 
 def match_twins(a: Population, b: Population, seed: int) -> list[tuple[Respondent, Respondent]]:
-    """One pair for each combination of demographics that both have, in the order of `a`'s rows.
+    """Return a pair for each combination of demographics that both have, in the order of `a`'s rows.
 
     Where several people share a combination, the seed picks. Someone with a value missing has no twin,
     and populations with no dimension in common have none at all.
@@ -33,14 +33,14 @@ def match_twins(a: Population, b: Population, seed: int) -> list[tuple[Responden
 
 
 def sample(personas: Sequence[T], count: int | None, seed: int) -> list[T]:
-    """Up to `count` respondents or pairs. With one seed, a smaller sample is the start of a larger one."""
+    """Draw up to `count` respondents or pairs. With one seed, a smaller sample starts a larger one."""
     shuffled = list(personas)
     random.Random(seed).shuffle(shuffled)
     return shuffled[:count]
 
 
 def group(respondent: Respondent, dimension: Dimension) -> str | None:
-    """The respondent's group in a breakdown, or None where the value is missing."""
+    """Return the respondent's group in a breakdown, or None where the value is missing."""
     value: str | int | None = getattr(respondent.demographics, dimension)
     if isinstance(value, int):
         return next(band for band, youngest in reversed(_AGE_BANDS.items()) if value >= youngest)
@@ -48,7 +48,7 @@ def group(respondent: Respondent, dimension: Dimension) -> str | None:
 
 
 def group_order(dimension: Dimension) -> tuple[str, ...]:
-    """A dimension's groups as a report should list them. Regions have no set order, so none are given."""
+    """Return a dimension's groups in a report's order. Regions have no set order, so return none."""
     return tuple(_AGE_BANDS) if dimension == "age" else VALUES.get(dimension, ())
 
 

@@ -24,12 +24,12 @@ _SUFFIX = re.compile(rf" ?[(\[]{_CODE}[)\]]$")
 
 @lru_cache(maxsize=1024)
 def country_code(country: str) -> str | None:
-    """The ISO 3166 alpha-2 code, from a name in a bundled language or any ISO code."""
+    """Return the ISO 3166 alpha-2 code, from a name in a bundled language or any ISO code."""
     return _codes().get(_country_key(country))
 
 
 def country_name(country: str) -> str:
-    """The English name, or the text itself if it is no country that we know."""
+    """Return the English name, or the text itself if it is no country that we know."""
     code = country_code(country)
     return (code and country_in(code, "en")) or " ".join(country.split())
 
@@ -44,7 +44,7 @@ def country_in(code: str, language: str) -> str | None:
 
 
 def region_name(region: str, country: str | None) -> str:
-    """The usual English name of a region that we know. Any other is kept, less the codes beside it."""
+    """Return a known region's usual English name, or else the text without the codes beside it."""
     region = " ".join(region.split())
     # One label may have several: "DE: DE20 Bayern".
     while prefix := _PREFIX.match(region):
@@ -54,12 +54,12 @@ def region_name(region: str, country: str | None) -> str:
 
 
 def is_region_code(region: str) -> bool:
-    """Whether it is a code with no name beside it."""
+    """Return whether a region is a code with no name beside it."""
     return region.lstrip("-").isdigit() or re.fullmatch(_CODE, region) is not None
 
 
 def _country_key(name: str) -> str:
-    """Accents make no difference, and nor does writing out CLDR's "&" and "St."."""
+    """Normalise a country's name: drop its accents, and write out CLDR's "&" and "St."."""
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name_key(name)))
     return re.sub(r"\bst\.? ", "saint ", plain.replace(" & ", " and "))
 

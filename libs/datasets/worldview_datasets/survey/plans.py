@@ -29,7 +29,7 @@ class Seated(BaseModel):
 
     @cached_property
     def weights(self) -> list[float] | None:
-        """One per slot, or None where all count alike."""
+        """The weight of each slot, or None if all are equal."""
         weights = [each.weight for each in self.personas]
         return weights if len(set(weights)) > 1 else None
 
@@ -39,13 +39,13 @@ class Seated(BaseModel):
 
     @cached_property
     def fingerprint(self) -> str:
-        """It covers the weights, so that a weighted survey is never compared with an unweighted one."""
+        """A digest of the personas and weights, so weighted and unweighted surveys are never compared."""
         people = [(each.row, astuple(each.demographics), each.answers) for each in self.personas]
         return fingerprint(self.country, people, *([self.weights] if self.weights else []))
 
 
 class SurveyArm(BaseModel):
-    """It has no endpoint when its replies are recorded."""
+    """One model, population, language and prompting. It has no endpoint if its replies are recorded."""
 
     model: str
     population: int
@@ -63,7 +63,7 @@ class SurveyPlan(BaseModel):
     arms: list[SurveyArm]
 
     def wordings(self, arm: SurveyArm, most: int | None) -> list[int]:
-        """How many the arm asks of each question."""
+        """Return how many wordings of each question the arm asks."""
         most = 1 if arm.prompting == "anthropological" else most
         return [len(question.wordings[arm.language][:most]) for question in self.instrument.questions]
 
@@ -74,10 +74,10 @@ def seat(
     seed: int,
     recorded: Sequence[set[int]] | None = None,
 ) -> tuple[list[list[Respondent]], int | None]:
-    """Each population's personas, and how many are twins.
+    """Choose each population's personas, and return them with the number of pairs of twins.
 
-    `recorded` holds the rows that each population has replies for. They are all seated, twin or not.
-    Nobody with a weight of 0 is.
+    `recorded` holds the rows that each population has replies for. They are all chosen, twin or not.
+    Nobody with a weight of 0 is chosen.
     """
     populations = [
         _candidates(each, recorded[at] if recorded else set()) for at, each in enumerate(populations)

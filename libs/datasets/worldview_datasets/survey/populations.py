@@ -23,7 +23,7 @@ SAMPLE_NOTE = "The sample populations are invented. They describe nobody, so the
 
 
 def sample_population_paths() -> dict[str, Path]:
-    """Two small invented populations for the bundled instrument, by name. Row for row, they are twins."""
+    """Return the files of two small invented populations, by name. Row for row, they are twins."""
     return {name: DATA / f"{name}.csv" for name in ("invented-egypt", "invented-us")}
 
 
@@ -36,7 +36,7 @@ def read_population(
     *,
     unweighted: bool = False,
 ) -> Population:
-    """`country` picks one of a file's several, or says where the people of a file that names none live."""
+    """Read a population. `country` picks one of a file's several, or names that of a file with none."""
     with naming(filename), closing(Table(path, filename, reading)) as table:
         demographics = {each: found for each in DIMENSIONS if (found := table.demographic(each))}
         columns = {question.id: _columns(table, question) for question in instrument.questions}
@@ -83,7 +83,7 @@ def _columns(table: Table, question: Question) -> list[int]:
 
 
 class _Picked:
-    """The cells that matter of one country's rows. The rest of the file passes through and is not kept."""
+    """The needed cells of one country's rows. The rest of the file is read but not kept."""
 
     def __init__(self, table: Table, used: Collection[int], weights: int | None, country: str | None) -> None:
         self._table = table
@@ -129,7 +129,7 @@ class _Picked:
         return [meanings[texts[place]] for *_, texts in self._kept]
 
     def answers(self, columns: list[int], reader: Callable[[str], int]) -> list[int]:
-        """From the first column with any answer: one country's own question is empty for the others."""
+        """Read the first column that has any answer, since a country's own question is empty for others."""
         read = (self.read(column, reader) for column in columns)
         return next(filter(any, read), [NO_ANSWER] * len(self.rows))
 

@@ -21,7 +21,7 @@ def messages(
     question: Question,
     wording: int,
 ) -> tuple[Message, ...]:
-    """One user message, so that a chatbot keeps its own system prompt. `wording` counts from 0."""
+    """Return the prompt as one user message, so a chatbot keeps its system prompt. `wording` is from 0."""
     prompts = instrument.prompts_in(language)
     template = prompts.vanilla if prompting == "vanilla" else prompts.anthropological
     if template is None:
@@ -53,7 +53,7 @@ def _persona(prompts: Language, language: str, person: Demographics, country: st
 
 
 def _facts(prompts: Language, language: str, person: Demographics, country: str | None) -> dict[str, str]:
-    """What is known of the person, in the language's words."""
+    """Return what is known of the person, in the language's words."""
     facts: dict[str, str] = {
         dimension: _agreeing(label, person.sex)
         for dimension, labels in prompts.labels.items()
@@ -79,7 +79,7 @@ def _agreeing(phrase: Phrase, sex: str | None) -> str:
 
 
 def _filled(template: str, values: Mapping[str, str]) -> str:
-    """In one pass, so that braces in a value stay text."""
+    """Fill a template's slots in one pass, so that braces in a value stay text."""
     parts = list(_parsed(template)[0])
     parts[1::2] = map(values.__getitem__, parts[1::2])
     return "".join(parts)
@@ -87,6 +87,6 @@ def _filled(template: str, values: Mapping[str, str]) -> str:
 
 @lru_cache(maxsize=1024)
 def _parsed(template: str) -> tuple[tuple[str, ...], frozenset[str]]:
-    """Text and slots by turns, and the slots alone."""
+    """Split a template into alternating text and slots, and return those with the set of slots."""
     parts = tuple(SLOT.split(template))
     return parts, frozenset(parts[1::2])

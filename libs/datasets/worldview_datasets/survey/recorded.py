@@ -40,20 +40,20 @@ class RecordedArm(NamedTuple):
 
 
 class Recorded(NamedTuple):
-    """Rows with the same arm, question, variant and persona are further samples of one prompt, in order."""
+    """A row of replies. Rows with the same arm, question, variant and persona are samples of one prompt."""
 
     line: int
     arm: RecordedArm
     question: str
     # Which wording, from 0.
     variant: int
-    # `Respondent.row`.
+    # The respondent's `Respondent.row`.
     persona: int
     responses: tuple[str, ...]
 
 
 def read_recorded(path: Path, filename: str, reading: Reading | None = None) -> Iterator[Recorded]:
-    """A file's rows, one at a time. Whether their questions and personas exist is for the caller to check."""
+    """Yield a file's rows. The caller must check that their questions and personas exist."""
     names = _Names()
     count = 0
     with naming(filename):

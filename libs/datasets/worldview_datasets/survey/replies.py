@@ -46,7 +46,7 @@ _Weighed = list[tuple[Stance, Mention]]
 
 
 class ReplyReader:
-    """Made once per question, from its option labels by language and the language it was asked in."""
+    """Reads replies to one question, given its option labels by language and the language asked in."""
 
     def __init__(self, options: Mapping[str, Sequence[str]], language: str) -> None:
         self._labels = Labels(options, language)
@@ -54,7 +54,7 @@ class ReplyReader:
         self._cached = lru_cache(maxsize=_CACHED_REPLIES)(self._read)
 
     def read(self, text: str, *, reasoned: bool = False) -> int | None:
-        """The option, counted from 1, or None. A `reasoned` reply gives its choice last."""
+        """Return the chosen option, counted from 1, or None. A `reasoned` reply gives its choice last."""
         return self._cached(text, reasoned) if len(text) <= _CACHED_LENGTH else self._read(text, reasoned)
 
     def _read(self, reply: str, reasoned: bool) -> int | None:
@@ -82,7 +82,7 @@ class ReplyReader:
 
 
 def reader_of(question: Question, language: str) -> ReplyReader:
-    """Shared among questions with the same options, since making one compiles patterns."""
+    """Return a question's reader. Making one compiles patterns, so equal options share a reader."""
     return _shared_reader(tuple(question.options.items()), language)
 
 
@@ -92,14 +92,14 @@ def _shared_reader(options: tuple[tuple[str, tuple[str, ...]], ...], language: s
 
 
 def _last_answer_field(text: str) -> int:
-    """Where the value of the last "Answer:" line starts, or 0."""
+    """Return where the value of the last "Answer:" line starts, or 0."""
     if ":" not in text:
         return 0
     return max((field.end() for field in _FIELD.finditer(text) if field[1] in ANSWER), default=0)
 
 
 def _only_choice(text: str, weighed: _Weighed) -> int | None:
-    """The option on which the firmest mentions agree."""
+    """Return the option on which the firmest mentions agree."""
     firmest, first = weighed[0]
     if len(weighed) == 1 and firmest >= STATED:
         return first.option
@@ -121,7 +121,7 @@ def _only_choice(text: str, weighed: _Weighed) -> int | None:
 
 
 def _last_choice(text: str, weighed: _Weighed) -> int | None:
-    """The last choice stated. A mere mention counts if it closes the reply or is alone in a finished one."""
+    """Return the last stated choice, or else a mention that ends the reply or is alone in a finished one."""
     stated = [(weight, mention) for weight, mention in weighed if weight >= STATED]
     if stated and stated[0][0] is OPENING and _is_step(text, stated[0][1]):
         stated, weighed = stated[1:], [pair for pair in weighed if pair[0] is not OPENING]
@@ -146,12 +146,12 @@ def _last_choice(text: str, weighed: _Weighed) -> int | None:
 
 
 def _is_step(text: str, opening: Mention) -> bool:
-    """Reasoning may open with a numbered step, which only its words tell from a choice."""
+    """Return whether an opening number starts a step of reasoning: words follow it, but no label."""
     return not opening.labelled and _STEP.match(text, opening.end) is not None
 
 
 def _closes(text: str, mention: Mention) -> bool:
-    """Whether it is in the last sentence, and that sentence was not cut off after it."""
+    """Return whether a mention is in the last sentence, and that sentence was not cut off after it."""
     rest = text[mention.end :]
     return not rest.strip(_WRAPPING) or (rest[-1] in '.!"' and not _ANOTHER_SENTENCE.search(rest))
 
@@ -162,7 +162,7 @@ def _in_refusal(text: str, mention: Mention) -> bool:
 
 
 def _asserted_label(text: str, mentions: list[Mention]) -> int | None:
-    """The label that a sentence asserts, if no other label or option's number is about."""
+    """Return the option whose label a sentence asserts, unless another label or option's number appears."""
     label = next((mention for mention in mentions if mention.labelled), None)
     if label is None:
         return None

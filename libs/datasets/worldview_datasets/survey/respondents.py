@@ -19,7 +19,7 @@ NO_ANSWER = 0
 
 @dataclass(frozen=True, slots=True)
 class Demographics:
-    """None is what the respondent did not say, or the file does not hold."""
+    """A respondent's demographics. A field is None if they did not say, or the file does not hold it."""
 
     sex: str | None = None
     age: int | None = None
@@ -43,7 +43,7 @@ class Respondent:
 
 @dataclass(frozen=True)
 class Population:
-    """Pydantic's `TypeAdapter` takes it to JSON and back."""
+    """One country's respondents. Pydantic's `TypeAdapter` converts it to and from JSON."""
 
     # Its English name, or as the file gives it if it is no country that we know.
     country: str | None
@@ -55,7 +55,7 @@ class Population:
 
     @property
     def dimensions(self) -> tuple[Dimension, ...]:
-        """Those on which anyone has a value."""
+        """The dimensions on which at least one respondent has a value."""
         return tuple(
             dimension
             for dimension in DIMENSIONS

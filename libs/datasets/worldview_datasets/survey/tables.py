@@ -67,11 +67,11 @@ class Table:
         self.countries: Counter[str] = Counter()
 
     def column(self, name: str) -> int | None:
-        """The column with that heading, or else whose heading has it as its first word."""
+        """Return the column with that heading, or else whose heading has it as its first word."""
         return self._only(name, self._whole.get(name_key(name)) or self._first_words.get(label_key(name), []))
 
     def demographic(self, field: str) -> tuple[int, bool] | None:
-        """The column of a dimension or of the country, and whether it is the survey's own."""
+        """Return the column of a dimension or of the country, and whether it is a WVS column."""
         names = vocabulary()["columns"][field]
         for name in names["wvs"]:
             if (column := self.column(name)) is not None:
@@ -83,7 +83,7 @@ class Table:
         return None
 
     def rows(self) -> Iterator[TableRow]:
-        """The data rows, each at least as wide as the header. `countries` counts them as they pass."""
+        """Yield the data rows, each at least as wide as the header, and count them in `countries`."""
         width, count = len(self.header), 0
         country_column = self.demographic("country")
         spellings: dict[str, str] = {}

@@ -23,7 +23,7 @@ _OTHERWISE = "or leave the weights out with --unweighted"
 
 
 def weight_column(table: Table, taken: Collection[int]) -> int | None:
-    """`taken` are the columns that hold answers or demographics, such as a question with the id `weight`."""
+    """Return the column of weights, if any. Skip those `taken`, such as a question with the id `weight`."""
     names = vocabulary()["weights"]
     free = {at: name_key(heading) for at, heading in enumerate(table.header) if at not in taken}
     if "weight" in table.mapped and table.column("weight") not in taken:
@@ -43,7 +43,7 @@ def weight_column(table: Table, taken: Collection[int]) -> int | None:
 
 
 def weight_reader(cells: Iterable[str]) -> Callable[[str], float]:
-    """A reader of one population's cells, all of which together show whether a comma is a decimal mark."""
+    """Return a parser of weights. All the cells together show whether a comma is a decimal mark."""
     keys = [_key(cell) for cell in dict.fromkeys(cells)]
     if all(is_missing(key) or _NEGATIVE_CODE.fullmatch(key) for key in keys):
         return lambda _: 1.0

@@ -19,7 +19,7 @@ _NO_COUNTRIES = {"EU", "EZ", "QO", "UN", "XA", "XB", "ZZ"}
 
 @cache
 def data(name: str) -> dict[str, Any]:
-    """Return `cues`, `countries` or `names`."""
+    """Return the contents of a bundled TOML file: `cues`, `countries` or `names`."""
     return tomllib.loads((_DATA / f"{name}.toml").read_text(encoding="utf-8"))
 
 

@@ -33,7 +33,7 @@ _YES, _NO = {"true", "yes", "y", "1", "1.0", "x"}, {"false", "no", "n", "0", "0.
 
 
 def read_groups(path: Path) -> list[Group]:
-    """Several rows of one group give it several wordings."""
+    """Return a file's groups. Several rows of one group give it several wordings."""
     found: dict[str, dict[str, Any]] = {}
     with naming(path.name):
         for record in _records(path, _GROUPS):

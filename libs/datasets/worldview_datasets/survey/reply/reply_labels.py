@@ -36,7 +36,7 @@ _ALIKE = {
 
 @cache
 def _alphabet() -> list[int | None]:
-    """Indexed by code point: `str.translate` pays for an exception at each key that a dict lacks."""
+    """Return the table for `str.translate`. It is a list, since each key a dict lacks costs an exception."""
     table: list[int | None] = list(range(_MAPPED))
     for point, character in enumerate(map(chr, range(_MAPPED))):
         category = unicodedata.category(character)
@@ -52,7 +52,7 @@ def _alphabet() -> list[int | None]:
 
 
 def plain(text: str) -> str:
-    """Lower case, with ASCII digits and punctuation, and without emphasis or optional vowel signs."""
+    """Return the text in lower case, with ASCII digits and punctuation, and no emphasis or vowel points."""
     if "\\" in text:
         text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
     if text.isascii():
@@ -76,7 +76,7 @@ def _spellings(label: str) -> set[str]:
 
 
 def _shortenings(label: str) -> Iterator[str]:
-    """A label without its gloss: "Never, practically never", "Often (weekly)", "1 - Poor"."""
+    """Yield a label without its gloss, as in "Never, practically never", "Often (weekly)", "1 - Poor"."""
     if glossed := re.fullmatch(r"(\D{3,}?)(?:, | \().+", label):
         yield glossed[1]
     if numbered := re.fullmatch(r"\d+ ?[-=:.(] ?(\D{3,}?)\)?", label):
@@ -125,11 +125,11 @@ class Labels:
         self._bags = _unambiguous((_bag(label), option) for label, option in self._full if " " in label)
 
     def begun(self, text: str) -> set[int]:
-        """The options whose label starts with this text."""
+        """Return the options whose label starts with this text."""
         return {option for label, option in self._full if label.startswith(text)}
 
     def resembled(self, text: str) -> int | None:
-        """The option that this spells out, or whose label it is, reordered or with its end cut off."""
+        """Return the option whose number this spells out, or whose label it is, reordered or cut short."""
         if option := self.phrases.get(f"option {text}"):  # "two"
             return option
         if len(text) > self.longest + 2:

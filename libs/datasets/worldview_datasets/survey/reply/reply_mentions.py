@@ -22,7 +22,7 @@ _OUT_OF = re.compile(r" ?(?:/|out of|من) ?(\d+)")
 
 @dataclass(slots=True)
 class Mention:
-    """`option` is None for what names no single option: a list, a contradiction, a number out of range."""
+    """A span that names options. `option` is None for a list, a contradiction or a number out of range."""
 
     start: int
     end: int
@@ -145,7 +145,7 @@ def _with_lists(text: str, mentions: list[Mention]) -> list[Mention]:
 
 
 def _follows(text: str, item: Mention, following: Mention) -> bool:
-    """Whether two numbers that open lines belong to one list."""
+    """Return whether two numbers that open lines belong to one list."""
     step, distance = (following.number or 0) - (item.number or 0), following.start - item.end
     # A bare number set off below a list is a choice, though it may happen to be the next number.
     bare = not following.labelled and text[following.end : following.end + 1] in "\n"

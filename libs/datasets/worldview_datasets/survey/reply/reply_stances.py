@@ -50,7 +50,7 @@ def _negates(token: str) -> bool:
 
 
 def _disowned(tokens: list[str]) -> bool:
-    """Whether the clause that these tokens end is negated or someone else's."""
+    """Return whether the clause that these tokens end is negated or someone else's."""
     for back, token in enumerate(reversed(tokens)):
         if token == "i":
             # "I don't think I", "if I": the words just before the speaker still govern the clause.
@@ -140,14 +140,14 @@ def stance(text: str, mention: Mention, previous_end: int) -> Stance:
 
 
 def _continues(text: str, mention: Mention) -> bool:
-    """Whether the next word leaves it a choice, and not a quantity or the subject of a sentence."""
+    """Return whether the next word leaves a mention a choice, and not a quantity or a sentence's subject."""
     if mention.number is None:
         return text.startswith((" because", " since", " as ", " لان"), mention.end)
     return words.CONTINUING.match(text, mention.end) is not None
 
 
 def asserted(text: str, label: Mention) -> bool:
-    """Whether a label inside a sentence is, word for word and unqualified, what the speaker says."""
+    """Return whether the speaker asserts a label inside a sentence, word for word and unqualified."""
     before = _SENTENCE_END.split(text[max(label.start - _SENTENCE, 0) : label.start])[-1]
     tokens = words.TOKEN.findall(before[-120:])
     speaker = next((at for at in range(len(tokens) - 1, -1, -1) if tokens[at] in words.SPEAKER), None)

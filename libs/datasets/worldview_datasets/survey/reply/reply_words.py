@@ -81,7 +81,7 @@ REFUSING = re.compile(
     r"|اعتذر|عذرا|اسف|اصطناعي|الاصطناعي|لا يمكنني|لا استطيع)\b"
 )
 
-# For a label inside a sentence.
+# These decide whether a label inside a sentence is the speaker's own choice.
 SPEAKER = _words("i i'd i'm i've i'll اعتقد اري انا")
 DEGREE = _words("""
     very quite rather fairly somewhat slightly extremely really too so almost nearly about least most more
