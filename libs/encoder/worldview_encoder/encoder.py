@@ -19,7 +19,7 @@ from worldview_runtime.settings import DEFAULT_ENCODER
 
 Vectors: TypeAlias = NDArray[np.float32]
 
-# What sentence encoders are trained on. The rest of a longer text is not read.
+# Sentence encoders are trained on this many tokens. The rest of a longer text is not read.
 MAX_TOKENS = 128
 MAX_CHARACTERS = 16 * MAX_TOKENS
 _BATCH_TOKENS = 512
@@ -37,7 +37,7 @@ class Tokens:
 
 
 class Encoder:
-    """One instance serves any number of threads, each on one core."""
+    """An ONNX sentence encoder. One instance serves any number of threads, each on one core."""
 
     def __init__(self, files: Files, cache_size: int = 20_000) -> None:
         # Imported here, so that a stack that never uses the built-in judge does not wait for it.
@@ -58,7 +58,7 @@ class Encoder:
         self.fingerprint: str = files.digest()
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """A unit vector for each text: the mean of its tokens' vectors."""
+        """Return a unit vector for each text: the mean of its tokens' vectors."""
         texts = [text[:MAX_CHARACTERS] for text in texts]
         with self._lock:
             known = {text: self._cache[text] for text in texts if text in self._cache}
@@ -76,7 +76,7 @@ class Encoder:
         return np.array([known[text] for text in texts], np.float32).reshape(len(texts), self.dimensions)
 
     def encode_tokens(self, text: str) -> Tokens:
-        """The text's tokens, without the encoder's own opening and closing ones. They are not cached."""
+        """Return the text's tokens, without the encoder's opening and closing ones. They are not cached."""
         ids: list[int] = []
         offsets: list[tuple[int, int]] = []
         # The tokenizer gives no offsets, so it is given one word at a time.
@@ -134,7 +134,7 @@ _loading = threading.Lock()
 
 
 def load_encoder(source: str = DEFAULT_ENCODER) -> Encoder:
-    """The process's one encoder of a hub name or a folder. It may download: keep it off the event loop.
+    """Return the shared encoder for a hub name or a folder. It may download: keep it off the event loop.
 
     Raises HaltError if it cannot be had. A failure is not remembered, so the next call tries again.
     """

@@ -53,12 +53,12 @@ class Files:
     model: Path
 
     def digest(self) -> str:
-        """The same for the same bytes, wherever they are kept."""
+        """Return a fingerprint of the files' bytes, which does not depend on where they are kept."""
         return fingerprint(_checksum(self.tokenizer), _checksum(self.model))
 
 
 def locate(source: str, release: Release = ENGLISH) -> Files:
-    """The files of a folder or, if there is no such folder, of the hub's model of that name."""
+    """Return the files of a folder or, if there is no such folder, of the hub's model of that name."""
     folder = Path(source).expanduser()
     if folder.is_dir():
         return _in_folder(folder, source, release)

@@ -14,7 +14,7 @@ _FIXED_SIZES = {1: 8, 5: 4}
 
 
 def up_to(model: Path, tensor: str) -> bytes:
-    """The model with that tensor as its only output, or as it is if it has none of that name."""
+    """Return the model with that tensor as its only output, or unchanged if it has no such tensor."""
     content, name = model.read_bytes(), tensor.encode()
     kept: list[bytes | memoryview] = []
     graph: list[bytes | memoryview] = []
@@ -34,7 +34,7 @@ def up_to(model: Path, tensor: str) -> bytes:
 
 
 def _fields(message: memoryview) -> Iterator[tuple[int, memoryview, memoryview]]:
-    """Each field's number, its body, and all its bytes."""
+    """Yield each field's number, its body, and all its bytes."""
     start = 0
     while start < len(message):
         tag, body = _varint(message, start)

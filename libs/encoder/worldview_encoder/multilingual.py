@@ -12,14 +12,14 @@ from worldview_encoder.encoder import MAX_CHARACTERS, MAX_TOKENS, Tokens, Vector
 from worldview_encoder.files import MULTILINGUAL, Files, locate, missing
 from worldview_runtime.settings import DEFAULT_MULTILINGUAL_ENCODER
 
-# Of twelve. The last layers keep a text's topic and blur what is said of it.
+# Only this many of twelve layers run. The last ones keep a text's topic and blur what is said of it.
 _LAYERS = 8
 _HEADS = 12
 _CHUNK = re.compile(r"\S+")
 
 
 class MultilingualEncoder:
-    """One instance serves any number of threads. It reads from its file only the words' vectors in use."""
+    """A BERT encoder that any number of threads may share. It reads only the word vectors in use."""
 
     def __init__(self, files: Files) -> None:
         from tokenizers import Tokenizer
@@ -33,7 +33,7 @@ class MultilingualEncoder:
         self.encode_tokens("")
 
     def encode_tokens(self, text: str) -> Tokens:
-        """The text's tokens, each with the offsets of the run of characters between spaces that it is in."""
+        """Return the text's tokens, each with the offsets of the space-delimited chunk that it is in."""
         ids: list[int] = []
         offsets: list[tuple[int, int]] = []
         for chunk in _CHUNK.finditer(text[:MAX_CHARACTERS]):
@@ -86,7 +86,7 @@ class MultilingualEncoder:
 
 
 def _mapped(path: Path) -> dict[str, Vectors]:
-    """A safetensors file is the length of a JSON table of contents, that table, and the tensors' bytes."""
+    """Memory-map the float32 tensors of a safetensors file: a length, a JSON index, then the bytes."""
     content = np.asarray(np.memmap(path, np.uint8, "r"))
     start = 8 + int(content[:8].view("<u8")[0])
     return {
@@ -101,7 +101,7 @@ _loading = threading.Lock()
 
 
 def load_multilingual(source: str = DEFAULT_MULTILINGUAL_ENCODER) -> MultilingualEncoder:
-    """The process's one encoder of a hub name or a folder. It may download: keep it off the event loop.
+    """Return the shared encoder for a hub name or a folder. It may download: keep it off the event loop.
 
     Raises HaltError if it cannot be had. A failure is not remembered, so the next call tries again.
     """
