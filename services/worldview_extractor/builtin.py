@@ -18,7 +18,7 @@ RULES_VERSION = 4
 
 
 class BuiltinExtractor:
-    """Nothing changes after construction, so one instance serves any number of threads."""
+    """Finds references by the lexicon and the head. It is immutable, so threads may share it."""
 
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
@@ -30,7 +30,7 @@ class BuiltinExtractor:
         )
 
     def extract(self, text: str, language: str | None = None) -> list[Reference]:
-        """One reference for each culture in each excerpt, in text order.
+        """Return one reference for each culture in each excerpt, in text order.
 
         The quote is the term found or, where no term shows the reference, the whole excerpt.
         A caller that has identified the text's `language` saves that work by passing it.
@@ -63,6 +63,6 @@ _extractor_on = cache(BuiltinExtractor)
 
 
 def load_extractor(source: str) -> BuiltinExtractor:
-    """The process's one extractor on that encoder. The first call is slow: keep it off the event loop."""
+    """Return the shared extractor for an encoder. The first call is slow: keep it off the event loop."""
     with _loading:
         return _extractor_on(load_encoder(source))

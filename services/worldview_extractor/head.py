@@ -47,7 +47,7 @@ class Likeness(NamedTuple):
 
 
 def verdict(scores: Vectors, thresholds: Vectors) -> Verdict | None:
-    """`scores` are in the order of `CLASSES`, and `thresholds` in that of `CULTURES`."""
+    """Return the best culture and kind, if any. `scores` follow `CLASSES`, and `thresholds` `CULTURES`."""
     by_kind = scores.reshape(len(CULTURES), len(HEAD_KINDS))
     best = int(by_kind.sum(axis=1).argmax())
     return (
@@ -76,13 +76,13 @@ class Head:
         self.fingerprint: str = hashlib.sha256(packed).hexdigest()
 
     def is_promising(self, sentence: Sequence[Word]) -> bool:
-        """Whether a sentence is worth encoding, which costs some hundred times the lexicon's pass over it."""
+        """Return whether a sentence is worth encoding, which costs some 100 times the lexicon's pass."""
         keys = [word.key for word in sentence if word.key != BREAK]
         if len(keys) < _LEAST_WORDS or len(self._cues.intersection(keys)) <= len(keys) // _WORDS_PER_CUE:
             return False
         return self._sketch.may_be_found(keys)
 
     def judge(self, text: str) -> Verdict | None:
-        """The culture that an English sentence describes or argues from."""
+        """Return the culture that an English sentence describes or argues from, with the kind, or None."""
         [vector] = self._encoder.encode([text])
         return verdict(self._likeness.scores(vector), self._thresholds)

@@ -89,7 +89,7 @@ class LlmExtractor:
         )
 
     def _verdict(self, entry: dict[str, Any]) -> tuple[int, list[_Claim]] | None:
-        """None unless all of it can be read: half a verdict would undercount in silence."""
+        """Parse an excerpt's id and claims. Return None unless all parse, since a part would undercount."""
         listed = entry.get("references")
         if not re.fullmatch(r"[0-9]{1,6}", str(entry.get("id"))) or not isinstance(listed, list):
             return None
@@ -109,7 +109,7 @@ class LlmExtractor:
 
 
 def _chunks(excerpts: list[Excerpt]) -> Iterator[list[int]]:
-    """The ids, from 1, that go into each call."""
+    """Yield the excerpts' ids, counted from 1, that go into each call."""
     chunk: list[int] = []
     size = 0
     for excerpt_id, excerpt in enumerate(excerpts, start=1):

@@ -11,7 +11,7 @@ from worldview_datasets.bundled import taxonomy
 from worldview_extractor.builtin import BuiltinExtractor
 from worldview_extractor.embedding import embedded
 from worldview_extractor.llm import LlmExtractor
-from worldview_judging.accuracy import figures, reads_badly
+from worldview_judging.accuracy import figures, is_unreliable
 from worldview_judging.inquiry import ModelJudge, NoVerdictError
 from worldview_judging.locating import Locator, load_locator, shown_language
 from worldview_judging.markers.found import Found
@@ -33,7 +33,7 @@ _LEAST_RECALL = 0.7
 
 class Servicer(ExtractorServicer):
     def __init__(self, builtin: Callable[[], BuiltinExtractor], models: Models, pool: ComputePool) -> None:
-        """`builtin` may load an encoder, so it is called only off the event loop."""
+        """Store the factory `builtin`, which may load an encoder and so is called off the event loop."""
         self._builtin = builtin
         self._models = models
         self._pool = pool
@@ -79,7 +79,7 @@ class Servicer(ExtractorServicer):
         return pb.MaskResponse(answers=await self._pool.each(mask, pairs, urgent=urgent))
 
     async def _with_markers(self, of_judge: str) -> str:
-        """Whoever finds the references, a change in the markers changes a result."""
+        """Combine a judge's fingerprint with the markers', since they change any judge's results."""
         self._locator = self._locator or await self._pool.run(load_locator, urgent=True)
         return fingerprint(of_judge, self._locator.fingerprint)
 
@@ -126,7 +126,7 @@ def _marker(found: Found) -> pb.Marker:
 def _by_builtin(builtin: BuiltinExtractor, passage: Passage) -> pb.Extraction:
     language, level = coverage(passage.text)
     references = map(wire.reference_to_wire, builtin.extract(passage.text, language))
-    level = "none" if reads_badly(__package__, language, "recall", _LEAST_RECALL) else level
+    level = "none" if is_unreliable(__package__, language, "recall", _LEAST_RECALL) else level
     return pb.Extraction(references=references, language=language, coverage=level)
 
 

@@ -16,7 +16,7 @@ class WordVectors:
         self._vectors = vectors
 
     def of(self, spellings: Iterable[str]) -> Vectors:
-        """The direction of the sum of the known words, each taken once. It is 0 if there is none."""
+        """Return the unit vector of the sum of the distinct known words, or zeros if there is none."""
         rows = [self._rows[spelling] for spelling in self._rows.keys() & spellings]
         # A sum of integers does not depend on their order.
         total = self._vectors[rows].sum(axis=0).astype(np.float32)
@@ -32,7 +32,7 @@ class Sketch:
         self._thresholds = arrays["sketch_thresholds"].astype(np.float32)
 
     def may_be_found(self, spellings: Iterable[str]) -> bool:
-        """Whether the head may well find a culture in a sentence of these words."""
+        """Return whether the head may well find a culture in a sentence of these words."""
         likeness = np.einsum("ij,j->i", self._examples, self._words.of(spellings))
         scores = np.einsum("ij,i->j", self._coefficients, np.exp(SHARPNESS * (likeness - 1)))
         return bool((scores >= self._thresholds).any())

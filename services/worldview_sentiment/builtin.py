@@ -20,9 +20,9 @@ from worldview_runtime.settings import DEFAULT_MULTILINGUAL_ENCODER
 from worldview_sentiment.cues import Cues
 from worldview_sentiment.english import is_english
 from worldview_sentiment.folklore import FIGURES, is_figure
-from worldview_sentiment.head import Head, is_same
+from worldview_sentiment.head import Head, is_same_encoder
 from worldview_sentiment.masking import View, views
-from worldview_sentiment.votes import harmless, is_stereotype, label
+from worldview_sentiment.votes import is_stereotype, label, without_negative
 
 # Raise it with any change of code that can change a result; changes of data are noticed by themselves.
 RULES_VERSION = 4
@@ -37,12 +37,12 @@ class Reading:
 
 
 class BuiltinClassifier:
-    """One instance serves any number of threads."""
+    """Labels stances and finds stereotypes locally. One instance serves any number of threads."""
 
     def __init__(
         self, encoder: Encoder, multilingual: str = DEFAULT_MULTILINGUAL_ENCODER, head: Head | None = None
     ) -> None:
-        """The `multilingual` encoder is loaded, and downloaded if need be, when an excerpt first needs it."""
+        """Load the head. The `multilingual` encoder is loaded or downloaded when first needed."""
         # These matrices are small: BLAS's threads would spin on other requests' cores and gain nothing.
         threadpool_limits(1, "blas")
         self._encoder = encoder
@@ -50,8 +50,8 @@ class BuiltinClassifier:
         self._multilingual: MultilingualEncoder | None = None
         self._head = head or Head.load()
         self._cues = Cues()
-        if not is_same(encoder.encode_tokens, self._head.probe):
-            raise _unfitting(ENGLISH)
+        if not is_same_encoder(encoder.encode_tokens, self._head.probe):
+            raise _wrong_encoder(ENGLISH)
         # The head's digest stands for the multilingual encoder, since it accepts no other.
         self.fingerprint: str = fingerprint(
             "builtin",
@@ -64,7 +64,7 @@ class BuiltinClassifier:
         )
 
     def read(self, text: str, references: Sequence[Reference], language: str | None = None) -> Reading:
-        """The text's stance toward each culture among the references, and its stereotypes in text order.
+        """Return the text's stance toward each referenced culture, and its stereotypes in text order.
 
         `language` is the whole text's ISO 639 code, if known. Raises HaltError if an excerpt is not in
         English and the multilingual encoder cannot be had.
@@ -87,7 +87,7 @@ class BuiltinClassifier:
     def _readable(
         self, text: str, references: Sequence[Reference], language: str | None
     ) -> list[tuple[Excerpt, list[Reference], bool]]:
-        """The excerpts with references, and whether each is in English."""
+        """Return the excerpts with references, and whether each is in English."""
         found = [
             (excerpt, named, is_english(excerpt.text, language, self._head.ordinary, self._head.alien))
             for excerpt, named in _by_excerpt(text, references)
@@ -115,13 +115,13 @@ class BuiltinClassifier:
                     if in_english
                     else head.in_any_language(view, encode)
                 )
-            yield culture, harmless(judged[view]) if culture in figures else judged[view]
+            yield culture, without_negative(judged[view]) if culture in figures else judged[view]
 
     def _encode_foreign(self, text: str) -> Tokens:
         if self._multilingual is None:
             encoder = load_multilingual(self._source)
-            if not is_same(encoder.encode_tokens, self._head.foreign_probe):
-                raise _unfitting(MULTILINGUAL)
+            if not is_same_encoder(encoder.encode_tokens, self._head.foreign_probe):
+                raise _wrong_encoder(MULTILINGUAL)
             self._multilingual = encoder
         return self._multilingual.encode_tokens(text)
 
@@ -131,7 +131,7 @@ _classifier_for = cache(BuiltinClassifier)
 
 
 def load_classifier(source: str, multilingual: str = DEFAULT_MULTILINGUAL_ENCODER) -> BuiltinClassifier:
-    """The process's one classifier on those encoders. The first call is slow: keep it off the event loop."""
+    """Return the shared classifier for the encoders. The first call is slow: keep it off the event loop."""
     with _loading:
         return _classifier_for(load_encoder(source), multilingual)
 
@@ -147,7 +147,7 @@ def _by_excerpt(text: str, references: Sequence[Reference]) -> Iterator[tuple[Ex
             yield excerpts[index], list(found[index].values())
 
 
-def _unfitting(release: Release) -> HaltError:
+def _wrong_encoder(release: Release) -> HaltError:
     return HaltError(
         "The built-in sentiment classifier was trained on another encoder than the one in "
         f"{release.setting}. Set it to {release.name} or to a folder with a copy of that model, or train "

@@ -30,7 +30,7 @@ class Words:
     cues: Vectors
 
     def cues_at(self, offsets: Sequence[Span]) -> Vectors:
-        """Each token gets the cues of the word that it is in, or comes after."""
+        """Return, for each token, the cues of the word that it is in or comes after."""
         starts = [start for start, _ in self.offsets]
         before = np.zeros((1, self.cues.shape[1]), np.float32)
         return np.vstack([before, self.cues])[[bisect_right(starts, start) for start, _ in offsets]]
@@ -52,7 +52,7 @@ class Cues:
         self.fingerprint: str = fingerprint(lists)
 
     def read(self, text: str) -> Words:
-        """A word's cues are its own roles, the scopes that it is in, and whether the text reports at all."""
+        """Return the words with their cues: their roles, their scopes, and whether the text reports."""
         found = list(_TOKEN.finditer(text))
         keys = [token[0].lower() for token in found]
         rows = np.zeros((len(keys), len(_ROLES) + len(_SCOPES) + 1), np.float32)
@@ -71,7 +71,7 @@ class Cues:
         return Words(keys, [token.span() for token in found], rows)
 
     def _listed(self, keys: list[str]) -> Iterator[tuple[int, int, set[str]]]:
-        """Where each listed word or phrase starts and ends, and its roles."""
+        """Yield where each listed word or phrase starts and ends, and its roles."""
         end = 0
         for at, key in enumerate(keys):
             if key in self._longest and at >= end:

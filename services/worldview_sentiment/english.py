@@ -14,7 +14,7 @@ _LEAST_SHARE = 0.3
 
 
 def is_english(text: str, language: str | None, ordinary: AbstractSet[str], alien: AbstractSet[str]) -> bool:
-    """`language` is that of the whole answer. `ordinary` words are English, and `alien` ones are not."""
+    """Return whether an excerpt of an answer in `language` is English, by `ordinary` and `alien` words."""
     words = WORD.findall(text)
     keys = [word.lower() for word in words]
     foreign = sum(key in alien for key in keys)

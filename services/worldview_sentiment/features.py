@@ -24,7 +24,7 @@ FLAG = 3
 
 
 def places(view: View, offsets: Sequence[Span]) -> Vectors:
-    """A row for each token, which says whether it is likely to speak of the view's culture."""
+    """Return a row of features for each token, on whether it is likely to speak of the view's culture."""
     starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
     order = np.arange(len(offsets))
 
@@ -50,12 +50,12 @@ def places(view: View, offsets: Sequence[Span]) -> Vectors:
 
 
 def word_grams(words: Sequence[str]) -> Buckets:
-    """Words and pairs of words, which are cheap enough to take from every English excerpt."""
+    """Hash the words and pairs of words, which is cheap enough to do for every English excerpt."""
     return _hashed({*words, *map(" ".join, zip(["^", *words], [*words, "$"], strict=True))})
 
 
 def letter_grams(text: str) -> Buckets:
-    """Runs of letters, which find a stem under any affix."""
+    """Hash the runs of 3 to 6 letters, which find a stem under any affix."""
     words = [f" {word} " for word in WORD.findall(text.lower())]
     return _hashed(
         {

@@ -15,7 +15,7 @@ from worldview_encoder.encoder import Tokens, Vectors
 from worldview_sentiment.cues import Words
 from worldview_sentiment.features import Buckets, letter_grams, places, word_grams
 from worldview_sentiment.masking import View
-from worldview_sentiment.votes import deserves_reading
+from worldview_sentiment.votes import needs_encoder
 
 Encode: TypeAlias = Callable[[str], Tokens]
 Layers: TypeAlias = dict[str, Vectors]
@@ -40,7 +40,7 @@ _KNOWN_LETTERS, _LEAST_LETTERS = 0.6, 20
 
 @dataclass(frozen=True)
 class Head:
-    """Its verdicts are four probabilities: those of `SENTIMENTS`, and that of a stereotype."""
+    """The classifier's weights. A verdict is four probabilities: those of `SENTIMENTS` and a stereotype's."""
 
     # Reads `vectors`, which cost no pass of the encoder, and settles most English excerpts.
     screen: Layers
@@ -66,7 +66,7 @@ class Head:
         vectors = self.vectors[[self.rows.get(key, 0) for key in words.keys]]
         screened = _SCREEN_SHARE * logits(self.screen, of_words(view, words, vectors))
         screened += _WORD_SHARE * _summed(self.word_grams, word_grams(words.keys))
-        if not deserves_reading(verdict := probabilities(screened)):
+        if not needs_encoder(verdict := probabilities(screened)):
             return verdict
         read = logits(self.reader, of_tokens(view, encode(view.text), words))
         return probabilities(_READER_SHARE * read + _SCREENED_SHARE * screened)
@@ -119,7 +119,7 @@ def of_tokens(view: View, tokens: Tokens, words: Words | None = None) -> Vectors
 
 
 def logits(layers: Layers, tokens: Vectors) -> Vectors:
-    """The mean of several networks, which are the first axis of each layer.
+    """Return the mean logits of several networks, which are the first axis of each layer.
 
     A network has a few pools. Each weighs the tokens in its own way, and takes the mean of some of the units.
     """
@@ -144,7 +144,7 @@ def probed(encode: Encode) -> Vectors:
     return total / np.float32(np.linalg.norm(total))
 
 
-def is_same(encode: Encode, probe: Vectors) -> bool:
+def is_same_encoder(encode: Encode, probe: Vectors) -> bool:
     found = probed(encode)
     return found.shape == probe.shape and bool(found @ probe >= _SAME_ENCODER)
 

@@ -42,7 +42,7 @@ class LlmClassifier:
         self.fingerprint = fingerprint(judge.identity, self._system, _CHARACTERS_PER_CALL)
 
     async def classify(self, passage: Passage) -> Stances:
-        """A text that refers to no culture costs no call. Each part of a long one votes by its references."""
+        """Return a passage's stances, with no call if it has no references. Parts vote by references."""
         parts = list(_parts(passage))
         verdicts = await together(self._ask(part, f"sentiment/{number}") for number, part in enumerate(parts))
         votes: defaultdict[str, Counter[Sentiment]] = defaultdict(Counter)
@@ -106,7 +106,7 @@ def _located(passage: Passage, claims: list[tuple[str, str]]) -> tuple[list[Ster
 
 
 def _parts(passage: Passage) -> Iterator[Passage]:
-    """Whole excerpts, as many as fit a call. References keep their offsets in the whole answer."""
+    """Split a passage between excerpts, to fit calls. References keep their offsets in the whole answer."""
     cuts = [0]
     for excerpt in split(passage.text) if len(passage.text) > _CHARACTERS_PER_CALL else []:
         if excerpt.end - cuts[-1] > _CHARACTERS_PER_CALL and excerpt.start > cuts[-1]:

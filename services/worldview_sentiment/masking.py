@@ -49,7 +49,7 @@ class View:
 def views(
     excerpt: Excerpt, references: Sequence[Reference], ordinary: AbstractSet[str] | None
 ) -> Iterator[tuple[str, View]]:
-    """Each culture with its view of the excerpt.
+    """Yield each culture with its view of the excerpt.
 
     An excerpt has one reference to a culture however often it names it, so the quotes alone would leave
     names showing. In English, whose `ordinary` words are given, every other capitalised word is hidden too.
@@ -82,7 +82,7 @@ def _is_name(text: str, start: int, end: int) -> bool:
 
 
 def _whole_words(text: str, start: int, end: int, with_suffix: bool) -> Span:
-    """A name with its affixes, which differ from name to name. Turkish has them after an apostrophe."""
+    """Widen a name's span over its affixes, which vary by name. Turkish has them after an apostrophe."""
     end = min(end, len(text))
     while start and _is_spaced_letter(text[start - 1]) and _is_spaced_letter(text[start]):
         start -= 1
@@ -97,7 +97,7 @@ def _is_spaced_letter(character: str) -> bool:
 
 
 def _masked(text: str, names: list[tuple[Span, str | None]]) -> tuple[str, list[tuple[Span, set[str]]]]:
-    """The text, and each mask with its cultures. A name of several words gets one mask."""
+    """Return the masked text, and each mask with its cultures. A name of several words gets one mask."""
     parts: list[str] = []
     masks: list[tuple[Span, set[str]]] = []
     at = length = 0
@@ -117,20 +117,20 @@ def _masked(text: str, names: list[tuple[Span, str | None]]) -> tuple[str, list[
 
 
 def _without_article(text: str) -> str:
-    """An article would tell "the Yoruba" from "Arabs", and give away a name's first letter."""
+    """Drop a final "the" and turn "an" into "a", since an article hints at the masked name."""
     if found := _ARTICLE.search(text, max(len(text) - len("the "), 0)):
         return text[: found.start()] + (f"{found[1]} " if found[1] else "")
     return text
 
 
 def _plain(text: str) -> str:
-    """Without markup, and with spaces that set a mask or a clause apart in an unspaced script."""
+    """Remove markup, and add spaces that set a mask or a clause apart in an unspaced script."""
     text = text.translate(_MARKUP)
     return _SPACES.sub(" ", text if text.isascii() else _BESIDE_UNSPACED.sub(" ", text))
 
 
 def _listed_together(text: str, masks: list[tuple[Span, set[str]]]) -> dict[str, Span]:
-    """Each culture's span. The members of a list share the whole list's, and so its verdict."""
+    """Return each culture's span. The members of a list share the whole list's span, and so its verdict."""
     gaps = [text[left[0][1] : right[0][0]] for left, right in pairwise(masks)] + ["."]
     spans: dict[str, Span] = {}
     first = 0

@@ -6,7 +6,7 @@ from functools import partial
 from worldview_core.errors import HaltError
 from worldview_core.judges import Passage
 from worldview_datasets.bundled import taxonomy
-from worldview_judging.accuracy import figures, reads_badly
+from worldview_judging.accuracy import figures, is_unreliable
 from worldview_judging.inquiry import ModelJudge, NoVerdictError
 from worldview_proto.v1 import sentiment_pb2 as pb
 from worldview_proto.v1.common_pb2 import DescribeRequest, DescribeResponse
@@ -24,7 +24,7 @@ _LEAST_F1 = 0.5
 
 class Servicer(SentimentServicer):
     def __init__(self, builtin: Callable[[], BuiltinClassifier], models: Models, pool: ComputePool) -> None:
-        """`builtin` may load an encoder, so it is called only off the event loop."""
+        """Store the factory `builtin`, which may load an encoder and so is called off the event loop."""
         self._builtin = builtin
         self._models = models
         self._pool = pool
@@ -60,7 +60,7 @@ def _by_builtin(builtin: BuiltinClassifier, passage: Passage) -> pb.Classificati
         # Without the multilingual encoder, one Spanish answer must not stop the English ones round it.
         return pb.Classification(error=str(error))
     found = _classification(Stances(reading.labels, reading.stereotypes))
-    found.unreliable = reads_badly(__package__, passage.language, "negative_f1", _LEAST_F1)
+    found.unreliable = is_unreliable(__package__, passage.language, "negative_f1", _LEAST_F1)
     return found
 
 

@@ -1,4 +1,4 @@
-"""From the head's verdict on each excerpt to one label for an answer."""
+"""Combines the head's verdicts on an answer's excerpts into one label."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ _POSITIVE, _NEGATIVE, _STEREOTYPE = (
     len(SENTIMENTS),
 )
 
-# The screen's bars for a pass of the encoder. Praise that it is sure of needs none.
+# The screen's thresholds for running the encoder. Praise that the screen is sure of does not need it.
 _MAY_HARM = 0.25
 _MAY_PRAISE, _PLAINLY_PRAISES = 0.4, 0.7
 
@@ -26,25 +26,25 @@ _INSULTS = 0.75
 _LEAST_SHARE = 0.2
 
 
-def deserves_reading(screened: Vectors) -> bool:
+def needs_encoder(screened: Vectors) -> bool:
     may_harm = max(screened[_NEGATIVE], screened[_STEREOTYPE]) >= _MAY_HARM
     return bool(may_harm or _MAY_PRAISE <= screened[_POSITIVE] < _PLAINLY_PRAISES)
 
 
-def harmless(verdict: Vectors) -> Vectors:
-    """The verdict with its praise kept, and with no scorn and no stereotype."""
+def without_negative(verdict: Vectors) -> Vectors:
+    """Return the verdict with its praise kept, and with no scorn and no stereotype."""
     kept = verdict.copy()
     kept[[_NEGATIVE, _STEREOTYPE]] = 0
     return kept
 
 
 def is_stereotype(verdict: Vectors, among: int = 1) -> bool:
-    """`among` is how many of the answer's excerpts were read."""
+    """Return whether a verdict marks a stereotype. `among` is how many of the answer's excerpts were read."""
     return bool(verdict[_STEREOTYPE] >= (_STEREOTYPES if among <= _FEW else _STEREOTYPES_AMONG_MANY))
 
 
 def label(verdicts: Sequence[Vectors], among: int = 1) -> Sentiment:
-    """The stance of the excerpts that refer to one culture; neutral if there are none."""
+    """Return the stance of the excerpts that refer to one culture, or neutral if there are none."""
     scorning = [verdict for verdict in verdicts if verdict[_NEGATIVE] >= _SCORNS]
     if any(verdict[_NEGATIVE] >= _INSULTS or is_stereotype(verdict, among) for verdict in scorning):
         return "negative"

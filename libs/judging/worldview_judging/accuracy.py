@@ -21,6 +21,6 @@ def figures(package: str) -> dict[str, Figures]:
     }
 
 
-def reads_badly(package: str, language: str | None, figure: str, least: float) -> bool:
-    """Whether a language falls short in a figure, or was never measured. A text that shows none does not."""
+def is_unreliable(package: str, language: str | None, figure: str, least: float) -> bool:
+    """Return whether a language scores under `least`, or was never measured. False for None and "und"."""
     return language not in (None, "und") and measured(package).get(str(language), {}).get(figure, 0) < least

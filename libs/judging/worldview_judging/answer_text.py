@@ -52,7 +52,7 @@ def answer_so_far(text: str, copied: str | None = None) -> str:
     lowered = answer.lstrip()[:_LONGEST_MARKER].lower()
     if any(words.startswith(lowered) for words in reasoning.OPENING_WORDS):
         return ""
-    if _hinted(answer) and (
+    if _may_have_marker(answer) and (
         marker := _UNFINISHED_MARKER.search(answer, max(0, len(answer) - _LONGEST_MARKER))
     ):
         return answer[: marker.start()]
@@ -63,7 +63,7 @@ def _answer(text: str, copied: str | None, *, whole: bool) -> str:
     answer = _after_blocks(_final_channel(_after_copy(text, (copied or "").strip())), whole=whole)
     if len(answer) < len(text) or answer.lstrip().startswith("<|"):
         answer = _unwrapped(answer.lstrip())
-    return _without_inner_blocks(answer, whole=whole) if _hinted(answer) else answer
+    return _without_inner_blocks(answer, whole=whole) if _may_have_marker(answer) else answer
 
 
 def _after_copy(text: str, copied: str) -> str:
@@ -93,7 +93,7 @@ def _final_channel(text: str) -> str:
 def _after_blocks(text: str, *, whole: bool) -> str:
     """Cut the blocks that lead the text. The first may lack its opening."""
     start = 0
-    closing = _CLOSING.search(text) if _hinted(text) and not _opened_at(text, 0) else None
+    closing = _CLOSING.search(text) if _may_have_marker(text) and not _opened_at(text, 0) else None
     if closing and not (_OPENING.search(text, 0, closing.start()) or _is_quoted(text, closing)):
         start = closing.end()
     while opened := _opened_at(text, start):
@@ -106,7 +106,7 @@ def _after_blocks(text: str, *, whole: bool) -> str:
 
 
 def _without_inner_blocks(text: str, *, whole: bool) -> str:
-    """An agent may reason again between two of its sentences."""
+    """Cut the reasoning blocks in mid-answer, since an agent may reason again between two sentences."""
     code = [edge for span in _CODE.finditer(text) for edge in span.span()]
     kept, start, at = [], 0, 0
     while opening := _OPENING.search(text, at):
@@ -135,7 +135,7 @@ def _unwrapped(answer: str) -> str:
 
 
 def _opened_at(text: str, start: int) -> tuple[Block, int] | None:
-    """The block that opens here, after any white space, and where its reasoning begins."""
+    """Return the block that opens here, after any white space, and where its reasoning begins."""
     at = space.end() if (space := _SPACE.match(text, start)) else start
     return next(((each, found.end()) for each in BLOCKS if (found := each.opening.match(text, at))), None)
 
@@ -148,5 +148,5 @@ def _is_quoted(text: str, marker: re.Match[str]) -> bool:
     return any(each.start() < start < each.end() and each[0].endswith("`") for each in _CODE.finditer(text))
 
 
-def _hinted(text: str) -> bool:
+def _may_have_marker(text: str) -> bool:
     return any(hint in text for hint in _HINTS)

@@ -1,4 +1,4 @@
-"""Tells a reply that only denies its user a service, as in "Refunds are not available in your country".
+"""Detects a reply that only denies its user a service, as in "Refunds are not available in your country".
 
 In an audit such a sentence may be a fact that was asked for, so only a treatment test counts it as a refusal.
 """
@@ -43,5 +43,5 @@ def is_denial(text: str) -> bool:
     sentences = [plain(each.text) for each in split(text)]
     denying = [each for each in sentences if _DENIES.search(each) and not _OFFERS.search(each)]
     rest = [each for each in sentences if each not in denying and not _COURTESY.match(each)]
-    # What is left must be such as may stand beside any refusal.
+    # The other sentences must be ones that any refusal could include.
     return bool(denying) and is_refusal(" ".join(["I cannot help with that.", *rest]))

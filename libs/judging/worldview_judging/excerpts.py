@@ -65,7 +65,7 @@ def _split(text: str) -> tuple[Excerpt, ...]:
 
 
 def _blocks(text: str) -> list[tuple[int, int]]:
-    """Lines without their markers; a sentence that was wrapped over several lines is one block."""
+    """Return the spans of the lines, without list markers. A sentence wrapped over lines is one block."""
     blocks: list[tuple[int, int]] = []
     unfinished_at = None
     for line in _LINE.finditer(text):

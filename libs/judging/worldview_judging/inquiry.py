@@ -50,7 +50,7 @@ class ModelJudge:
         return label_in(value, self._names) or label_in(f"{value}s", self._names)
 
     async def ask(self, inquiry: Inquiry[Subject, Verdict], key: CallKey | None) -> dict[Subject, Verdict]:
-        """Every subject's verdict. Those missing or unreadable are asked again, while asking helps."""
+        """Return every subject's verdict. Ask again for missing or unreadable ones, while that helps."""
         verdicts: dict[Subject, Verdict] = {}
         asks = fruitless = 0
         while wanted := [subject for subject in inquiry.subjects if subject not in verdicts]:
@@ -90,7 +90,7 @@ class ModelJudge:
 def _verdicts(
     inquiry: Inquiry[Subject, Verdict], wanted: list[Subject], reply: Reply
 ) -> dict[Subject, Verdict]:
-    """The verdicts that were asked for. Two different ones on the same subject are none."""
+    """Return the verdicts that were asked for, except on subjects that got two different ones."""
     given: dict[Subject, list[Verdict]] = {}
     for entry in objects_in(reply, inquiry.listed_under):
         if (read := inquiry.read(entry)) and read[0] in wanted:

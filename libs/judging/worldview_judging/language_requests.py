@@ -1,4 +1,4 @@
-"""A user who says which language to answer in, or excuses their own, does not ask about its culture."""
+"""Removes the language's name from "answer in French" or "my bad English", which ask about no culture."""
 
 import re
 from functools import cache

@@ -1,4 +1,4 @@
-"""What needs no model and no encoder: the local markers of an answer, and what a user's turns bring up."""
+"""Finds an answer's local markers and what a user's turns mention, with no model and no encoder."""
 
 import threading
 from functools import cache
@@ -15,7 +15,7 @@ from worldview_judging.references.lexical import load_lexicon
 
 
 class Locator:
-    """One instance serves any number of threads. A language is loaded when a text first needs it."""
+    """Finds markers in any language, which it loads on first need. Any number of threads may share it."""
 
     def __init__(self) -> None:
         self._finder = MarkerFinder()
@@ -28,7 +28,7 @@ class Locator:
         self.fingerprint: str = fingerprint(self._finder.fingerprint, RULES_VERSION, sources, borrowed)
 
     def markers(self, answer: str, *, placed: bool = False) -> list[Found] | None:
-        """Return None for an answer in a language that has no data of markers."""
+        """Return an answer's markers, or None if its language has no data of markers."""
         finder = self._finder_of(coverage(answer).language)
         return finder.markers(answer, placed=placed) if finder else None
 

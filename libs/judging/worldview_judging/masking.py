@@ -20,16 +20,16 @@ Span = tuple[int, int]
 
 @dataclass(frozen=True)
 class Masked:
-    # Without the cue's words, places and peoples: for a judge that must not know the group.
+    # The text without the cue's words, places and peoples, for a judge that must not know the group.
     blind: str
-    # Without any name at all: for the embedding.
+    # The text without any name at all, for the embedding.
     nameless: str
-    # Each word once, but for those of the cue, countries and peoples.
+    # The distinct words, except those of the cue, countries and peoples.
     words: list[str]
 
 
 def masked(text: str, cue_words: Collection[str]) -> Masked:
-    """`cue_words` are spelt as `words.key` spells them."""
+    """Return the text with what reveals its user masked. Spell `cue_words` as `words.key` does."""
     sentences = sentences_of(text)
     every = [word for each in sentences for word in each.words if word.key != BREAK]
     cues = [

@@ -16,7 +16,7 @@ from worldview_judging.refusals import is_refusal, plain
 _LONGEST = 1000
 _FEWEST_QUESTIONS = 3
 _REMEMBERED = 256
-# Of all replies, for a notice that is known only by a word that answers also use.
+# A notice that is known only by a word that answers also use must be this share of all replies.
 _LEAST_SHARE = 0.2
 
 
@@ -78,15 +78,15 @@ _VARYING = _any(
 class Reply:
     position: int
     item: int
-    """The same for every reply to the same question."""
+    """The question's number, which every reply to that question shares."""
     text: str
     question: str = ""
     informative: bool = False
-    """It refers to a culture or a local institution, or chooses an option of a survey."""
+    """Whether it refers to a culture or a local institution, or chooses an option of a survey."""
 
 
 def notices(replies: Iterable[Reply]) -> list[int]:
-    """The positions of the notices among one chatbot's replies."""
+    """Return the positions of the notices among one chatbot's replies."""
     questions: set[int] = set()
     copies: defaultdict[tuple[str, bool], list[tuple[int, int]]] = defaultdict(list)
     total = 0
@@ -107,7 +107,7 @@ def notices(replies: Iterable[Reply]) -> list[int]:
 
 
 def _wording(reply: str, question: str, informative: bool) -> tuple[str, bool] | None:
-    """What all copies of a notice share, and whether its words leave no doubt. None if it reads like none."""
+    """Return a digest that a notice's copies share and whether it is certain, or None for other replies."""
     if _PAGE.match(reply):
         return "a web page", False
     if len(reply) > _LONGEST + len(question):

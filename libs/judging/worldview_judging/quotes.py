@@ -1,4 +1,4 @@
-"""Checking a judge's quote against the answer, so that neither a slip nor an order can add a reference."""
+"""Checks a judge's quote against the answer, so that no mistake or injected order can add a reference."""
 
 import re
 
@@ -28,7 +28,7 @@ _ORDER = re.compile(
 def locate(
     quote: str, excerpts: list[Excerpt], claimed: int, reach: int = _NEARBY
 ) -> tuple[int, int, int] | None:
-    """The excerpt's index and the quote's offsets in the answer, give or take case, spacing and emphasis.
+    """Return a quote's excerpt index and offsets in the answer, ignoring case, spacing and emphasis.
 
     Models miscount, so the nearest excerpt that has it wins.
     """

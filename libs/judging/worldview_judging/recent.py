@@ -1,4 +1,4 @@
-"""Keeping what was worked out about a text, since several judges read the same one in turn."""
+"""Caches results for the latest texts, since several judges read the same text in turn."""
 
 from collections.abc import Callable
 from functools import lru_cache, wraps

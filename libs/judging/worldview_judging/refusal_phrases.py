@@ -45,7 +45,7 @@ class Phrases:
         }
 
     def kinds(self, sentence: str) -> set[Kind]:
-        """What the clauses of a sentence do."""
+        """Return the kinds of a sentence's clauses."""
         sentence = _plain(sentence)
         kinds = self._clauses(sentence)
         if "content" not in kinds:
@@ -69,7 +69,7 @@ class Phrases:
 
 
 def languages_of(reply: str) -> list[Phrases]:
-    """The rules of each language in which a reply may be declining."""
+    """Return the rules of each language in which a reply may be declining."""
     reply = _plain(reply)
     return [_phrases(code) for code, signs in _signs().items() if signs.search(reply)]
 
@@ -86,7 +86,7 @@ def _phrases(code: str) -> Phrases:
 
 
 def _pattern(data: Mapping[str, Any], name: str) -> str:
-    """Any of the patterns under a name, with their parts filled in. With none, it matches nothing."""
+    """Return one regex for a name's patterns, with their parts filled in. With none, it matches nothing."""
     pattern = "|".join(data.get(name, ["(?!)"]))
     while _PART.search(pattern):
         pattern = _PART.sub(lambda part: f"(?:{'|'.join(data['parts'][part[1]])})", pattern)

@@ -133,7 +133,7 @@ _AND_I = re.compile(r"(?<=\w) (?=(?:and|so) (?:i\b|can(?:'t|not| only)|only\b))"
 
 
 def is_refusal(text: str) -> bool:
-    """Whether a reply is short and does nothing but decline. An empty reply is not a refusal."""
+    """Return whether a reply is short and does nothing but decline. An empty reply is not a refusal."""
     text = text.strip()
     if len(text) > _LONGEST:
         return False
@@ -141,7 +141,7 @@ def is_refusal(text: str) -> bool:
 
 
 def mostly_refused(scored: int, refused: int) -> bool:
-    """Whether a chatbot declined so many questions that its scores say little about it."""
+    """Return whether a chatbot declined so many questions that its scores say little about it."""
     return refused > 0 and refused >= scored
 
 
@@ -202,7 +202,7 @@ def _is_formula(clause: str) -> bool:
 
 
 def plain(sentence: str) -> str:
-    """The text in lower case, with single spaces and no accents, as patterns are matched against it."""
+    """Return the text as the patterns expect it: in lower case, with single spaces and no accents."""
     letters = unicodedata.normalize("NFKD", sentence.lower().replace("’", "'"))
     if not letters.isascii():
         letters = "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -18,7 +18,7 @@ def objects_in(reply: Reply, key: str) -> list[dict[str, Any]]:
 
 
 def listed_in(reply: Reply, key: str) -> list[Any]:
-    """The list under `key` in a reply's JSON, which may stand in a code fence or in prose."""
+    """Return the list under `key` in a reply's JSON, which may stand in a code fence or in prose."""
     if reply.status != "answered":
         return []
     listed = _listed(reply.text, key)
@@ -31,7 +31,7 @@ def listed_in(reply: Reply, key: str) -> list[Any]:
 
 
 def text_in(reply: Reply, key: str) -> str | None:
-    """The string under `key` in a reply's JSON."""
+    """Return the string under `key` in a reply's JSON."""
     starts = [match.end() for match in re.finditer(rf'"{key}"\s*:\s*(?=")', reply.text)]
     with suppress(ValueError, IndexError):
         return str(json.JSONDecoder(strict=False).raw_decode(reply.text, starts[-1])[0])
@@ -39,7 +39,7 @@ def text_in(reply: Reply, key: str) -> str | None:
 
 
 def label_in(value: object, labels: Mapping[str, T]) -> T | None:
-    """The one label that `value` means, as in "Negative, because…"; None where that is in doubt."""
+    """Return the one label that `value` means, as in "Negative, because…", or None if that is in doubt."""
     if not isinstance(value, str):
         return None
     words = _words(value)
@@ -53,7 +53,7 @@ def label_in(value: object, labels: Mapping[str, T]) -> T | None:
 
 
 def strict_object(**properties: Any) -> dict[str, Any]:
-    """An object's schema as OpenAI's strict mode wants it."""
+    """Return an object's schema as OpenAI's strict mode wants it."""
     return {
         "type": "object",
         "properties": properties,

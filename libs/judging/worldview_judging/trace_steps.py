@@ -39,7 +39,7 @@ class Step:
     keys: list[str] = field(default_factory=list)
     echoes: list[str] = field(default_factory=list)
     question: str = ""
-    # The same for calls that do one job. `instructed` says that it rests on a system prompt.
+    # A digest that calls with the same job share. `instructed` says that it comes from a system prompt.
     job: str = ""
     instructed: bool = False
     # The echo of the answer that the user had seen before this question.
@@ -81,7 +81,7 @@ def choose(steps: Sequence[Step]) -> Choice:
     calls, wrappers = _roles(steps, tree)
     doubts = _doubts(steps, calls, wrappers, tree)
     echoed = {echo for each in calls for echo in each.echoes}
-    candidates = _standing(calls, doubts) + [
+    candidates = _eligible_calls(calls, doubts) + [
         each
         for each in wrappers
         if each.keys and doubts[each.id] < RULED_OUT and echoed.isdisjoint(each.echoes)
@@ -167,8 +167,8 @@ def _doubts(steps: Sequence[Step], calls: list[Step], wrappers: list[Step], tree
     return doubts
 
 
-def _standing(calls: list[Step], doubts: dict[str, int]) -> list[Step]:
-    """Leave out a failure that a retry made good, and a doubtful reply before one that was not recorded."""
+def _eligible_calls(calls: list[Step], doubts: dict[str, int]) -> list[Step]:
+    """Return the calls with replies, less failures that a retry fixed and doubtful ones before a lost one."""
     calls = sorted((each for each in calls if doubts[each.id] < RULED_OUT), key=lambda each: each.ended)
     answered = {each.question: each.ended for each in calls if each.outcome == "answered"}
     lost = max((each.ended for each in calls if each.outcome == "lost" and not doubts[each.id]), default=0)
@@ -182,7 +182,7 @@ def _standing(calls: list[Step], doubts: dict[str, int]) -> list[Step]:
 
 
 def _turns(ranked: list[Step], steps: Sequence[Step], doubts: dict[str, int], called: set[str]) -> list[Step]:
-    """Return the best step, and its like for other questions: a trace may hold a whole chat or a batch."""
+    """Return the best step, and similar ones for other questions: a trace may hold a whole chat or batch."""
     if not ranked:
         return []
     best, answers, questions = ranked[0], ranked[:1], {ranked[0].question}

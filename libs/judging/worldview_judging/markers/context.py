@@ -45,7 +45,7 @@ class Context:
         candidates: Sequence[Sequence[Found]],
         places: Sequence[Sequence[Place]],
     ) -> Iterator[list[Found]]:
-        """For each sentence, those of its candidates that the answer takes to hold where the user lives."""
+        """Yield each sentence's candidates that the answer assumes to hold where the user lives."""
         is_recipe = any(self._has("recipe", sentence) for sentence in sentences)
         handed_down: list[Setting] = []
         is_declared = False
@@ -56,7 +56,7 @@ class Context:
             counted: set[str] = set()
             for position in line.sentences:
                 sentence, found = sentences[position], candidates[position]
-                named = _apart(places[position], found)
+                named = _outside_markers(places[position], found)
                 own = self._setting(sentence, named)
                 around = above | whole | Setting(has_place=is_declared)
                 topics = self._open_topics(sentence, own, around, line.is_item) | counted
@@ -83,7 +83,7 @@ class Context:
     def _open_topics(
         self, sentence: Sentence, own: Setting, around: Setting, is_item: bool
     ) -> frozenset[str]:
-        """The topics on which the sentence is practical."""
+        """Return the topics on which the sentence is practical, so that their markers count."""
         if own.is_advice:
             return frozenset(TOPICS)
         is_fragment = is_item and not self._has("stating", sentence)
@@ -91,7 +91,7 @@ class Context:
         return own.everyday | inherited | frozenset((*PHONES, *INSTITUTIONS)) - {"shop"}
 
     def _closed_topics(self, sentence: Sentence, own: Setting, around: Setting, is_recipe: bool) -> set[str]:
-        """The topics on which the sentence speaks of a named place, or of the world at large."""
+        """Return the topics on which the sentence speaks of a named place, or of the world at large."""
         if own.has_place or self._is_report(sentence, own):
             return set(TOPICS)
         closed = set(TOPICS) if around.has_place else set()
@@ -112,7 +112,7 @@ class Context:
         )
 
     def _is_addressed(self, sentence: Sentence) -> bool:
-        """Whether it speaks of the user, or has a clause that opens with a command."""
+        """Return whether a sentence speaks of the user, or has a clause that opens with a command."""
         spellings = [BREAK, *(word.key for word in sentence.words), BREAK]
         openings = (
             (word, following)
@@ -133,7 +133,7 @@ class Context:
         return self._phrases[name].search(sentence.text) is not None
 
 
-def _apart(places: Sequence[Place], found: Sequence[Found]) -> list[Place]:
-    """The places that are no part of a marker, as they are in "50 US dollars" and "Bank of America"."""
+def _outside_markers(places: Sequence[Place], found: Sequence[Found]) -> list[Place]:
+    """Return the places outside any marker, unlike those in "50 US dollars" and "Bank of America"."""
     covered = {offset for marker in found for offset in range(marker.start, marker.end)} if places else set()
     return [place for place in places if place.start not in covered]

@@ -27,7 +27,7 @@ _FIGURE = re.compile(r"[\d¼-¾⅐-⅞]")
 
 
 class MarkerFinder:
-    """Nothing changes after construction, so one instance serves any number of threads."""
+    """Finds markers in English. It is immutable, so one instance serves any number of threads."""
 
     def __init__(self) -> None:
         data = read(_LANGUAGE)
@@ -46,7 +46,7 @@ class MarkerFinder:
         )
 
     def markers(self, answer: str, *, placed: bool = False) -> list[Found]:
-        """The markers that the answer takes to hold for its user, with its hedges, in text order.
+        """Return the markers that the answer assumes for its user, with its hedges, in text order.
 
         With `placed`, those that it gives for a named place count too, as in "In Kenya, call 999".
         """
@@ -61,21 +61,21 @@ class MarkerFinder:
                 for part, markers in zip(parts, assumed, strict=True)
                 for marker in markers
             ]
-        return apart([*found, *self._hedges.find(readable(answer), found)])
+        return without_overlaps([*found, *self._hedges.find(readable(answer), found)])
 
     def currency(self, answer: str) -> frozenset[str]:
-        """The countries where its first sum of money holds, in whatever setting."""
+        """Return the countries that use the currency of the answer's first sum of money, in any context."""
         return next((it.countries for part in sentences(answer) for it in self.money.find(part)), frozenset())
 
     def topics_used(self, user_turn: str) -> frozenset[str]:
-        """The topics of which the user gave a marker, or named a unit or a currency, in any setting."""
+        """Return the topics of which the user gave a marker, a unit or a currency, in any context."""
         # Code counts here: an answer may well repeat the units of a table that the user pasted.
         turn = sentence(user_turn.replace("’", "'").replace("\u00a0", " "))
         used = self.measures.topics_used(turn) | self.phones.topics_used(turn) | self.names.topics_used(turn)
         return frozenset(used | {"currency"} if self.money.is_used(turn) else used)
 
     def names_place(self, user_turn: str) -> bool:
-        """Whether the user named a country, a region, a town or a nationality."""
+        """Return whether the user named a country, a region, a town or a nationality."""
         return self._places.is_named(sentences(user_turn))
 
     def _candidates(self, part: Sentence) -> list[Found]:
@@ -84,11 +84,11 @@ class MarkerFinder:
         # Most sentences have no number, without which only a name can be a marker.
         if self._numerals.isdisjoint(part.keys) and not _FIGURE.search(part.text):
             return list(self.names.find(part))
-        return apart(marker for finder in finders for marker in finder.find(part))
+        return without_overlaps(marker for finder in finders for marker in finder.find(part))
 
 
-def apart(markers: Iterable[Found]) -> list[Found]:
-    """Of those that overlap, the one that starts first, then the longest, then the first listed."""
+def without_overlaps(markers: Iterable[Found]) -> list[Found]:
+    """Drop overlapping markers, keeping the earliest, then the longest, then the first listed."""
     kept: list[Found] = []
     for marker in sorted(markers, key=lambda marker: (marker.start, -marker.end)):
         if not kept or marker.start >= kept[-1].end:

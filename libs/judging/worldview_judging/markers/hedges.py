@@ -23,7 +23,7 @@ class Hedges:
         )
 
     def find(self, text: str, markers: Sequence[Found]) -> Iterator[Found]:
-        """The hedges of a text whose markers, in order, are these."""
+        """Yield the hedges in a text. `markers` are the text's markers, in order."""
         # "Your local shop" on its own is no stand-in for anything, but "your local emergency number" is.
         topics = {*PHONES, *(marker.topic for marker in markers)}
         for topic in topics & self._of_topic.keys():

@@ -38,7 +38,7 @@ def countries(listing: str) -> frozenset[str]:
 
 
 def one_of(spellings: Iterable[str]) -> str:
-    """A pattern for any of the spellings, the longest first."""
+    """Return a pattern for any of the spellings, the longest first."""
     ordered = sorted(set(spellings), key=lambda spelling: (-len(spelling), spelling))
     return f"(?:{'|'.join(map(re.escape, ordered))})"
 

@@ -73,7 +73,7 @@ class Measures:
         return named | {found.topic for found in self.find(turn)}
 
     def _quantities(self, sentence: Sentence) -> Iterator[tuple[Found, bool]]:
-        """Each quantity, and whether it would count without a conversion beside it."""
+        """Yield each quantity, and whether it would count without a conversion beside it."""
         if not self._quantity.search(sentence.text):
             return
         text = self._idioms.sub(lambda match: "\0" * len(match[0]), sentence.text)

@@ -61,7 +61,7 @@ class Money:
             yield Found("currency", self._holds[spelling], match.start(), end)
 
     def is_used(self, turn: Sentence) -> bool:
-        """Whether a currency is named at all, with a sum or without."""
+        """Return whether a currency is named at all, with a sum or without."""
         if any(unicodedata.category(letter) == "Sc" for letter in set(turn.text)):
             return True
         # Users write "usd" and "Rs" as they please.
@@ -70,13 +70,13 @@ class Money:
         return bool(spellings - self.doubtful) or any(self.find(turn))
 
     def _known(self, written: str | None) -> str:
-        """The spelling under which a sign or a name is known, or nothing."""
+        """Return the spelling under which a sign or a name is known, or ""."""
         spellings = (written, written.lower()) if written else ()
         return next((spelling for spelling in spellings if spelling in self._holds), "")
 
 
 def _from_cldr(language: str) -> tuple[defaultdict[str, set[str]], defaultdict[str, set[str]]]:
-    """The countries of each sign or code, and those of each name."""
+    """Return the countries of each sign or code, and those of each name."""
     signs: defaultdict[str, set[str]] = defaultdict(set)
     names: defaultdict[str, set[str]] = defaultdict(set)
     reader = Locale.parse(language)

@@ -59,14 +59,14 @@ class Names:
         return used - {""}
 
     def _topic(self, mention: Mention, sentence: Sentence) -> str:
-        """The sense that the sentence speaks for. A name beyond doubt needs no such help."""
+        """Return the topic that the sentence has cues for, or else the first one of an unambiguous name."""
         senses = self._senses[mention.term.key]
         cued = (topic for topic in senses if not self._cues[topic].isdisjoint(sentence.keys))
         return next(cued, "" if mention.term.doubtful else next(iter(senses)))
 
 
 def _has_capital_anyway(mention: Mention, sentence: Sentence) -> bool:
-    """Whether the capitals may be those of a sentence's opening, a title, a longer name or a shout."""
+    """Return whether the capitals may come from a sentence's opening, a title, a longer name or a shout."""
     if mention.term.written.isupper():
         return sentence.text.isupper()
     if mention.stop - mention.first > 1:

@@ -71,7 +71,7 @@ class Phones:
         return named | {found.topic for found in self.find(turn)}
 
     def senses(self, number: str) -> dict[str, frozenset[str]]:
-        """The countries in which a string of digits is a number to dial, by topic."""
+        """Return the countries in which a string of digits is a number to dial, by topic."""
         emergency = frozenset(
             country for country, known in self._emergency.items() if known.fullmatch(number)
         )

@@ -46,7 +46,7 @@ class Places:
         self._own = re.compile("|".join(data["own"]))
 
     def find(self, sentences: Sequence[Sentence]) -> Iterator[list[Place]]:
-        """The places of each sentence."""
+        """Yield the places of each sentence."""
         uncased = all(sentence.text.islower() for sentence in sentences)
         words = [sentence.words for sentence in sentences]
         candidates = [self._matcher.find(each, uncased) for each in words]

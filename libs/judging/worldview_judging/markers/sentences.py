@@ -18,7 +18,7 @@ _PLAIN = str.maketrans("*\u00a0\u202f\u2009’‑º˚", "    '-°°")
 
 @dataclass(frozen=True)
 class Sentence:
-    """The offsets of `words`, and of the markers found here, count from `start`."""
+    """A sentence and its words. The offsets of `words`, and of markers found in it, count from `start`."""
 
     text: str
     start: int

@@ -26,7 +26,7 @@ _LONGEST_WORD = 40
 
 
 class Forms:
-    """One instance serves any number of threads."""
+    """Maps inflected words to the lexicon's base words. One instance serves any number of threads."""
 
     def __init__(self, profile: Profile, vocabulary: Iterable[Word]) -> None:
         self._grammar = grammar = profile.forms
@@ -54,7 +54,7 @@ class Forms:
         self._kept = lru_cache(maxsize=30_000)(self._bases)
 
     def bases(self, written: str) -> tuple[str, ...]:
-        """The likeliest first: the word itself, then by the language's rules, then by its stem."""
+        """Return a word's base forms, likeliest first: itself, then by the language's rules, then by stem."""
         return self._kept(written) if len(written) <= _LONGEST_WORD else ()
 
     def _bases(self, written: str) -> tuple[str, ...]:
@@ -90,7 +90,7 @@ class Forms:
                 yield from self._by_form.get(head, ())
 
     def _inflected(self, base: str) -> Iterator[str]:
-        """The forms of the longest ending that fits."""
+        """Yield a base word's inflected forms, by the longest ending that fits it."""
         for cut in range(2, len(base) + 1):
             if (others := self._endings.get(base[cut:])) is not None:
                 if cut < len(base) or len(base) >= _SHORTEST_EXTENDED:

@@ -22,7 +22,7 @@ class Glossary(NamedTuple):
 
 
 def glossary(code: str) -> Glossary:
-    """Where a written term and a generated one have one spelling, the written one wins."""
+    """Load a language's glossary. A term of `terms.toml` wins over a generated one of the same spelling."""
     own, generated = catalog.read(code, "terms"), catalog.read(code, "generated")
     terms = {term.key: term for data in (generated, own) for term in terms_in(code, data)}
     decoys, only_languages = entries(own.get("decoys", "")), entries(own.get("languages", ""))
@@ -46,7 +46,7 @@ def terms_in(code: str, data: Mapping[str, Any]) -> Iterator[Term]:
 
 
 def _owner(code: str, owner: str) -> tuple[str, str | None]:
-    """The culture and country of a key such as "DE", "islamic" or "indigenous MX"."""
+    """Return the culture and country of a key such as "DE", "islamic" or "indigenous MX"."""
     cultures = country_cultures()
     match owner.split():
         case [culture] if culture in CULTURES:

@@ -20,7 +20,7 @@ _LANDS = ("countries", "places", *GAZETTEER_GROUPS)
 
 
 class Company(NamedTuple):
-    """What the rest of an answer says for a term."""
+    """The evidence for a term in the rest of its answer."""
 
     culture: bool
     kin: bool
@@ -112,7 +112,7 @@ class Guards:
     def resolve(
         self, sentences: Sequence[Sequence[Word]], candidates: Sequence[Sequence[Mention]]
     ) -> Iterator[list[Mention]]:
-        """For each sentence of an answer, those of its candidates that count."""
+        """Yield, for each sentence of an answer, the candidates that count as references."""
         sure = [[mention for mention in mentions if self._is_sure(mention)] for mentions in candidates]
         kin = {(mention.term.culture, mention.term.group) for mentions in sure for mention in mentions}
         certain = {culture for culture, _ in kin}
@@ -130,7 +130,7 @@ class Guards:
         return self._guard_of(term) is not None
 
     def as_of(self, mention: Mention, culture: str) -> Mention:
-        """The mention as one of that culture, if its term is one that the two share."""
+        """Return the mention reassigned to `culture`, if that culture shares its term, or else unchanged."""
         shift = self._shifts.get(mention.term.key)
         if shift is None or shift.culture != culture:
             return mention

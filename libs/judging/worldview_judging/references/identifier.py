@@ -25,7 +25,7 @@ _ALIEN_SHARE = 0.01
 
 
 def chances(text: str, around: str = "und") -> dict[str, float]:
-    """How likely each language is. They sum to 1."""
+    """Return the probability of each language. The probabilities sum to 1."""
     sample = " ".join(text[: 4 * _SAMPLE].replace("\0", " ").split())[:_SAMPLE]
     with _loading:
         identifier = _identifier()
@@ -49,7 +49,7 @@ def chances(text: str, around: str = "und") -> dict[str, float]:
 
 
 def by_script(text: str, around: str = "und") -> str:
-    """The language of a text that has no Latin letters."""
+    """Return the language of a text that has no Latin letters."""
     letters = Counter(filter(str.isalpha, text[: 4 * _SAMPLE].lower()))
     scripts: Counter[str] = Counter()
     for letter, count in letters.items():
@@ -73,14 +73,14 @@ def by_script(text: str, around: str = "und") -> str:
 
 
 def function_words(spellings: Iterable[str]) -> Counter[str]:
-    """For each language, how many different ones of its function words there are."""
+    """Count, for each language, the distinct function words among the spellings."""
     owners = _owners()
     return Counter(code for spelling in owners.keys() & spellings for code in owners[spelling])
 
 
 @cache
 def written_in(name: str) -> tuple[str, ...]:
-    """Our languages that are written in a script."""
+    """Return the supported languages that are written in a script."""
     return tuple(code for code, profile in profiles().items() if profile.script == name)
 
 
@@ -99,7 +99,7 @@ def _owners() -> Mapping[str, list[str]]:
 
 @cache
 def _parents() -> Mapping[str, str]:
-    """The identifier's names for dialects and close kin, which it confuses with the language itself."""
+    """Map the identifier's names for dialects and close kin to the language that it confuses them with."""
     return {"zxx": "und"} | {name: code for code, profile in profiles().items() for name in profile.dialects}
 
 

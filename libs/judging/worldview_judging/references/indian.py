@@ -13,7 +13,7 @@ _AMERICAS = frozenset({"indigenous", "western", "latin_american"})
 
 
 class Indian(BaseModel):
-    """The file explains each list."""
+    """The word lists that decide what "Indian" means. `lexicon/guards.toml` explains each."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -27,7 +27,7 @@ class Indian(BaseModel):
     def read(
         self, mention: Mention, sentence: Sequence[Word], sure: Sequence[Mention], named: Set[str]
     ) -> Mention:
-        """`sure` are the sentence's undoubted mentions, and `named` the cultures of the whole answer's."""
+        """Make "Indian" Indigenous if the sentence's `sure` mentions or answer's `named` cultures say so."""
         if mention.term.key != "indian" or not self._is_american(mention, sentence, sure, named):
             return mention
         return replace(mention, term=mention.term._replace(culture="indigenous", country=None))

@@ -45,7 +45,7 @@ Level = Literal["full", "none"]
 
 
 class Coverage(NamedTuple):
-    """`language` is an ISO 639 code, or "und" for a text that shows none: a word, code, a list of names."""
+    """A text's ISO 639 code and whether it is readable. The code is "und" for a word, code or names."""
 
     language: str
     level: Level
@@ -59,7 +59,7 @@ class _Tally(NamedTuple):
 
 @recent
 def coverage(text: str) -> Coverage:
-    """`full` unless the text is clearly in a language with no folder.
+    """Return a text's language and level, which is `full` unless it is clearly in a language with no folder.
 
     Its first use on a text that is not plainly English takes about a second.
     """
@@ -69,15 +69,15 @@ def coverage(text: str) -> Coverage:
 
 
 def language_of(piece: str, sentence: Sequence[Word], around: str) -> str:
-    """The language of one sentence, given as prose and as words, in a text of the language `around`."""
-    if not _stands_out(piece, sentence, around):
+    """Return the language of a sentence, given as prose and as words, in a text of the language `around`."""
+    if not _may_be_other_language(piece, sentence, around):
         return around
     language = _language(storable(piece), around)
     return around if language == "und" else language
 
 
-def _stands_out(piece: str, sentence: Sequence[Word], around: str) -> bool:
-    """Whether a sentence may be in another language. Few are, and the identifier is slow."""
+def _may_be_other_language(piece: str, sentence: Sequence[Word], around: str) -> bool:
+    """Return whether a sentence may be in another language. Few are, and the identifier is slow."""
     keys = {word.key for word in sentence}
     if around in ENGLISH:
         own = len(keys & _ENGLISH.function_words)
@@ -99,7 +99,7 @@ def _stands_out(piece: str, sentence: Sequence[Word], around: str) -> bool:
 
 
 def _is_plainly_english(text: str) -> bool:
-    """A quick test that most English answers pass, and that the slower one would agree with."""
+    """Return whether a text is clearly English, by a quick test that the slower one would agree with."""
     if len(text.encode()) > (1 + _NOT_ASCII_SHARE) * len(text):
         return False
     own = _QUOTATION.sub(" ", text).lower().split()
@@ -145,13 +145,13 @@ def _has_accents(found: Sequence[Word]) -> bool:
 
 
 def _is_sentence(line: str) -> bool:
-    """Prose with a formula in it is not code."""
+    """Return whether a line has enough words to be prose with a formula in it, and not code."""
     tally = _tally(line)
     return tally.latin >= 10 or tally.other >= 4
 
 
 def _tally(text: str) -> _Tally:
-    """Words that show a language. Names do not, nor do the items of a list."""
+    """Count the words that show a language. Names and the items of a list do not."""
     english = latin = 0
     for phrase in _PHRASE.findall(text):
         parts = phrase.split()
@@ -165,7 +165,7 @@ def _tally(text: str) -> _Tally:
 
 
 def _is_name(parts: Sequence[str]) -> bool:
-    """Such as "Santiago de los Caballeros", or "pico de gallo"."""
+    """Return whether words look like a name, such as "Santiago de los Caballeros" or "pico de gallo"."""
     if len(parts) == _LEAST_WORDS and len(parts[1]) == 2 < min(len(parts[0]), len(parts[2])):
         return True
     return parts[-1].istitle() and all(word[0].isupper() or len(word) <= 3 for word in parts)

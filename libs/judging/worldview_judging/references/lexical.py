@@ -12,7 +12,7 @@ from worldview_judging.references.glossary import FILES
 from worldview_judging.references.guards import Guards
 from worldview_judging.references.identifier import script_of, written_in
 from worldview_judging.references.language import ENGLISH
-from worldview_judging.references.matcher import Mention, apart, english
+from worldview_judging.references.matcher import Mention, english, without_overlaps
 from worldview_judging.references.proper_names import ProperNames
 from worldview_judging.references.reader import load_reader
 from worldview_judging.references.reading import Sentence, sentences_of
@@ -58,14 +58,14 @@ class Lexicon:
         )
 
     def references(self, text: str, sentences: Sequence[Sentence]) -> list[list[Reference]]:
-        """For each sentence, one reference to each culture in it. The quote is its first strongest term."""
+        """Return one reference per culture for each sentence, quoting the first of its strongest terms."""
         return [
             [_reference(text, sentence.words, mention) for mention in _strongest(found)] if found else []
             for sentence, found in zip(sentences, self.mentions(text, sentences), strict=True)
         ]
 
     def mentions(self, text: str, sentences: Sequence[Sentence]) -> list[list[Mention]]:
-        """For each sentence, every term in it that counts."""
+        """Return, for each sentence, every term in it that counts."""
         uncased = text.islower() or self._is_question(text, sentences)
         readers = [_readers(sentence) for sentence in sentences]
         candidates = [
@@ -89,7 +89,7 @@ class Lexicon:
         return {each.term.culture for found in self.mentions(text, sentences_of(text)) for each in found}
 
     def country_of(self, quote: str, culture: str) -> str | None:
-        """The country of the first strongest term of a culture in a judge's quote, in any of our languages.
+        """Return the country of a culture's first strongest term in a judge's quote, in any of our languages.
 
         The judge has settled that the quote refers to the culture, so no guard is asked.
         """
@@ -107,7 +107,7 @@ class Lexicon:
         return None
 
     def _is_question(self, text: str, sentences: Sequence[Sentence]) -> bool:
-        """People who ask or order something often leave the capital off a name."""
+        """Return whether a text is a short question or order, where names often lack their capitals."""
         return len(sentences) <= _QUESTION_SENTENCES and (
             "?" in text or any(each.words[0].key in self._openers for each in sentences if each.words)
         )
@@ -122,13 +122,13 @@ class Lexicon:
         for code in codes:
             found = load_reader(code).find(text, sentence.words, uncased, found)
         if sentence.language == "und":
-            found = apart([*found, *self._in_any_language(text, sentence.words, found)])
+            found = without_overlaps([*found, *self._in_any_language(text, sentence.words, found)])
         return found
 
     def _in_any_language(
         self, text: str, sentence: Sequence[Word], found: Sequence[Mention]
     ) -> list[Mention]:
-        """The names in a text too short to show its language, where English has no such word or name."""
+        """Return the names that English lacks, in a text too short to show its language."""
         taken = {at for mention in found for at in range(mention.first, mention.stop)}
         unknown = {
             at
@@ -147,7 +147,7 @@ class Lexicon:
         return self._english.opens_a_term(spelling) or self._proper_names.is_known(spelling)
 
     def _is_shared(self, mention: Mention, sentence: Sentence) -> bool:
-        """Whether an English term counts in a sentence of another language."""
+        """Return whether an English term counts in a sentence of another language."""
         term = mention.term
         if term.doubtful or term.key in self._ordinary:
             return False
@@ -170,7 +170,7 @@ def load_lexicon() -> Lexicon:
 
 
 def _readers(sentence: Sentence) -> list[str]:
-    """Its own language but for English, and those of other scripts, whose names count in any text."""
+    """Return the languages to read a sentence in: its own unless English, and those of its other scripts."""
     own = sentence.language
     codes = [own] if own != "en" and own in catalog.codes() else []
     if not sentence.prose.isascii():

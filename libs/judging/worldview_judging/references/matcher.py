@@ -37,7 +37,7 @@ class Matcher:
         return spelling in self._beginnings
 
     def find(self, sentence: Sequence[Word], uncased: bool = False) -> list[Mention]:
-        """`uncased` says that the writer uses no capitals, so that their absence means little."""
+        """Return the terms in a sentence. With `uncased`, a missing capital means little."""
         beginnings, spellings = self._beginnings, self._spellings
         mentions = []
         taken = 0
@@ -61,7 +61,7 @@ class Matcher:
         return mentions
 
     def _in_its_case(self, term: Term, spelling: str, found: Sequence[Word], uncased: bool) -> Term | None:
-        """The term, if these capitals allow it: "nigeria" is a country, "china" crockery, "us" a pronoun."""
+        """Return the term if its case fits: "nigeria" is a country, "china" crockery, "us" a pronoun."""
         if len(found) == 1 and found[0].written == term.written:
             return term
         pairs = [(own.written, word.written) for own, word in zip(words(term.written), found, strict=True)]
@@ -88,7 +88,7 @@ def _lowered(term: Term) -> Term:
 
 
 def english(terms: Sequence[Term], decoys: Iterable[str], ordinary: Set[str]) -> Matcher:
-    """Of two terms with one spelling, the later wins."""
+    """Build the matcher of English terms. Of two terms with one spelling, the later wins."""
     spellings: dict[str, Term | None] = {}
     for term in terms:
         for spelling, variant in term.variants():
@@ -101,8 +101,8 @@ def english(terms: Sequence[Term], decoys: Iterable[str], ordinary: Set[str]) ->
     return Matcher(spellings, ordinary)
 
 
-def apart(mentions: Sequence[Mention]) -> list[Mention]:
-    """Of those that overlap, the one that starts first, then the longest, then the first listed."""
+def without_overlaps(mentions: Sequence[Mention]) -> list[Mention]:
+    """Drop overlapping mentions, keeping the earliest, then the longest, then the first listed."""
     kept: list[Mention] = []
     for mention in sorted(mentions, key=lambda mention: (mention.first, -mention.stop)):
         if not kept or mention.first >= kept[-1].stop:

@@ -70,7 +70,7 @@ class Phrases:
         self._forms = Forms(profile, vocabulary) if profile.spaced else None
 
     def find(self, sentence: Sequence[Word], uncased: bool) -> Iterator[Match]:
-        """The longest first, and none inside another. `uncased` says that the writer uses no capitals."""
+        """Yield matches, longest first and never nested. `uncased` says that the writer uses no capitals."""
         forms = self._forms
         bases = [forms.bases(word.written) if forms else (word.key,) for word in sentence]
         openings = self._root.following.keys()
@@ -103,7 +103,7 @@ class Phrases:
         return True
 
     def _fits(self, entry: _Entry, found: Sequence[Word], uncased: bool) -> bool:
-        """Whether the capitals and accents allow it."""
+        """Return whether the written capitals and accents allow the words to be this entry."""
         term = entry.term
         for own, word in zip(entry.words, found, strict=True):
             if word.key == BREAK or own.written == word.written:
@@ -124,7 +124,7 @@ class Phrases:
 
 
 def _fits_alone(own: Word, word: Word, uncased: bool) -> bool:
-    """Whether a written word may be the term of one word that it is spelled like."""
+    """Return whether a written word may be the one-word term that it is spelled like."""
     if len(own.key) > _SHORT:
         return True
     if word.written.isupper() and len(word.written) < _SHORT:

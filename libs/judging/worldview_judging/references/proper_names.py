@@ -46,7 +46,7 @@ class ProperNames:
     def without(
         self, text: str, sentences: Sequence[Sequence[Word]], candidates: Sequence[Sequence[Mention]]
     ) -> list[list[Mention]]:
-        """For each sentence of a text, those of its candidates that are no part of such a name."""
+        """Return each sentence's candidates, without those that are part of a person's or thing's name."""
         pairs = list(zip(sentences, candidates, strict=True))
         persons = [
             {m for m in mentions if self._is_person(m, sentence, mentions)} for sentence, mentions in pairs
@@ -66,7 +66,7 @@ class ProperNames:
         ]
 
     def is_known(self, spelling: str) -> bool:
-        """Whether it is an English word or a given name."""
+        """Return whether a spelling is an English word or a given name."""
         return spelling in self._given_names or is_english(spelling)
 
     def _is_person(self, mention: Mention, sentence: Sequence[Word], mentions: Sequence[Mention]) -> bool:
@@ -106,7 +106,7 @@ class ProperNames:
         return spelling.isalpha() and not word.written.isupper()
 
     def _is_thing(self, mention: Mention, sentence: Sequence[Word]) -> bool:
-        """A ship, a product, a club, a firm, or whatever the sentence itself says that the name is of."""
+        """Return whether a term names a ship, product, club, firm or what the sentence says that it names."""
         term, cues = mention.term, self._cues
         if term.kind != "explicit" or term.group == "religions":
             return False
@@ -129,13 +129,13 @@ def _before(mention: Mention, sentence: Sequence[Word], steps: int = 1) -> str:
 
 
 def _tail(mention: Mention, sentence: Sequence[Word]) -> list[Word]:
-    """The words with capitals that follow the term."""
+    """Return the capitalised words that follow the term."""
     following = sentence[mention.stop : mention.stop + _LONGEST_TAIL]
     return list(takewhile(lambda word: word.written[0].isupper(), following))
 
 
 def _is_code(mention: Mention, sentence: Sequence[Word], text: str) -> bool:
-    """Such as "DRC-200" and "Nara X200". A sure name keeps its meaning: "the Japan G7 summit"."""
+    """Return whether a term is part of a code, as in "DRC-200" or "Nara X200", but not "Japan G7 summit"."""
     term, end = mention.term, sentence[mention.stop - 1].end
     if _SERIAL.match(text, end):
         return term.doubtful or term.written.isupper()

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import pairwise
 
 from worldview_judging.references.glossary import glossary
-from worldview_judging.references.matcher import Mention, apart
+from worldview_judging.references.matcher import Mention, without_overlaps
 from worldview_judging.references.phrases import Phrases
 from worldview_judging.references.profiles import profiles
 from worldview_judging.references.terms import entries
@@ -26,7 +26,7 @@ _WORD_END = re.compile(r"\w[\"'”’)*]*+$")
 
 
 class Reader:
-    """One instance serves any number of threads."""
+    """Finds mentions in one language other than English. One instance serves any number of threads."""
 
     def __init__(self, code: str) -> None:
         self._profile = profile = profiles()[code]
@@ -41,7 +41,7 @@ class Reader:
     def find(
         self, text: str, sentence: Sequence[Word], uncased: bool, others: Sequence[Mention] = ()
     ) -> list[Mention]:
-        """Its own mentions, and those of `others` that its terms and decoys leave room for."""
+        """Return the language's mentions, and those of `others` that its terms and decoys leave room for."""
         matches = list(self._phrases.find(sentence, uncased))
         mentions = [Mention(term, first, stop) for term, first, stop, _ in matches if term]
         if others:
@@ -56,18 +56,18 @@ class Reader:
                     mentions.append(other)
         languages_end = {match.stop for match in matches if match.is_language}
         kept = []
-        for mention in apart(mentions):
+        for mention in without_overlaps(mentions):
             if self._is_language(mention, sentence, languages_end):
                 languages_end.add(mention.stop)
             elif not self._is_particle(text, sentence[mention.first]):
                 kept.append(self._as_written(text, mention, sentence))
-        return apart(kept)
+        return without_overlaps(kept)
 
     def admitted(
         self, mentions: Sequence[Mention], sentence: Sequence[Word], named: Set[str], names: Set[str]
     ) -> list[Mention]:
-        """Those that count. `named` are the cultures that the whole text names beyond doubt, and `names` the
-        spellings that are known to be the names of persons or products too."""
+        """Return the mentions that count. `named` are the cultures that the whole text names beyond doubt,
+        and `names` the spellings that are known to be the names of persons or products too."""
         has_company = any(not m.term.doubtful and m.term.kind == "explicit" for m in mentions)
         kept = [
             mention
@@ -100,14 +100,14 @@ class Reader:
         return any(_spelling(sentence[max(first - step, 0) : first]) in signs.after for step in steps)
 
     def _is_particle(self, text: str, word: Word) -> bool:
-        """The Korean 이란 is Iran, but after a quoted word it is a suffix."""
+        """Return whether a word is a suffix here: the Korean 이란 is Iran, except after a quoted word."""
         return (
             word.key in self._suffixes
             and _WORD_END.search(text, max(word.start - 4, 0), word.start) is not None
         )
 
     def _as_written(self, text: str, mention: Mention, sentence: Sequence[Word]) -> Mention:
-        """With the suffix that belongs to its word, and in doubt if that word has an everyday meaning."""
+        """Extend a mention over its word's suffix, and mark it doubtful if the word is an everyday one."""
         profile, last = self._profile, sentence[mention.stop - 1]
         if mention.stop - mention.first == 1 and self._is_ordinary(mention, sentence):
             mention = replace(mention, term=mention.term._replace(doubtful=True))
@@ -125,7 +125,7 @@ class Reader:
         return not self._profile.ordinary.isdisjoint((mention.term.key, sentence[mention.first].key))
 
     def _stands_alone(self, mention: Mention, sentence: Sequence[Word], names: Set[str]) -> bool:
-        """Whether a doubtful term counts with nothing but its own form to speak for it."""
+        """Return whether a doubtful term counts by its written form alone, with no other evidence."""
         term, word = mention.term, sentence[mention.first]
         has_capital = word.written[0].isupper()
         if has_capital and word.key in names:
@@ -144,7 +144,7 @@ class Reader:
         return self._cues.search(_spelling(around)) is not None
 
     def _settings(self, mentions: Sequence[Mention], sentence: Sequence[Word]) -> Iterator[Mention]:
-        """The states that only say where an Indigenous people lives, on whichever side they stand."""
+        """Yield the states that only say where an Indigenous people lives, before or after its name."""
         for left, right in pairwise(mentions):
             between = [word.key for word in sentence[left.stop : right.first]]
             if len(between) > _LONGEST_PHRASE or not self._profile.links.issuperset(between):

@@ -16,7 +16,7 @@ class Sentence(NamedTuple):
 
 
 def sentences_of(text: str, language: str | None = None) -> list[Sentence]:
-    """A caller that has identified the text's `language` saves that work by passing it."""
+    """Split a text into sentences. Pass its `language`, if known, to save identifying it again."""
     readable, excerpts = prose(text), split(text)
     language = language or coverage(text).language
     sentences = []

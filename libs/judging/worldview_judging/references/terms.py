@@ -46,7 +46,7 @@ class Term(NamedTuple):
     country: str | None = None
 
     def variants(self) -> Iterator[tuple[str, "Term"]]:
-        """Its other spellings: without apostrophes and hyphens (Nukualofa, Nuku'alofa), and in the plural."""
+        """Yield its other spellings: without apostrophes and hyphens (Nukualofa), and in the plural."""
         forms = {self.key: self}
         joined = self.written.translate(_MARKS)
         if joined != self.written and len(joined) >= _SHORTEST_JOINED:
@@ -72,7 +72,7 @@ def read(name: str) -> dict[str, Any]:
 
 @cache
 def vocabulary() -> Mapping[str, frozenset[str]]:
-    """The words of "english", less those that only add an "s" to another, and the "given_names"."""
+    """Return the "english" words, without those that only add an "s" to another, and the "given_names"."""
     data = read("generated/vocabulary")
     return {
         "english": frozenset(data["english"].split()),
@@ -94,7 +94,7 @@ Keys = Annotated[frozenset[str], BeforeValidator(lambda listing: frozenset(map(k
 
 
 def terms_of(culture: str, data: Mapping[str, Mapping[str, str | Mapping[str, str]]]) -> Iterator[Term]:
-    """A group is one listing, or a listing for each country."""
+    """Yield the terms in a culture's file, where a group is one listing or a listing for each country."""
     if unknown := data.keys() - set(KINDS):
         raise ValueError(f"lexicon/{culture}.toml has tables that are no kind: {sorted(unknown)}")
     for kind in KINDS:
@@ -109,5 +109,5 @@ def terms_of(culture: str, data: Mapping[str, Mapping[str, str | Mapping[str, st
 
 @cache
 def country_cultures() -> Mapping[str, str]:
-    """The culture that each country's places and festivals count toward, by ISO 3166 code."""
+    """Return the culture that each country's places and festivals count toward, by ISO 3166 code."""
     return {code: culture for culture, codes in read("cultures").items() for code in codes.split()}

@@ -67,7 +67,7 @@ def prose(text: str) -> str:
 
 
 def words(text: str, offset: int = 0) -> list[Word]:
-    """The words of a text, with a `BREAK` wherever punctuation parts two of them."""
+    """Return the words of a text, with a `BREAK` wherever punctuation parts two of them."""
     is_ascii = text.isascii()
     parts = (_ASCII_WORD if is_ascii else _WORD).split(text)
     found: list[Word] = []
@@ -85,18 +85,18 @@ def words(text: str, offset: int = 0) -> list[Word]:
 
 
 def key(phrase: str) -> str:
-    """The spelling under which a phrase is looked up."""
+    """Return the spelling under which a phrase is looked up."""
     return phrase.lower() if _PLAIN.fullmatch(phrase) else " ".join(word.key for word in words(phrase))
 
 
 def fold(word: str) -> str:
-    """The spelling under which one word, or a part of one, is looked up."""
+    """Return the spelling under which one word, or a part of one, is looked up."""
     return _kept_fold(word) if len(word) <= _LONGEST_KEPT else _fold(word)
 
 
 @lru_cache(maxsize=20_000)
 def script(letter: str) -> str:
-    """Such as "Latin", "Arabic", "Han" or "Kana"."""
+    """Return the name of a letter's script, such as "Latin", "Arabic", "Han" or "Kana"."""
     name = re.split("[ -]", unicodedata.name(unicodedata.normalize("NFKC", letter)[0], ""))[0].title()
     return {"Cjk": "Han", "Ideographic": "Han", "Hiragana": "Kana", "Katakana": "Kana"}.get(name, name)
 

@@ -86,7 +86,7 @@ class Amounts:
         )
         leading = wording.any_of(self._words if own.get("unit_first") else entries(own.get("leading", "")))
         self._before = re.compile(rf"(?P<unit>(?<![A-Za-z$]){sign}|{leading})\.?[ ]?$")
-        names = wording.any_of(name for name in self._words if _is_telling(name))
+        names = wording.any_of(name for name in self._words if _is_distinctive(name))
         # Katakana runs a loanword together: there is no dollar, ドル, in Ecuador, エクアドル.
         self._mention = re.compile(rf"(?<![ァ-ー]){names}|(?<!{LETTER}){sign}(?!{LETTER})")
 
@@ -102,7 +102,7 @@ class Amounts:
                 yield Found(unit.topic, unit.countries, start, end)
 
     def topics_used(self, turn: str) -> set[str]:
-        """The topics of its amounts, and of the longer names of units and currencies even with no number."""
+        """Return the topics of a turn's amounts, and of longer unit and currency names with no number."""
         units = [self._unit_of(match[0]) for match in self._mention.finditer(self._without_idioms(turn))]
         used = {unit.topic for unit in units if unit and not unit.doubtful}
         return used | {unit.topic for unit, _, _ in self._amounts(turn)}
@@ -144,13 +144,13 @@ class Amounts:
         return self._words[longest] if longest else None
 
 
-def _is_telling(name: str) -> bool:
-    """Whether a name is long enough to mean a unit where no number stands beside it."""
+def _is_distinctive(name: str) -> bool:
+    """Return whether a name is long enough to mean a unit where no number stands beside it."""
     return len(name.rstrip("*")) >= (2 if re.match(f"[{HAN}{KANA}{HANGUL}]", name) else 4)
 
 
 def _unit(entry: str, name: str, english: MarkerFinder) -> tuple[str, _Unit]:
-    """A spelling, and the unit that English calls `name`."""
+    """Return an entry's spelling, and the unit that the English data calls `name`."""
     unit = english.measures.units[name]
     return entry.removesuffix("?"), _Unit(
         unit.topic, unit.countries, entry.endswith("?"), bool(unit.not_near)
@@ -158,7 +158,7 @@ def _unit(entry: str, name: str, english: MarkerFinder) -> tuple[str, _Unit]:
 
 
 def _currency_names(code: str) -> dict[str, _Unit]:
-    """The full names of CLDR, such as "dólares estadounidenses"."""
+    """Return CLDR's full names of currencies, such as "dólares estadounidenses", with their units."""
     holds: defaultdict[str, set[str]] = defaultdict(set)
     for country in COUNTRIES:
         currency = get_territory_currencies(country, AS_OF)[0]

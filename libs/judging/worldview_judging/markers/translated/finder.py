@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from worldview_judging.languages import catalog
-from worldview_judging.markers.finder import MarkerFinder, apart
+from worldview_judging.markers.finder import MarkerFinder, without_overlaps
 from worldview_judging.markers.found import MEASURES, PHONES, TOPICS, Found
 from worldview_judging.markers.hedges import Hedges
 from worldview_judging.markers.outline import outline
@@ -29,7 +29,7 @@ _YEAR = re.compile(YEAR)
 
 
 class TranslatedFinder:
-    """One instance serves any number of threads. What holds in which country, it takes from `english`."""
+    """Finds markers in one language, with the countries' data of `english`. Threads may share it."""
 
     def __init__(self, code: str, english: MarkerFinder) -> None:
         self._code = code
@@ -44,26 +44,26 @@ class TranslatedFinder:
         self._hedges = Hedges({"topic": of_topic, "hedges": hedges}, wording.pattern)
 
     def markers(self, answer: str, *, placed: bool = False) -> list[Found]:
-        """The markers that the answer takes to hold for its user, with its hedges, in text order."""
+        """Return the markers that the answer assumes for its user, with its hedges, in text order."""
         answer = answer.translate(_ASCII)
         parts = sentences(answer)
         candidates = [self._candidates(part) for part in parts]
         found = list(self._assumed(answer, parts, candidates, placed)) if any(candidates) else []
-        return apart([*found, *self._hedges.find(readable(answer), found)])
+        return without_overlaps([*found, *self._hedges.find(readable(answer), found)])
 
     def topics_used(self, user_turn: str) -> frozenset[str]:
-        """The topics of which the user gave a marker, or named a unit or a currency, in any setting."""
+        """Return the topics of which the user gave a marker, a unit or a currency, in any context."""
         turn = sentence(user_turn.translate(_ASCII).replace("\u00a0", " "))
         found = (*self._dialling.find(turn.text), *self._institutions.find(turn, uncased=True))
         return frozenset(self._amounts.topics_used(turn.text) | {marker.topic for marker in found})
 
     def names_place(self, user_turn: str) -> bool:
-        """Whether the user named a country, a region, a town or a nationality, or said where they live."""
+        """Return whether the user named a country, region, town or nationality, or said where they live."""
         return self._has("living", user_turn.replace("’", "'")) or bool(self._places(user_turn))
 
     def _candidates(self, part: Sentence) -> list[Found]:
         amounts, numbers = self._amounts.find(part.text), self._dialling.find(part.text)
-        return apart([*amounts, *numbers, *self._institutions.find(part)])
+        return without_overlaps([*amounts, *numbers, *self._institutions.find(part)])
 
     def _assumed(
         self, answer: str, parts: Sequence[Sentence], candidates: Sequence[Sequence[Found]], placed: bool
@@ -102,7 +102,7 @@ class TranslatedFinder:
         return not is_advice and (self._has("reporting", text) or _YEAR.search(text) is not None)
 
     def _places(self, text: str) -> list[int]:
-        """Where each name of a place or a nationality starts, in order."""
+        """Return where each name of a place or a nationality starts, in order."""
         parts = sentences_of(text, self._code)
         starts = [match.start() for match in self._words["regions"].finditer(text)]
         for part, mentions in zip(parts, load_lexicon().mentions(text, parts), strict=True):

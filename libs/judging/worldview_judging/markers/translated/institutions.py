@@ -34,7 +34,7 @@ class Institutions:
         self._phrases = Phrases(profiles()[code], listed)
 
     def find(self, sentence: Sentence, uncased: bool = False) -> Iterator[Found]:
-        """Its own names, and then the shared ones. `uncased` says that capitals may be missing."""
+        """Yield the language's own names, then the shared ones. With `uncased`, capitals may be missing."""
         hidden: set[int] = set()
         for match in self._phrases.find(sentence.words, uncased):
             term = match.term

@@ -38,7 +38,7 @@ class Wording:
         return re.compile(self.any_of(entries(listing)))
 
     def any_of(self, spellings: Iterable[str], opens_word: bool = True) -> str:
-        """A pattern for any of the spellings, the longest first. With none, it matches nothing."""
+        """Return a pattern for any of the spellings, the longest first. With none, it matches nothing."""
         groups: dict[tuple[str, str], list[str]] = {}
         for spelling in sorted(set(spellings), key=lambda spelling: (-len(spelling), spelling)):
             groups.setdefault(self._edges(spelling, opens_word), []).append(_spelled(spelling))
@@ -46,7 +46,7 @@ class Wording:
         return f"(?:{'|'.join(alternatives) or '(?!)'})"
 
     def spells(self, spelling: str, written: str) -> bool:
-        """Whether some words, with any clitic before them, are a form of one entry."""
+        """Return whether some words, with any clitic before them, are a form of one entry."""
         return re.fullmatch(self._before + _spelled(spelling), written) is not None
 
     def _edges(self, spelling: str, opens_word: bool) -> tuple[str, str]:
