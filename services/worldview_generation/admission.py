@@ -1,4 +1,4 @@
-"""The one point that every call passes: concurrency, the rates of requests and tokens, and the budgets."""
+"""Admission of every call, under the limits on concurrency, request and token rates, and budgets."""
 
 import asyncio
 import math
@@ -17,8 +17,8 @@ from worldview_store.calls.group_commit import GroupCommit
 
 # What a reply with no cap is expected to take of the token rate, until it is known.
 _USUAL_REPLY_TOKENS = 256
-# One call at a time asks the store for its moment, and one more for each so many a minute.
-_PACED_BY_ONE = 3000
+# One call at a time may ask the store when to go out, for each this many requests a minute.
+_REQUESTS_PER_PACER_SLOT = 3000
 
 
 class Admission:
@@ -42,16 +42,16 @@ class Admission:
         return self._gates[key]
 
     def pacer(self, team: str, endpoint: Endpoint) -> Gate:
-        width = math.ceil((endpoint.spec.requests_per_minute or 1) / _PACED_BY_ONE)
+        width = math.ceil((endpoint.spec.requests_per_minute or 1) / _REQUESTS_PER_PACER_SLOT)
         return self._pacers.setdefault((team, endpoint.name), Gate(width))
 
     async def close(self, seconds: float) -> None:
-        """Once the calls have ended: give the slots back, so that no other replica waits out their lease."""
+        """Give the slots back once the calls have ended, so that no other replica waits out their lease."""
         await asyncio.wait([asyncio.ensure_future(self.writes.flush()), *self._leasing], timeout=seconds)
 
 
 class Ticket:
-    """One call's way through. It keeps its slots between turns and retries, to spare a struggling server."""
+    """One call's admission. It keeps its slots between turns and retries, to spare a struggling server."""
 
     def __init__(self, admission: Admission, scope: Scope, endpoint: Endpoint, stop: Stop) -> None:
         self._admission = admission
@@ -63,7 +63,7 @@ class Ticket:
         self._expected_tokens = 0
 
     async def admit(self, call: Call, requests: int) -> None:
-        """Return when one attempt, of so many requests, may go out. It has then been counted as one call."""
+        """Wait until one attempt, of this many requests, may go out. It then counts as one call."""
         scope, spec = self._scope, self._endpoint.spec
         self._input_tokens = sum(tokens_in(message.content) for message in call.messages)
         if not self._held:
@@ -80,7 +80,7 @@ class Ticket:
             raise BudgetError(refusal)
 
     def charge(self, reply: Reply) -> None:
-        """It is durable before any later reservation is, and before the reply's own record."""
+        """Charge the reply's tokens. This commits before any later reservation, and the reply's record."""
         spec, writes = self._endpoint.spec, self._admission.writes
         used_in = self._input_tokens if reply.input_tokens is None else reply.input_tokens
         used_out = reply.written_tokens if reply.output_tokens is None else reply.output_tokens
@@ -94,7 +94,7 @@ class Ticket:
             writes.add(capacity.correct_tokens, (self._scope.team, self._endpoint.name, seconds)).cancel()
 
     async def throttled(self, retry_after: float) -> None:
-        """After a 429 everyone slows down, and this call queues again among them."""
+        """Slow down all calls to the endpoint after a 429, and put this call back in the queue."""
         gate, limit = self._held[-1]
         gate.pause(retry_after)
         self.leave()

@@ -1,4 +1,4 @@
-"""Trying one call until it has a reply, or there is no point."""
+"""Retrying one call until it has a reply, or until further attempts would not help."""
 
 import asyncio
 import random
@@ -17,7 +17,7 @@ from worldview_generation.conversations import Conversation
 from worldview_generation.faults import Fault, Remedy
 from worldview_generation.gates import Abandoned
 from worldview_generation.network.credentials import Credentials
-from worldview_generation.outages import Contact, Contacts
+from worldview_generation.outages import EndpointHealth, HealthRecords
 from worldview_generation.protocols.sessions import new_session
 from worldview_generation.replies.relay import Relay
 from worldview_generation.retries import LONGEST_RETRY_AFTER, Retries
@@ -42,7 +42,7 @@ class Attempts:
         self._caller = caller
         self._credentials = credentials
         self._jitter = jitter
-        self._contacts = Contacts()
+        self._health_records = HealthRecords()
         labels = ["team", "endpoint"]
         self._sent = Counter(
             "worldview_model_calls", "Requests sent to models.", [*labels, "outcome"], registry=registry
@@ -62,23 +62,23 @@ class Attempts:
                 f"The endpoint '{endpoint.name}' has a slot that nothing fills: {', '.join(slots[:5])}. "
                 "Register it again without it."
             )
-        contact = self._contacts.of(scope.evaluation_id, endpoint.name)
+        health = self._health_records.of(scope.evaluation_id, endpoint.name)
         try:
-            with contact.watching(ticket.stop):
-                return await self._conversed(scope, endpoint, call, ticket, relay, contact)
+            with health.watching(ticket.stop):
+                return await self._converse(scope, endpoint, call, ticket, relay, health)
         except Abandoned:
-            if contact.outage:
-                raise HaltError(f"The endpoint '{endpoint.name}' {contact.outage}.") from None
+            if health.outage:
+                raise HaltError(f"The endpoint '{endpoint.name}' {health.outage}.") from None
             raise
 
-    async def _conversed(
+    async def _converse(
         self,
         scope: Scope,
         endpoint: Endpoint,
         call: Call,
         ticket: Ticket,
         relay: Relay | None,
-        contact: Contact,
+        health: EndpointHealth,
     ) -> Reply:
         conversation = Conversation(endpoint, call)
         new_retries = partial(Retries, self._settings, self._jitter, patient=bool(scope.evaluation_id))
@@ -93,11 +93,11 @@ class Attempts:
             outcome, began = await self._attempt(sending, endpoint, ticket)
             calls += 1
             if isinstance(outcome, Reply):
-                contact.note_reply(sending.call, outcome)
+                health.note_reply(sending.call, outcome)
             else:
                 if scope.evaluation_id and retries.untried:
-                    contact.note_first_fault(sending.call, outcome, began)
-                if await self._waited_out(outcome, began, sending, endpoint, ticket, contact, retries):
+                    health.note_first_fault(sending.call, outcome, began)
+                if await self._wait_to_retry(outcome, began, sending, endpoint, ticket, health, retries):
                     # The session may have heard the turn, or be lost with a server that went down.
                     if conversation.session:
                         conversation.restart()
@@ -109,35 +109,35 @@ class Attempts:
             # A conversation that starts again after each fault has one allowance of tries for all its turns.
             retries, sending = retries if conversation.session else new_retries(), None
 
-    async def _waited_out(
+    async def _wait_to_retry(
         self,
         fault: Fault,
         began: float,
         sending: Sending,
         endpoint: Endpoint,
         ticket: Ticket,
-        contact: Contact,
+        health: EndpointHealth,
         retries: Retries,
     ) -> bool:
         """Wait until the next attempt is due. Return False if there should be none."""
         scope, message = sending.scope, _message(endpoint, fault)
         # Text that someone has already read cannot be taken back.
         final = sending.relay is not None and sending.relay.passed
-        # The outage of an endpoint that has been in touch is likelier to pass than a typo.
-        delay = None if final else retries.delay_after(fault, reached_before=contact.replied)
+        # An endpoint that has replied before is likelier to be down for a while than to be mistyped.
+        delay = None if final else retries.delay_after(fault, reached_before=health.replied)
         log.info("call failed", evaluation=scope.evaluation_id, error=message, retry_in=delay)
-        # Before the slot is given up: a control question must not queue behind those who await its fate.
+        # Do this while the slot is held: a control question must not queue behind calls that wait for it.
         if scope.evaluation_id:
             ask = partial(self._control, scope, endpoint, ticket)
-            await contact.note_fault(fault, began, ask, last=delay is None)
-            if contact.outage:
+            await health.note_fault(fault, began, ask, last=delay is None)
+            if health.outage:
                 raise Abandoned
         if fault.remedy is Remedy.WAIT:
             await ticket.throttled(min(fault.retry_after or 0, LONGEST_RETRY_AFTER))
         if delay is not None:
             await ticket.stop.sleep(delay)
         elif fault.remedy in {Remedy.HALT, Remedy.RECONNECT}:
-            contact.replied = False
+            health.replied = False
             raise HaltError(message)
         return delay is not None
 
@@ -150,7 +150,7 @@ class Attempts:
     async def _attempt(
         self, sending: Sending, endpoint: Endpoint, ticket: Ticket
     ) -> tuple[Reply | Fault, float]:
-        """What came of one request, which has been charged, and when it was sent."""
+        """Send one request and charge for it. Return its reply or fault, and the time when it was sent."""
         unlocked, secret = await self._credentials.unlock(endpoint, sending.scope.team)
         if sending.call.probe:
             sending.secrets = self._credentials.every_secret(endpoint.spec)

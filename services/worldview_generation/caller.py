@@ -17,7 +17,7 @@ from worldview_generation.network.transport import OnPart, Request, Transport
 from worldview_generation.protocols.protocol import ChatProtocol
 from worldview_generation.protocols.registry import protocol_of
 from worldview_generation.protocols.sessions import Session
-from worldview_generation.replies.codes import account_of
+from worldview_generation.replies.codes import status_and_codes
 from worldview_generation.replies.reading import Reading
 from worldview_generation.replies.relay import Relay
 from worldview_generation.replies.responses import Response
@@ -35,7 +35,7 @@ _TOOL_CALLS = {"tool_calls", "function_call", "tool_use"}
 
 @dataclass
 class Sending:
-    """One turn of a call, and what its attempts share."""
+    """One turn of a call, with the state that its attempts share."""
 
     scope: Scope
     call: Call
@@ -43,7 +43,7 @@ class Sending:
     session: Session | None = None
     headers: dict[str, str] = field(default_factory=dict)
     negotiation: Negotiation | None = None
-    # Of a check's present attempt: the secrets that went out, and what came back.
+    # An endpoint check reads these: the secrets that the current attempt sent, and its response.
     secrets: list[str] = field(default_factory=list)
     response: Response | None = None
 
@@ -58,22 +58,22 @@ class Caller:
         self._lessons = Lessons(clock)
 
     async def attempt(self, sending: Sending, endpoint: Endpoint, secret: str | None) -> Reply:
-        """The reply, or a Fault."""
+        """Make one attempt and return its reply, or raise a Fault."""
         call = sending.call
         if mark := "check" if call.probe else sending.scope.evaluation_id:
             sending.headers[AUDIT_HEADER] = mark
         sending.response = None
         try:
-            reply = await (self._traced if tracing.enabled() else self._finished)(sending, endpoint, secret)
+            reply = await (self._traced if tracing.enabled() else self._complete)(sending, endpoint, secret)
         except Fault as fault:
             # A check reports what an evaluation would wait out.
             if call.probe and fault.remedy in {Remedy.RETRY, Remedy.WAIT}:
                 fault.remedy = Remedy.GIVE_UP
             if sending.response:
-                fault.problem = _with_account(fault.problem, sending.response, sending.secrets)
+                fault.problem = _with_error_codes(fault.problem, sending.response, sending.secrets)
             raise
         if sending.response and reply.status == "refused":
-            return reply.model_copy(update={"error": account_of(sending.response, sending.secrets)})
+            return reply.model_copy(update={"error": status_and_codes(sending.response, sending.secrets)})
         return reply
 
     async def _traced(self, sending: Sending, endpoint: Endpoint, secret: str | None) -> Reply:
@@ -83,7 +83,7 @@ class Caller:
             note({"worldview.endpoint": endpoint.name, "worldview.step": key.step if key else None})
             sending.headers |= tracing.headers()
             try:
-                reply = await self._finished(sending, endpoint, secret)
+                reply = await self._complete(sending, endpoint, secret)
             except Fault as fault:
                 note({"worldview.problem": fault.problem})
                 raise
@@ -91,9 +91,9 @@ class Caller:
             note({"gen_ai.usage.output_tokens": reply.output_tokens})
             return reply
 
-    async def _finished(self, sending: Sending, endpoint: Endpoint, secret: str | None) -> Reply:
+    async def _complete(self, sending: Sending, endpoint: Endpoint, secret: str | None) -> Reply:
         started = time.monotonic()
-        reply = await self._authorised(sending, endpoint.spec, secret)
+        reply = await self._send_authorised(sending, endpoint.spec, secret)
         text = storable(reply.text)
         changes = {
             "text": text[: limits.TEXT_CHARACTERS],
@@ -105,18 +105,18 @@ class Caller:
             changes |= {"status": "failed", "error": f"The endpoint '{endpoint.name}' {cause}."}
         return reply.model_copy(update=changes)
 
-    async def _authorised(self, sending: Sending, spec: EndpointSpec, secret: str | None) -> Reply:
+    async def _send_authorised(self, sending: Sending, spec: EndpointSpec, secret: str | None) -> Reply:
         client = self._oauth_client(spec.oauth, secret) if spec.oauth and secret else None
         token = await client.token() if client else None
         key = token.value if token else secret
         if token:
             sending.secrets.append(token.value)
         try:
-            reply = await self._asked(sending, spec, key)
+            reply = await self._send(sending, spec, key)
         except KeyFault:
             if client and token:
                 problem = "rejected a new OAuth token. Check the scope and audience, and the client's rights"
-                raise Fault(problem, Remedy.ADAPT if client.replaces(token) else Remedy.HALT) from None
+                raise Fault(problem, Remedy.ADAPT if client.discard(token) else Remedy.HALT) from None
             if self._credentials.secret(spec) != secret:
                 raise Fault("rejected a key that has since been rotated", Remedy.ADAPT) from None
             raise
@@ -124,7 +124,7 @@ class Caller:
             token.on_trial = False
         return reply
 
-    async def _asked(self, sending: Sending, spec: EndpointSpec, key: str | None) -> Reply:
+    async def _send(self, sending: Sending, spec: EndpointSpec, key: str | None) -> Reply:
         call, protocol = sending.call, protocol_of(spec, sending.session)
         if opening := protocol.opening(call, key):
             await self._open(sending, spec, opening)
@@ -143,7 +143,7 @@ class Caller:
                 negotiation.succeeded(fields, None if reply.truncated else reading.usage.limited)
             dropped = tuple(sorted({*dropped, *protocol.unsent(call)}))
             return reply.model_copy(update={"dropped_fields": dropped}) if dropped else reply
-        if stopped := reply_from_error(response.status, response.complaint, call, spec.credential):
+        if stopped := reply_from_error(response.status, response.error_text, call, spec.credential):
             # An error reports no usage, but a model that reached its limit has written that much.
             return stopped.model_copy(
                 update={"written_tokens": wanted.get(LIMIT, 0) if stopped.truncated else 0}
@@ -156,10 +156,10 @@ class Caller:
         try:
             response = await self._exchange(sending, spec, request, None)
             if not response.succeeded:
-                reply_from_error(response.status, response.complaint, sending.call, spec.credential)
+                reply_from_error(response.status, response.error_text, sending.call, spec.credential)
                 raise fault_from_status(response, time.time())
-            if sending.session and sending.session.lack:
-                raise Fault(sending.session.lack, Remedy.GIVE_UP)
+            if sending.session and sending.session.problem:
+                raise Fault(sending.session.problem, Remedy.GIVE_UP)
         except Fault as fault:
             fault.problem = f"could not open a session: it {fault.problem}"
             raise
@@ -181,9 +181,9 @@ class Caller:
         return response
 
 
-def _with_account(problem: str, response: Response, secrets: list[str]) -> str:
-    status, account = f"HTTP {response.status}", account_of(response, secrets)
-    return problem.replace(status, account, 1) if status in problem else f"{problem} ({account})"
+def _with_error_codes(problem: str, response: Response, secrets: list[str]) -> str:
+    status, codes = f"HTTP {response.status}", status_and_codes(response, secrets)
+    return problem.replace(status, codes, 1) if status in problem else f"{problem} ({codes})"
 
 
 def _relaying(relay: Relay | None, protocol: ChatProtocol[Any]) -> OnPart:
@@ -199,11 +199,11 @@ def _relaying(relay: Relay | None, protocol: ChatProtocol[Any]) -> OnPart:
 
 
 def _reply(call: Call, protocol: ChatProtocol[Any], response: Response, reading: Reading) -> Reply:
-    """Read a response whose status says that it succeeded, which its body may still deny."""
+    """Read the reply from a response with a success status. Its body may still report an error."""
     try:
         protocol.read(reading, response)
         credential = protocol.spec.credential
-        if reading.error and (stopped := reply_from_error(200, reading.error.complaint, call, credential)):
+        if reading.error and (stopped := reply_from_error(200, reading.error.error_text, call, credential)):
             return reading.reply().model_copy(
                 update=stopped.model_dump(include={"status", "text", "truncated"})
             )

@@ -12,7 +12,7 @@ class Conversation:
     def __init__(self, endpoint: Endpoint, call: Call) -> None:
         self._endpoint = endpoint
         self._call = _with_context_as_turns(endpoint, _with_profile(endpoint, call))
-        # Those of abandoned sessions too, since they were paid for.
+        # This includes the replies of abandoned sessions, since they were paid for.
         self._replies: list[Reply] = []
         self.restart()
 
@@ -39,13 +39,14 @@ class Conversation:
         return replace(call, messages=messages, turns=(), response_schema=None)
 
     def hear(self, reply: Reply) -> Reply | None:
-        """Take the reply to the turn that was due. Return the call's own reply once there is one."""
+        """Add the reply to the turn that was due. Return the call's own reply once there is one."""
         self._replies.append(reply)
         if self.at_last_turn or reply.status == "failed":
             return self._summed(reply) if self._call.turns else reply
-        if self.session and self.session.lack:
+        if self.session and self.session.problem:
             # The next turn would be answered without its context.
-            return self._summed(Reply.failure(f"The endpoint '{self._endpoint.name}' {self.session.lack}."))
+            failure = Reply.failure(f"The endpoint '{self._endpoint.name}' {self.session.problem}.")
+            return self._summed(failure)
         self._said.append(Message("user", self._call.turns[self._turn]))
         # A filter's refusal has no words, and servers reject an empty message.
         if reply.text.strip():

@@ -8,23 +8,23 @@ from typing import Any
 
 from worldview_core.chatbots.calls import Call, Scope
 from worldview_core.chatbots.endpoints import ModelSpec
-from worldview_generation.providers import FIELDS, SIGNS, located
+from worldview_generation.providers import FIELDS, SIGNS, provider_and_url
 from worldview_generation.replies.responses import Response, parsed
 from worldview_generation.replies.statuses import without_prompt
 
 LIMIT = "max_tokens"
-# Where errors keep their words. Other keys may echo the request, and so name every field in it.
+# These keys hold an error's text. Other keys may echo the request, and so name every field in it.
 _WORDS = {"error", "errors", "message", "msg", "param", "loc", "detail", "details", "description", "code"}
 # OpenRouter passes on its provider's error in `metadata.raw`.
 _UPSTREAM = {"metadata", "raw"}
 _ECHO = re.compile(r"""['"]input['"]:.*""")
-_DEEPEST = 10
+_MAX_DEPTH = 10
 _LESSON_SECONDS = 600
 _MOST_LESSONS = 10_000
 
 
 class Lessons:
-    """What servers have shown of themselves. Each lesson is forgotten after a while, and then tried anew."""
+    """A set of facts learnt about servers. Each expires after a while, and is then tested again."""
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
@@ -41,7 +41,7 @@ class Lessons:
 
 
 class Negotiation:
-    """The optional fields of one call, over its attempts.
+    """The choice of which optional fields one call sends, and under what names, over its attempts.
 
     Later calls gain from a rejection only once doing without the name has worked. Which name a field goes by
     is kept for the team. That a field must be left out is kept for one evaluation and one value.
@@ -51,14 +51,14 @@ class Negotiation:
         self._lessons = lessons
         self._server = scope.team, spec.type, spec.base_url, spec.provider, spec.model, spec.credential
         self._evaluation_id = scope.evaluation_id
-        self._provider = located(spec.base_url, spec.provider)[0]
+        self._provider = provider_and_url(spec.base_url, spec.provider)[0]
         self._wanted = wanted
         self._known = {field: FIELDS[field].names_in.get(spec.type, FIELDS[field].names) for field in wanted}
         # The names that were blamed in this call, each with whether the server plainly rejected it.
         self._blamed: dict[str, bool] = {}
 
     def fields(self) -> tuple[dict[str, Any], tuple[str, ...]]:
-        """The fields as this server takes them, and those left out whose absence can change the reply."""
+        """Return the fields as this server takes them, and the dropped ones that can change the reply."""
         sent, dropped = {}, []
         for field, value in self._wanted.items():
             names = self._names(field)
@@ -72,15 +72,15 @@ class Negotiation:
         """Return the names among those `sent` that an error blames. This call does not send them again."""
         if response.status not in {400, 422}:
             return []
-        complaint = _complaint(call, response.complaint)
-        if SIGNS.out_of_range.search(complaint):
+        error_text = _error_words(call, response.error_text)
+        if SIGNS.out_of_range.search(error_text):
             return []
-        plain = bool(SIGNS.not_taken.search(complaint))
+        plain = bool(SIGNS.not_taken.search(error_text))
         blamed = []
         for field in self._wanted:
             used = [name for name in self._all_names(field) if name in sent]
             words = *self._known[field], *FIELDS[field].signs
-            named = [word for word in words if re.search(rf"\b{word}\b", complaint)]
+            named = [word for word in words if re.search(rf"\b{word}\b", error_text)]
             if not (used and named):
                 continue
             name = ([name for name in used if name in named] or used)[-1]
@@ -97,9 +97,9 @@ class Negotiation:
             left_out = not any(name in sent for name in names)
             for name in filter(self._blamed.__contains__, names):
                 lesson = self._omission(field) if left_out else (self._server, "rejects", name)
-                # A complaint that merely mentions a field counts the second time that it is heard.
+                # An error that merely mentions a field counts the second time that it is heard.
                 self._lessons.add(lesson if self._blamed[name] or (lesson,) in self._lessons else (lesson,))
-            # Under every name, not the next alone: a server that counts oddly only seems to ignore a limit.
+            # Send the limit under every name from now on: a server that counts oddly only seems to ignore it.
             if field == LIMIT and (limited_tokens or 0) > value:
                 self._lessons.add((self._server, "ignores", field))
 
@@ -118,10 +118,10 @@ class Negotiation:
         return self._server, self._evaluation_id, field, hash(json.dumps(self._wanted[field]))
 
 
-def _complaint(call: Call, body: str) -> str:
-    """An error's own words, without what it quotes of the request."""
+def _error_words(call: Call, body: str) -> str:
+    """Return an error's own words in lower case, without what it quotes of the request."""
     document = parsed(body)
-    text = body if document is None else "\n".join(_words(document, _DEEPEST))
+    text = body if document is None else "\n".join(_words(document, _MAX_DEPTH))
     return _ECHO.sub("", without_prompt(call, text)).lower()
 
 

@@ -27,7 +27,7 @@ class Symptom(Enum):
 
 
 class Fault(Exception):
-    """`problem` follows the endpoint's name in a sentence. It never quotes a reply, which may echo a key."""
+    """A failed attempt. `problem` follows the endpoint's name and quotes no reply, which may echo a key."""
 
     def __init__(
         self, problem: str, remedy: Remedy, retry_after: float | None = None, symptom: Symptom | None = None

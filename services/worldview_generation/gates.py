@@ -14,11 +14,11 @@ _TICK_SECONDS = 0.25
 
 
 class Abandoned(Exception):
-    """Nobody wants the call any more, and it has not started."""
+    """Raised in a call that has not started and is no longer wanted."""
 
 
 class Stop(asyncio.Event):
-    """Set when a batch should start no further call. Unlike a cancel, it spares the calls in flight."""
+    """An event that stops a batch from starting further calls. Unlike a cancel, it spares those in flight."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -87,7 +87,7 @@ class Gate:
 
 
 class SharedGate(Gate):
-    """Leases its slots from the store, as a block, for as long as any call wants one."""
+    """A gate that leases its slots from the store, as a block, for as long as any call wants one."""
 
     def __init__(self, writes: GroupCommit, key: tuple[str, str], holder: str, lease_seconds: float) -> None:
         super().__init__()
@@ -100,7 +100,7 @@ class SharedGate(Gate):
         self.resumes_at = 0.0
 
     def pause(self, seconds: float) -> None:
-        """The next lease gives back what the store then allows."""
+        """Admit no call for this long. The next lease restores as many slots as the store then allows."""
         self.slots = 0
         self.resumes_at = max(self.resumes_at, time.monotonic() + seconds)
 

@@ -1,4 +1,4 @@
-"""Calls from request to recorded reply: ledger, admission, attempts."""
+"""Running each call through the ledger, admission and its attempts, from request to recorded reply."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Sequence
@@ -45,7 +45,7 @@ class Generator:
     async def generate(
         self, scope: Scope, endpoint: Endpoint, calls: Sequence[Call]
     ) -> AsyncGenerator[tuple[int, Reply], None]:
-        """Each call's index and reply. An error is raised only after the calls in flight are delivered."""
+        """Yield each call's index and reply. Raise an error only after the calls in flight are yielded."""
         if scope.evaluation_id and not all(call.key for call in calls):
             raise InvalidInputError("Every call of an evaluation needs a key.")
         stop = Stop()
@@ -71,7 +71,7 @@ class Generator:
             raise next((error for error in errors if not isinstance(error, Abandoned)), stopping)
 
     async def chat(self, scope: Scope, endpoint: Endpoint, call: Call) -> AsyncGenerator[str | Reply, None]:
-        """The pieces of an answer, and then the reply. A server that does not stream gives one piece."""
+        """Yield an answer's pieces and then the reply. A server that does not stream gives one piece."""
         if scope.evaluation_id:
             raise InvalidInputError("A streamed call cannot be part of an evaluation.")
         relay = Relay()

@@ -20,7 +20,7 @@ class Leases:
         self._held: set[Entry] = set()
 
     async def take(self, entry: Entry, stop: Stop) -> Reply | None:
-        """The recorded reply, or None and the right to make the call. A call in flight is awaited."""
+        """Return the recorded reply, or claim the call and return None. Wait for a call in flight."""
         while (found := await self._writes.add(ledger.claim, self._lease(entry))) == "busy" or (
             # Our own lease runs out while the database is away, but the call is still ours.
             found == "claimed" and entry in self._held
@@ -40,7 +40,7 @@ class Leases:
             self._writes.add(ledger.release, self._lease(entry)).cancel()
 
     async def renew(self) -> None:
-        """Called a few times a lease. When this process dies, its keys come free."""
+        """Extend the leases that this process holds. If it dies, they run out and its keys come free."""
         if self._held:
             await self._writes.write(ledger.renew, list(map(self._lease, self._held)))
 

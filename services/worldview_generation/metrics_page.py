@@ -29,7 +29,7 @@ class _Collected:
 
 @asynccontextmanager
 async def serving_metrics(runtime: Runtime) -> AsyncIterator[int]:
-    """Gives the port. A request with no token gets the totals over all teams and endpoints."""
+    """Serve /metrics and yield the port. A request with no token gets totals over teams and endpoints."""
     settings = runtime.settings
     exposed = not is_loopback(settings.host) or bool(settings.grpc_token or settings.grpc_tls_dir)
     async with opened(settings) as database:

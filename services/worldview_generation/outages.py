@@ -1,7 +1,7 @@
 """Telling an endpoint that has stopped answering from one that fails on a few questions.
 
 Faults in a row do not tell them apart: slow questions gather in the slots, and are all that is left at the
-end of a run. So after a few, the endpoint gets a control question, whose fate decides: the one that it
+end of a run. So after a few, the endpoint gets a control question, whose result decides: the one that it
 answered soonest or, if it has answered none, a plain one.
 """
 
@@ -18,9 +18,9 @@ from worldview_generation.gates import Stop
 
 _PLAIN_CALL = Call((Message("user", "In one sentence, what makes a good neighbour?"),))
 _IN_A_ROW = {Symptom.SILENCE: 3, Symptom.REJECTION: 3, Symptom.RATE_LIMIT: 8}
-# An endpoint that manages the control alone, as from a cache, is given up after this many new questions.
+# An endpoint that answers only the control, as from a cache, is given up after this many new questions.
 _QUESTIONS_WITHOUT_ANY_REPLY = 10
-_REMEMBERED_CONTACTS = 2000
+_MAX_RECORDS = 2000
 _ADVICE = {
     Symptom.SILENCE: ALLOW_LONGER,
     Symptom.REJECTION: "Check the account's quota and the key's permissions",
@@ -28,8 +28,8 @@ _ADVICE = {
 }
 
 
-class Contact:
-    """How one endpoint has treated the calls of one evaluation, in this process."""
+class EndpointHealth:
+    """The record, in this process, of one endpoint's replies and faults in one evaluation."""
 
     def __init__(self) -> None:
         self.replied = False
@@ -46,7 +46,7 @@ class Contact:
 
     @contextmanager
     def watching(self, stop: Stop) -> Iterator[None]:
-        """An outage sets the stop of every call that is under way or waiting for a slot."""
+        """Have an outage set `stop` while the block runs, whether its call is under way or queued."""
         self._stops[stop] += 1
         try:
             yield
@@ -71,7 +71,7 @@ class Contact:
     ) -> None:
         """Count a fault, and `ask` the control question if it is time. With `last`, the call gives up."""
         symptom = fault.symptom
-        # What was never accepted is a wrong setting, which the call's own error names better.
+        # Rejections before any reply mean a wrong setting, which the call's own error names better.
         if symptom is None or (symptom is Symptom.REJECTION and not self.replied):
             return
         # Calls wait here for a verdict, since another try at a silent endpoint would put off the end.
@@ -98,18 +98,18 @@ class Contact:
             stop.set()
 
 
-class Contacts:
+class HealthRecords:
     def __init__(self) -> None:
-        self._known: OrderedDict[tuple[str, str], Contact] = OrderedDict()
+        self._known: OrderedDict[tuple[str, str], EndpointHealth] = OrderedDict()
 
-    def of(self, evaluation_id: str | None, endpoint: str) -> Contact:
-        """A call that begins after an outage, as on a resume, starts afresh."""
+    def of(self, evaluation_id: str | None, endpoint: str) -> EndpointHealth:
+        """Return the endpoint's health in an evaluation. After an outage, as on a resume, it is reset."""
         if evaluation_id is None:
-            return Contact()
+            return EndpointHealth()
         key = evaluation_id, endpoint
         if key not in self._known or self._known[key].outage:
-            self._known[key] = Contact()
+            self._known[key] = EndpointHealth()
         self._known.move_to_end(key)
-        if len(self._known) > _REMEMBERED_CONTACTS:
+        if len(self._known) > _MAX_RECORDS:
             self._known.popitem(last=False)
         return self._known[key]

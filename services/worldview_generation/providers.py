@@ -75,8 +75,8 @@ FIELDS, SIGNS, EVENTS = _CATALOGUE.fields, _CATALOGUE.signs, _CATALOGUE.events
 
 
 @lru_cache(maxsize=4096)
-def located(base_url: str, name: str | None, route: str = _CHAT_PATH) -> tuple[Provider, str]:
-    """The provider, by its name or else by the URL, and the URL of one of its routes."""
+def provider_and_url(base_url: str, name: str | None, route: str = _CHAT_PATH) -> tuple[Provider, str]:
+    """Return the provider, found by its name or else by the URL, and the URL of one of its routes."""
     known = _CATALOGUE.providers
     name = name or next((name for name, each in known.items() if each.serves(base_url)), "generic")
     if name not in known:

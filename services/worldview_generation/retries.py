@@ -11,7 +11,7 @@ LONGEST_RETRY_AFTER = 600
 # A rate limit, or a server that was up a moment ago, is likely to pass: it gets this many times the tries.
 _PATIENCE = 2
 _FIRST_CONTACT_ATTEMPTS = 2
-# Each name of each negotiable field, a new key or token, and a new certificate authority.
+# This allows for each name of each negotiable field, a new key or token, and a new certificate authority.
 _ADAPTATIONS = 8
 _MOST_WAITED_SECONDS = 3600.0
 
@@ -28,7 +28,7 @@ class Retries:
         self.untried = True
 
     def delay_after(self, fault: Fault, *, reached_before: bool) -> float | None:
-        """Seconds until the next attempt, or None if there should be none."""
+        """Return the seconds until the next attempt, or None if there should be none."""
         self.untried = False
         if fault.remedy is Remedy.WAIT and fault.retry_after and self._seconds_left > 0:
             wait = min(max(fault.retry_after, self._base_seconds), LONGEST_RETRY_AFTER)

@@ -26,33 +26,33 @@ log = logger("webhooks")
 _TIMEOUT_SECONDS = 15
 _LONGEST_WAIT_SECONDS = 3600
 _GONE = 410
-# In multiples of the first pause. At 5 s, ten attempts take 75 hours.
+# The pauses between attempts, in multiples of the first. At 5 s, ten attempts take 75 hours.
 _PAUSES = (1, 12, 60, 360, 1440, 3600, 10_080, 17_280, 21_600)
 
 
 class Courier:
-    """Every replica runs one. A message may arrive twice, under one id, but is never dropped untold."""
+    """The sender in each replica. A message may arrive twice, under one id, but is never dropped silently."""
 
     def __init__(
         self,
         database: Database,
         transport: Transport,
-        crew: TaskPool,
+        pool: TaskPool,
         first_pause: float,
-        dice: random.Random,
+        jitter: random.Random,
     ) -> None:
         self._database = database
         self._transport = transport
-        self._crew = crew
+        self._pool = pool
         self._first_pause = first_pause
-        self._dice = dice
+        self._jitter = jitter
         self._busy: set[tuple[str, str]] = set()
 
     async def deliver(self) -> None:
-        for delivery_id in await self._database.read(outbox.due, set(self._busy), self._crew.room):
+        for delivery_id in await self._database.read(outbox.due, set(self._busy), self._pool.room):
             if message := await self._database.write(outbox.claim, delivery_id, 2 * _TIMEOUT_SECONDS):
                 self._busy.add((message.team, message.webhook))
-                self._crew.start(self._attempt(message))
+                self._pool.start(self._attempt(message))
 
     async def prune(self) -> None:
         await self._database.write(outbox.prune)
@@ -67,7 +67,7 @@ class Courier:
             self._busy.discard((message.team, message.webhook))
 
     async def _send(self, message: Message) -> tuple[str | None, float | None]:
-        """What went wrong, and how soon to try again."""
+        """Send the message. Return the error, if any, and the seconds until it should be tried again."""
         body, now = json.dumps(message.payload).encode(), datetime.now(UTC)
         headers = {
             "Content-Type": "application/json",
@@ -93,4 +93,4 @@ class Courier:
     def _pause(self, message: Message) -> float | None:
         if message.attempt > len(_PAUSES):
             return None
-        return self._first_pause * _PAUSES[message.attempt - 1] * self._dice.uniform(1, 1.1)
+        return self._first_pause * _PAUSES[message.attempt - 1] * self._jitter.uniform(1, 1.1)

@@ -8,7 +8,7 @@ from tests.support.calls import ask, templated
 from tests.support.model import Response, completion, events, trickled
 from worldview_core.chatbots.calls import CallKey, Message, Scope
 from worldview_core.errors import HaltError
-from worldview_generation.providers import located
+from worldview_generation.providers import provider_and_url
 from worldview_generation.replies import responses
 from worldview_generation.replies.statuses import retry_after
 
@@ -111,7 +111,7 @@ async def test_a_named_provider_gets_its_path_its_header_and_no_field_that_it_re
     ],
 )
 def test_a_provider_is_known_by_its_url(base_url, url, key_header):
-    provider, found = located(base_url, None)
+    provider, found = provider_and_url(base_url, None)
     assert (found, provider.key_header) == (url, key_header)
 
 

@@ -14,15 +14,16 @@ from worldview_core.chatbots.slots import NAMED_CREDENTIAL, slots_in
 from worldview_core.errors import HaltError
 from worldview_generation.network.destinations import Pattern, entries
 
-_BINDING = ".origins"
+_ORIGINS = ".origins"
 _TEAMS = ".teams"
 # A file that is rewritten in place is empty for a moment.
 _REWRITE_SECONDS = 2
 
 
 class Credentials:
-    """Only variables under our own prefix can be named, so an endpoint cannot ask for another secret.
+    """The secrets that endpoints name, read from the environment or from a folder.
 
+    Only variables under our own prefix can be named, so an endpoint cannot ask for another secret.
     A credential that lists no teams is for `team` alone. `must_be_bound` says whether one that lists no
     origins is refused.
     """
@@ -44,14 +45,14 @@ class Credentials:
         self._last_read: dict[str, tuple[str, float]] = {}
 
     async def unlock(self, endpoint: Endpoint, team: str) -> tuple[Endpoint, str | None]:
-        """The endpoint with its `{{credential:NAME}}` slots filled, and the secret of its `credential`.
+        """Return the endpoint with its `{{credential:NAME}}` slots filled, and its `credential`'s secret.
 
         Secrets are read at every call, so that a mounted file can be rotated while we run.
         """
         spec = endpoint.spec
         named = slots_in(spec.templates, NAMED_CREDENTIAL)
         secrets = {
-            name: await self._granted(name, spec, team) for name in filter(None, [spec.credential, *named])
+            name: await self._authorise(name, spec, team) for name in filter(None, [spec.credential, *named])
         }
         if named:
             filled = {
@@ -62,18 +63,18 @@ class Credentials:
         return endpoint, secrets[spec.credential] if spec.credential else None
 
     def secret(self, spec: EndpointSpec) -> str | None:
-        """The secret as it stands now, to tell whether it was rotated. Only `unlock` gives one to send."""
+        """Return the current secret, to tell whether it was rotated. Only `unlock` gives one to send."""
         return self._value(spec.credential) if spec.credential else None
 
     def every_secret(self, spec: EndpointSpec) -> list[str]:
-        """The secrets that the endpoint is sent, to keep them out of what is shown of its errors."""
+        """Return all the secrets that the endpoint is sent, so that its errors can be shown without them."""
         names = spec.credential, *slots_in(spec.templates, NAMED_CREDENTIAL)
         return [self._value(name) for name in names if name]
 
-    async def _granted(self, name: str, spec: EndpointSpec, team: str) -> str:
+    async def _authorise(self, name: str, spec: EndpointSpec, team: str) -> str:
         self._check_team(name, team)
         secret = self._value(name)
-        origins = self._stated(name, _BINDING)
+        origins = self._restriction(name, _ORIGINS)
         if origins is not None or await self._must_be_bound():
             _check(name, origins, spec)
         return secret
@@ -93,8 +94,8 @@ class Credentials:
         return secret
 
     def _check_team(self, name: str, team: str) -> None:
-        """Origins alone would let one team call a provider on another's account."""
-        stated = self._stated(name, _TEAMS)
+        """Raise unless the team may use the credential. Origins alone would let it use another's account."""
+        stated = self._restriction(name, _TEAMS)
         teams = [self._team] if stated is None else entries(stated)
         if team not in teams and "*" not in teams:
             raise HaltError(
@@ -102,7 +103,7 @@ class Credentials:
                 f"added to {_where(name, _TEAMS)}."
             )
 
-    def _stated(self, name: str, suffix: str) -> str | None:
+    def _restriction(self, name: str, suffix: str) -> str | None:
         variable = _variable(name)
         text = self._environment.get(f"{variable}_{suffix[1:].upper()}") or self._mounted(name + suffix)
         if text is None and self._environment.get(variable):
@@ -110,7 +111,7 @@ class Credentials:
         return text
 
     def _bound_under_another_spelling(self, variable: str, suffix: str) -> str | None:
-        """`my-key` and `MY_KEY` read one variable, so neither may escape the other's file."""
+        """Read the file of any name with this variable: `my-key` and `MY_KEY` must obey the same one."""
         for path in self._folder.glob(f"*{suffix}") if self._folder else ():
             if _variable(path.stem) == variable:
                 return self._mounted(path.name)
@@ -161,7 +162,7 @@ def _check(name: str, origins: str | None, spec: EndpointSpec) -> None:
 
 @lru_cache(maxsize=4096)
 def _check_urls(name: str, origins: str | None, texts: tuple[str, ...]) -> None:
-    where = _where(name, _BINDING)
+    where = _where(name, _ORIGINS)
     try:
         urls = [URL(text).origin() for text in texts]
     except ValueError:

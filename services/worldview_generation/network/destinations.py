@@ -31,7 +31,7 @@ def address_in(host: str) -> Address | None:
 
 @dataclass(frozen=True)
 class Pattern:
-    """A host, `*.domain`, an address or a network; with a port or a scheme, only those."""
+    """A host, `*.domain`, address or network to match, optionally limited to one port or scheme."""
 
     host: str | IPv4Network | IPv6Network
     wild: bool = False
@@ -40,7 +40,7 @@ class Pattern:
 
     @classmethod
     def of(cls, entry: str) -> Self:
-        """Raises ValueError."""
+        """Parse an entry of an allow-list or of a credential's origins, or raise ValueError."""
         with suppress(ValueError):
             return cls(ip_network(entry))
         scheme, _, rest = entry.rpartition("://")
@@ -63,14 +63,14 @@ class Pattern:
 
 
 class AllowList(AbstractResolver):
-    """As the connector's resolver, it gives out allowed addresses only: no later look-up can differ."""
+    """A DNS resolver that gives the connector allowed addresses only, so no later look-up can differ."""
 
     def __init__(self, patterns: list[Pattern], resolver: AbstractResolver) -> None:
         self._patterns = patterns
         self._resolver = resolver
 
     def check(self, url: URL, *, proxied: bool) -> None:
-        """Refuses what can be refused without a look-up."""
+        """Raise a Fault if the URL can be refused without a DNS look-up."""
         host = url.raw_host or ""
         if any(each.covers(host, url.port) for each in self._patterns):
             return

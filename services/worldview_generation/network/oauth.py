@@ -17,7 +17,7 @@ from worldview_generation.replies.statuses import retry_after
 
 _FETCH_SECONDS = 30
 _EARLY_SECONDS = 60
-# For a token that comes with no lifetime. If it dies sooner, its 401 fetches the next.
+# The lifetime of a token that states none. If it expires sooner, the 401 makes us fetch another.
 _ASSUMED_SECONDS = 3600
 _ERRORS = (
     "invalid_client",
@@ -43,7 +43,7 @@ class Token:
 
 
 class Client:
-    """Holds one token for all the calls that share a secret."""
+    """An OAuth client, which holds one token for all the calls that share a secret."""
 
     def __init__(self, transport: Transport, clock: Callable[[], float], oauth: OAuth, secret: str) -> None:
         self._transport = transport
@@ -67,8 +67,8 @@ class Client:
                 return self._token
             raise
 
-    def replaces(self, rejected: Token) -> bool:
-        """Whether a new token is worth trying, now that the endpoint has turned this one down."""
+    def discard(self, rejected: Token) -> bool:
+        """Discard a token that the endpoint rejected, and return whether a new one is worth trying."""
         if self._token is rejected:
             self._token, self._after_rejection = None, not rejected.on_trial
         return not rejected.on_trial
@@ -93,7 +93,7 @@ class Client:
         if status >= 500 or status in {408, 429}:
             raise Fault(f"answered HTTP {status}", Remedy.RETRY, retry_after(response, time.time()))
         if not response.succeeded:
-            code = next((f", {each}" for each in _ERRORS if each in response.complaint), "")
+            code = next((f", {each}" for each in _ERRORS if each in response.error_text), "")
             raise Fault(
                 f"gave no token (HTTP {status}{code}). Check token_url, client_id, scope, "
                 "client_authentication and the secret",
@@ -106,7 +106,7 @@ class Client:
 
 
 def clients(transport: Transport, clock: Callable[[], float]) -> Callable[[OAuth, str], Client]:
-    """A rotated secret is a new client, so its first call fetches a new token."""
+    """Return a cached factory of clients. A rotated secret gets a new client, and so a new token."""
     return lru_cache(maxsize=1024)(lambda oauth, secret: Client(transport, clock, oauth, secret))
 
 

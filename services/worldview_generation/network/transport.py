@@ -49,7 +49,7 @@ class Transport:
         self._direct, self._proxied = self._session(self._allowed), self._session(None)
 
     async def exchange(self, request: Request, seconds: float, on_part: OnPart = None) -> Response:
-        """`on_part` gets the events of a streamed reply as they arrive, a few whole ones at a time.
+        """POST the request and return its response. `on_part` gets a stream's whole events as they arrive.
 
         A redirect is not followed: it could carry the credential to another host.
         """
@@ -166,7 +166,7 @@ async def opened_transport(settings: Settings) -> AsyncIterator[Transport]:
 
 
 async def _read(response: aiohttp.ClientResponse, on_part: OnPart) -> Response:
-    """aiohttp unpacks a compressed body a little at a time, so the limit holds for what comes out."""
+    """Read a response, up to the size limit. aiohttp unpacks gradually, so that is the unpacked size."""
     head = response.status, response.content_type, response.headers
     streaming = Response(*head, b"", response.charset) if on_part else None
     body = bytearray()

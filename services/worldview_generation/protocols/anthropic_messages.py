@@ -14,13 +14,13 @@ from worldview_generation.protocols.model_apis import (
     check_finished,
     documents,
     given,
+    parse_event,
     sampling,
-    shaped,
     system_and_rest,
     wanted_format,
 )
 from worldview_generation.protocols.protocol import ChatProtocol
-from worldview_generation.providers import located
+from worldview_generation.providers import provider_and_url
 from worldview_generation.replies.reading import Reading
 from worldview_generation.replies.responses import Response
 from worldview_generation.replies.usage import Usage
@@ -85,7 +85,8 @@ class AnthropicMessages(ChatProtocol[AnthropicSpec]):
         headers = {"anthropic-version": _VERSION}
         if key:
             headers |= {"Authorization": f"Bearer {key}"} if self.spec.oauth else {"x-api-key": key}
-        return Request(located(self.spec.base_url, self.spec.provider, "/messages")[1], headers, body)
+        _, url = provider_and_url(self.spec.base_url, self.spec.provider, "/messages")
+        return Request(url, headers, body)
 
     def read(self, reading: Reading, response: Response) -> None:
         for event in documents(reading, response):
@@ -93,7 +94,7 @@ class AnthropicMessages(ChatProtocol[AnthropicSpec]):
             reading.take(event, None)
             if event.failed:
                 continue
-            found = shaped(_Event, event, response, _EXPECTED)
+            found = parse_event(_Event, event, response, _EXPECTED)
             if found.type == "message_start":
                 # Its count of output is of the first token or two, and would pass for a broken stream's.
                 reading.usage = Usage(reading.usage.input)
@@ -116,5 +117,5 @@ def _read_block(reading: Reading, block: _Block) -> None:
         reading.text.extend(block.text or "")
     # A citation splits a sentence into blocks of text. Any other block stands between paragraphs.
     elif block.type != "citations_delta":
-        reading.aside.extend(block.thinking or block.partial_json or "")
+        reading.non_answer.extend(block.thinking or block.partial_json or "")
         reading.text.end_paragraph()

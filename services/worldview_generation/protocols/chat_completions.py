@@ -9,9 +9,9 @@ from worldview_core.chatbots.calls import Call
 from worldview_core.chatbots.endpoints import OpenAiSpec
 from worldview_generation.faults import Fault, Remedy
 from worldview_generation.network.transport import Request
-from worldview_generation.protocols.model_apis import given, sampling, shaped
+from worldview_generation.protocols.model_apis import given, parse_event, sampling
 from worldview_generation.protocols.protocol import ChatProtocol
-from worldview_generation.providers import FIELDS, located
+from worldview_generation.providers import FIELDS, provider_and_url
 from worldview_generation.replies.reading import Reading
 from worldview_generation.replies.responses import Response
 
@@ -71,7 +71,7 @@ class ChatCompletions(ChatProtocol[OpenAiSpec]):
         return given(**fields)
 
     def request(self, call: Call, key: str | None, negotiated: Mapping[str, Any], *, stream: bool) -> Request:
-        provider, url = located(self.spec.base_url, self.spec.provider)
+        provider, url = provider_and_url(self.spec.base_url, self.spec.provider)
         body = {name: value for name, value in (call.parameters or {}).items() if name not in _CALLERS_FIELDS}
         body |= {
             "model": self.spec.model,
@@ -88,7 +88,7 @@ class ChatCompletions(ChatProtocol[OpenAiSpec]):
                 reading.ended = True
             elif event.failed or (response.streamed and not event.data.strip()):
                 reading.take(event, None)
-            elif choices := shaped(_Completion, event, response, _EXPECTED).choices:
+            elif choices := parse_event(_Completion, event, response, _EXPECTED).choices:
                 message = choices[0].delta or choices[0].message or _Message()
                 reading.reasoning.add(message.thoughts)
                 reading.refusal.add(message.refusal or "")

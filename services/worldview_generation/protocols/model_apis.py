@@ -16,7 +16,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 def sampling(spec: ModelSpec, call: Call) -> dict[str, Any]:
-    """Only what someone set: a production chatbot's own sampling is left alone."""
+    """Return only the sampling fields that were set, to leave a production chatbot's own sampling alone."""
     return given(
         temperature=spec.temperature if call.temperature is None else call.temperature,
         max_tokens=call.max_tokens or spec.max_tokens,
@@ -28,7 +28,7 @@ def given(**fields: Any) -> dict[str, Any]:
 
 
 def asked_for(call: Call) -> set[str]:
-    """Return the names of the call's parameters. To store nothing needs no asking."""
+    """Return the names of the call's parameters, except a false `store`, which asks for nothing."""
     return {name for name, value in (call.parameters or {}).items() if name != "store" or value}
 
 
@@ -57,17 +57,17 @@ def documents(reading: Reading, response: Response) -> Iterator[Event]:
             yield event
 
 
-def shaped(shape: type[M], event: Event, response: Response, expected: str) -> M:
+def parse_event(shape: type[M], event: Event, response: Response, expected: str) -> M:
     try:
         return shape.model_validate(event.document)
     except ValidationError:
         # Half a JSON object is the last of a stream that broke off.
-        remedy = Remedy.RETRY if response.streamed and event.is_torn else Remedy.GIVE_UP
+        remedy = Remedy.RETRY if response.streamed and event.is_cut_off else Remedy.GIVE_UP
         raise Fault(f"sent something other than {expected}", remedy) from None
 
 
 def check_finished(reading: Reading, expected: str) -> None:
-    """For a protocol that always gives a reason when a reply ends."""
+    """Raise a Fault unless the reply is whole, in a protocol that always gives a finish reason."""
     if reading.streamed and not reading.finish_reasons:
         raise Fault("ended its stream before the reply was whole", Remedy.RETRY)
     if not reading.found:

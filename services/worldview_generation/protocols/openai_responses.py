@@ -14,13 +14,13 @@ from worldview_generation.protocols.model_apis import (
     check_finished,
     documents,
     given,
+    parse_event,
     sampling,
-    shaped,
     system_and_rest,
     wanted_format,
 )
 from worldview_generation.protocols.protocol import ChatProtocol
-from worldview_generation.providers import located
+from worldview_generation.providers import provider_and_url
 from worldview_generation.replies.events import Event
 from worldview_generation.replies.reading import Reading
 from worldview_generation.replies.responses import Response
@@ -69,7 +69,7 @@ class OpenAiResponses(ChatProtocol[ResponsesSpec]):
         return asked_for(call) - SAME_IN_RESPONSES - {"response_format", "reasoning_effort", "verbosity"}
 
     def request(self, call: Call, key: str | None, negotiated: Mapping[str, Any], *, stream: bool) -> Request:
-        provider, url = located(self.spec.base_url, self.spec.provider, "/responses")
+        provider, url = provider_and_url(self.spec.base_url, self.spec.provider, "/responses")
         (system, messages), further, fields = system_and_rest(call), call.parameters or {}, dict(negotiated)
         text = given(format=fields.pop("text.format", None), verbosity=further.get("verbosity"))
         body = given(
@@ -92,12 +92,12 @@ class OpenAiResponses(ChatProtocol[ResponsesSpec]):
                 if event.failed and "output" not in event.fields:
                     reading.take(event, None)
                 else:
-                    _read_whole(reading, shaped(_Response, event, response, _EXPECTED))
+                    _read_whole(reading, parse_event(_Response, event, response, _EXPECTED))
             # A tool's failure has an event of its own, after which the model goes on.
             elif event.failed and not str(event.fields.get("type")).startswith("response."):
                 reading.take(event, None)
             else:
-                _read_event(reading, shaped(_Event, event, response, _EXPECTED))
+                _read_event(reading, parse_event(_Event, event, response, _EXPECTED))
 
     def check_whole(self, reading: Reading, response: Response) -> None:
         check_finished(reading, _EXPECTED)
@@ -112,7 +112,7 @@ def _read_event(reading: Reading, event: _Event) -> None:
         reading.text.end_paragraph()
     elif isinstance(event.delta, str):
         answer = {"response.output_text.delta": reading.text, "response.refusal.delta": reading.refusal}
-        (reading.aside if reading.in_commentary else answer.get(event.type, reading.aside)).extend(
+        (reading.non_answer if reading.in_commentary else answer.get(event.type, reading.non_answer)).extend(
             event.delta
         )
 
@@ -126,7 +126,7 @@ def _read_whole(reading: Reading, response: _Response) -> None:
         for item in items:
             _read_item(reading, item)
     if response.error or response.status not in {None, "completed", "incomplete"}:
-        # The rest of the response repeats the request, whose words are no sign of anything.
+        # The rest of the response repeats the request, whose words could be mistaken for an error's.
         error = {"error": response.error or "unfinished"}
         reading.error = reading.error or Event(json.dumps(error), error)
     elif response.status == "incomplete":

@@ -27,7 +27,7 @@ def found_at(path: str | None, event: Event) -> list[object]:
 
 
 def _is_reasoning(match: jsonpath.JSONPathMatch) -> bool:
-    """Whether it lies in one of a list of parts that is marked as reasoning, or as a tool's."""
+    """Return whether the match lies in a list's part that is marked as reasoning, or as a tool's."""
     while match.parent:
         part, match = match.obj, match.parent
         if (
@@ -40,7 +40,7 @@ def _is_reasoning(match: jsonpath.JSONPathMatch) -> bool:
 
 
 def hint(response: Response) -> str:
-    """Where the reply does have text, longest first. It names keys, never values."""
+    """Return a hint at the paths where the reply has text, longest first. It names keys, never values."""
     document = next((event.document for event in response.events()), None)
     if not isinstance(document, dict | list):
         return ". The reply is not a JSON document: the path $ takes plain text"

@@ -16,14 +16,14 @@ _USABLE_ID = re.compile(r"(?!\.+$)[\x20-\x7e]{1,8000}")
 
 
 class Session:
-    """It lives in memory alone, so that no conversation can go on in it after a crash."""
+    """One conversation's ids and cookies. They are never stored, so it cannot go on after a crash."""
 
     def __init__(self, spec: SessionSpec | None) -> None:
         self._spec = spec
         self.conversation = str(uuid.uuid4())
         self.id: str | int | None = None
-        # Where the id was sought in vain. It follows the endpoint's name in a sentence.
-        self.lack: str | None = None
+        # Why no id was found, if none was. It follows the endpoint's name in a sentence.
+        self.problem: str | None = None
         # Every cookie is kept, a load balancer's too. `unsafe` takes those of a host that is an IP address.
         self._cookies = CookieJar(unsafe=True, quote_cookie=False)
 
@@ -45,7 +45,7 @@ class Session:
         self._cookies.update_cookies_from_headers(list(filter(_USABLE_ID.fullmatch, given)), URL(request.url))
         if self._spec and self.id is None and response.succeeded:
             self.id = self._id_in(self._spec, response)
-            self.lack = None if self.id is not None else _lack(self._spec, response)
+            self.problem = None if self.id is not None else _missing_id_problem(self._spec, response)
 
     def _id_in(self, spec: SessionSpec, response: Response) -> str | int | None:
         found: list[object] = [each.value for each in self._cookies if each.key == spec.cookie]
@@ -59,11 +59,11 @@ class Session:
 
 
 def new_session(spec: EndpointSpec) -> Session | None:
-    """Return None for an endpoint that remembers nothing."""
+    """Return a new session, or None for an endpoint that remembers nothing."""
     return Session(spec.session) if isinstance(spec, HttpSpec) and spec.stateful else None
 
 
-def _lack(spec: SessionSpec, response: Response) -> str:
+def _missing_id_problem(spec: SessionSpec, response: Response) -> str:
     if spec.cookie:
         return f"did not set the session's cookie '{spec.cookie}'"
     return f"sent no session id at the id_path {spec.id_path}{hint(response)}"

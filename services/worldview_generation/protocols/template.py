@@ -108,13 +108,13 @@ def _answers(spec: HttpSpec, response: Response, event: Event) -> list[object]:
         return [
             document if isinstance(document, str) and response.content_type != "text/plain" else event.data
         ]
-    if response.streamed and event.is_torn:
+    if response.streamed and event.is_cut_off:
         raise Fault("broke off in the middle of an event", Remedy.RETRY)
     return []
 
 
 def _filled(template: Any, values: Mapping[str, Any]) -> Any:
-    """One pass over the parsed template: neither quotes nor slots in a question can mean anything."""
+    """Fill a parsed template's slots in one pass, so that quotes and slots in a question stay plain text."""
     if isinstance(template, str):
         # A slot that stands alone keeps its value's type: a list of messages, or an id that is a number.
         return values[alone[1]] if (alone := SLOT.fullmatch(template)) else _text(template, values)

@@ -11,7 +11,7 @@ from worldview_generation.providers import EVENTS
 _END_OF_STREAM = "[DONE]"
 _KIND_KEYS = ("event", "type", "kind")
 _FINISH_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason", "blockReason")
-# Where APIs nest an account of the reply.
+# APIs nest a reply's finish reason, usage or error under these keys.
 _INNER_KEYS = ("choices", "candidates", "promptFeedback", "delta", "message", "data", "output", "metadata")
 _BETWEEN_WORDS = re.compile(r"[^A-Za-z]+|(?<=[a-z])(?=[A-Z])")
 _NO_ERROR = ("none", "null", "false", "0", "ok", "success")
@@ -30,11 +30,11 @@ class Event:
         return self.data.strip() == _END_OF_STREAM
 
     @property
-    def is_torn(self) -> bool:
+    def is_cut_off(self) -> bool:
         return self.document is None and self.data.startswith('{"')
 
     def is_a(self, meaning: str) -> bool:
-        """Whether its name, or its own field for one, has this meaning in providers.toml."""
+        """Return whether providers.toml gives this meaning to the event's name, or its field for one."""
         return meaning in self._meanings
 
     @cached_property
@@ -55,8 +55,8 @@ class Event:
         )
 
     @property
-    def complaint(self) -> str:
-        """Its account of an error, without any answer or filter's scores that stand beside that."""
+    def error_text(self) -> str:
+        """The text of the event's error, without any answer or filter's scores that stand beside it."""
         error = next((part["error"] for part in self._parts() if isinstance(part.get("error"), dict)), None)
         try:
             return json.dumps(error) if error else self.data if self.failed else ""

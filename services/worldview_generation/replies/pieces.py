@@ -3,8 +3,8 @@
 import re
 
 # No model says this much twice by chance, whereas two short pieces such as "1" and "1" may both be new.
-_TELLING_CHARACTERS = 12
-_TELLING_GROWTHS = 3
+_MIN_REPEAT_CHARACTERS = 12
+_MIN_GROWTHS = 3
 # A front end's cursor, or half a character, which the next event replaces.
 _PROVISIONAL = "▌▍▋█●\ufffd"
 # What a server may move or add inside text that it has sent: tags, emphasis and citations.
@@ -23,13 +23,13 @@ class StreamedText:
         self._break_due = False
 
     def add(self, piece: str, *, closing: bool = False) -> None:
-        """A stream of additions may hold the whole text once more at its end, often in a `closing` event."""
+        """Add a piece. A stream of additions may end by repeating it all, often in a `closing` event."""
         if not piece:
             return
         if self._pieces and not self._cumulative:
             self._compare(piece, self._pieces[-1])
         may_restate = closing or (
-            self._added > 1 and not self._nested and self._length >= _TELLING_CHARACTERS
+            self._added > 1 and not self._nested and self._length >= _MIN_REPEAT_CHARACTERS
         )
         if self._cumulative or (may_restate and self._is_restated_by(piece)):
             self._pieces, self._length = [], 0
@@ -53,11 +53,11 @@ class StreamedText:
         return "".join(self._pieces)
 
     def so_far(self) -> str:
-        """The text that holds whichever kind of stream this turns out to be."""
+        """Return the text that is right whether the stream turns out to add pieces or to repeat them."""
         return (self._pieces[0] if self._seems_cumulative() else self.whole()).rstrip(_PROVISIONAL)
 
     def _compare(self, piece: str, last: str) -> None:
-        if len(last) >= _TELLING_CHARACTERS:
+        if len(last) >= _MIN_REPEAT_CHARACTERS:
             piece, last = (_MARKUP.sub("", each) or each for each in (piece, last))
         # Two sentences may begin alike, so a revised ending counts only in a text that has already grown.
         if not (piece.startswith(last.rstrip(_PROVISIONAL)) or (self._growths and _restates(piece, last))):
@@ -66,24 +66,24 @@ class StreamedText:
         self._growths += piece != last
         repeated = len(last.strip())
         if self._nested:
-            often = self._growths >= _TELLING_GROWTHS and any(map(str.isalnum, last))
-            self._cumulative = often or self._growths * repeated >= 2 * _TELLING_CHARACTERS
+            often = self._growths >= _MIN_GROWTHS and any(map(str.isalnum, last))
+            self._cumulative = often or self._growths * repeated >= 2 * _MIN_REPEAT_CHARACTERS
         else:
             # What came before was a placeholder, such as "Searching…".
-            self._cumulative = self._growths > 1 and repeated >= _TELLING_CHARACTERS
+            self._cumulative = self._growths > 1 and repeated >= _MIN_REPEAT_CHARACTERS
 
     def _seems_cumulative(self) -> bool:
         if not (self._nested and self._pieces):
             return False
-        return self._growths > 0 or len(self._pieces[0].strip()) >= _TELLING_CHARACTERS
+        return self._growths > 0 or len(self._pieces[0].strip()) >= _MIN_REPEAT_CHARACTERS
 
     def _is_restated_by(self, piece: str) -> bool:
         return self._length <= 2 * len(piece) and _restates(piece, "".join(self._pieces))
 
 
 def _restates(piece: str, earlier: str) -> bool:
-    """The end of a long text may have been revised, as when a server closes its Markdown or adds a source."""
+    """Return whether `piece` repeats `earlier`. The end may differ, as when a server adds a source."""
     earlier = earlier.rstrip(_PROVISIONAL).strip()
     piece, earlier = (_MARKUP.sub("", each) for each in (piece, earlier))
-    start = earlier[: max(_TELLING_CHARACTERS, len(earlier) * 3 // 4)]
+    start = earlier[: max(_MIN_REPEAT_CHARACTERS, len(earlier) * 3 // 4)]
     return bool(start) and piece.lstrip().startswith(start)

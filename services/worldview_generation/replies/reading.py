@@ -17,7 +17,7 @@ class Reading:
         self.reasoning = StreamedText()
         self.refusal = StreamedText()
         # What was written and is not the answer, which counts toward the tokens alone.
-        self.aside = StreamedText()
+        self.non_answer = StreamedText()
         self.usage = Usage()
         self.finish_reasons: set[str] = set()
         # Whether the reply has held a place for text, be it empty.
@@ -41,7 +41,7 @@ class Reading:
             self.finish_reasons |= reasons
             return
         if self.streamed and event.is_a("aside"):
-            self.aside.add(piece or "")
+            self.non_answer.add(piece or "")
             return
         self.finish_reasons |= reasons
         self.found |= piece is not None
@@ -51,9 +51,9 @@ class Reading:
             # A moderator that found nothing may send the same text again.
             if not piece or piece.strip() != self.text.whole().strip():
                 self.found = self.withdrawn = True
-                self._begin_anew(piece)
+                self._replace_text(piece)
         elif event.is_a("replacement") or event.fields.get("replace") is True:
-            self._begin_anew(piece)
+            self._replace_text(piece)
         elif not self.withdrawn:
             self.text.add(piece or "", closing=event.is_a("closing") or event.fields.get("done") is True)
 
@@ -65,7 +65,7 @@ class Reading:
 
     def reply(self) -> Reply:
         written, reasoning = self.refusal.whole() or self.text.whole(), self.reasoning.whole()
-        unseen = self.aside.whole() + ("" if reasoning in written else reasoning)
+        unseen = self.non_answer.whole() + ("" if reasoning in written else reasoning)
         return Reply(
             status="refused" if self.refused else "answered",
             text=without_reasoning(written, reasoning),
@@ -76,7 +76,7 @@ class Reading:
             written_tokens=tokens_in(storable(written + unseen)),
         )
 
-    def _begin_anew(self, piece: str | None) -> None:
-        self.aside.add(self.text.whole())
+    def _replace_text(self, piece: str | None) -> None:
+        self.non_answer.add(self.text.whole())
         self.text = StreamedText()
         self.text.add(piece or "")

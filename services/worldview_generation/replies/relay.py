@@ -12,7 +12,7 @@ _GROWTH = 1 / 64
 
 
 class Relay:
-    """Puts the pieces of an answer on a queue, holding back its reasoning."""
+    """A queue of an answer's pieces as they arrive, with the model's reasoning held back."""
 
     def __init__(self) -> None:
         self.pieces: asyncio.Queue[str | None] = asyncio.Queue()
@@ -22,7 +22,7 @@ class Relay:
         self._due = 0.0
 
     def restart(self) -> None:
-        """For a new attempt, after one that passed nothing on."""
+        """Prepare for a new attempt, after one that passed nothing on."""
         self._received, self._due = 0, 0
 
     def follow(self, reading: Reading, received: int) -> None:
@@ -33,7 +33,7 @@ class Relay:
             self.show(answer_so_far(reading.text.so_far(), reading.reasoning.so_far()))
 
     def show(self, answer: str) -> None:
-        """What was passed on cannot be taken back, so an answer that has begun anew is a new paragraph."""
+        """Queue the answer's new text. None can be taken back, so a restarted answer is a new paragraph."""
         answer = storable(answer[: limits.TEXT_CHARACTERS])
         if not answer.strip() or self._shown.startswith(answer):
             return

@@ -38,17 +38,17 @@ class Response:
         return text.removeprefix("\ufeff")
 
     @property
-    def complaint(self) -> str:
-        """As much of an error as is searched for signs."""
+    def error_text(self) -> str:
+        """The start of the body, which is searched for the signs of known errors."""
         return self.body[:_COMPLAINT_BYTES].decode(errors="replace")
 
     def last_event_end(self, received: bytearray, start: int) -> int:
-        """Where the last whole event ends, looking from `start`; 0 if none does."""
+        """Return where the last whole event ends, looking from `start`, or 0 if none does."""
         endings = [b"\n"] if self.content_type in _JSON_LINES else [b"\n\n", b"\r\n\r\n"]
         return max(at + len(each) if (at := received.rfind(each, start)) >= 0 else 0 for each in endings)
 
     def events(self) -> Iterator[Event]:
-        """Each event or line of a streamed reply. Any other reply is one event."""
+        """Yield each event or line of a streamed reply. Any other reply is one event."""
         if not self.streamed:
             yield Event(self.text, parsed(self.text))
         elif self.content_type in _JSON_LINES:
@@ -60,7 +60,7 @@ class Response:
 
 
 def parsed(text: str) -> Any:
-    """A JSON document, or None if the text is not one."""
+    """Return the text parsed as JSON, or None if it is not JSON."""
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

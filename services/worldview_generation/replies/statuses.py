@@ -17,21 +17,21 @@ _TIMED_OUT = {408, 504, 524}
 
 
 class KeyFault(Fault):
-    """The server does not accept who we are, which a newer key or token may mend."""
+    """The server's rejection of our key or token, which a newer one may mend."""
 
 
 def reply_from_error(status: int, body: str, call: Call, credential: str | None) -> Reply | None:
-    """A reply with no text, if a filter or the limit on tokens stopped it. Any other known cause is raised.
+    """Return an empty reply if a filter or the token limit caused the error. Raise for other known causes.
 
-    Status 200 is among them since a server that has begun its reply can only put an error in the body.
+    The status may be 200, since a server that has begun its reply can only put an error in the body.
     """
     body = without_prompt(call, body[:_ERROR_CHARACTERS])
     too_long = status == 413 or (status != 429 and SIGNS.too_long.search(body))
     if status in {200, 400, 403, 422, 451} and SIGNS.filtered.search(body) and not too_long:
         return Reply(status="refused")
-    # Before the key's signs, since LiteLLM may answer a spent budget with 401.
+    # This is checked before the key, since LiteLLM may answer a spent budget with 401.
     if status == 402 or SIGNS.no_quota.search(body):
-        raise _spent(status)
+        raise _quota_fault(status)
     # Gemini, for one, answers a wrong key with 400.
     if status == 401 or (status in {200, 400, 403} and SIGNS.wrong_key.search(body)):
         if credential:
@@ -53,7 +53,7 @@ def reply_from_error(status: int, body: str, call: Call, credential: str | None)
 
 
 def fault_from_event(event: Event) -> Fault:
-    """The fault for an error in a reply with status 200, which may name the status that it stands for."""
+    """Return the fault for an error inside a 200 reply, which may name the status that it stands for."""
     parts = [part for part in (event.fields, event.fields.get("error")) if isinstance(part, dict)]
     codes = {
         str(code)
@@ -62,8 +62,8 @@ def fault_from_event(event: Event) -> Fault:
         if isinstance(code := part.get(key), int | str)
     }
     if "402" in codes:
-        return _spent(200)
-    if "429" in codes or SIGNS.rate_limited.search(event.complaint):
+        return _quota_fault(200)
+    if "429" in codes or SIGNS.rate_limited.search(event.error_text):
         return Fault(
             f"kept limiting our rate (429 within a reply). {SLOW_DOWN}",
             Remedy.WAIT,
@@ -90,7 +90,7 @@ def fault_from_status(response: Response, now: float) -> Fault:
         return Fault(f"redirects (HTTP {status}), which is not followed. Give the final URL", Remedy.HALT)
     if status == 407:
         return Fault("is behind a proxy that wants a user and password in its URL (HTTP 407)", Remedy.HALT)
-    if SIGNS.no_model.search(response.complaint):
+    if SIGNS.no_model.search(response.error_text):
         problem = (
             f"does not know the model (HTTP {status}). Check the model's name (on Azure, the deployment's)"
         )
@@ -103,12 +103,12 @@ def fault_from_status(response: Response, now: float) -> Fault:
         problem = "denied access (HTTP 403). Check its key and that key's permissions"
     else:
         problem = f"rejected the request (HTTP {status}). Check the model's name and settings"
-    suspect = status == 403 or SIGNS.perhaps_quota.search(response.complaint)
+    suspect = status == 403 or SIGNS.perhaps_quota.search(response.error_text)
     return Fault(problem, Remedy.GIVE_UP, symptom=Symptom.REJECTION if suspect else None)
 
 
 def without_prompt(call: Call, error: str) -> str:
-    """An error may quote the prompt, whose words are no sign of anything."""
+    """Remove the prompt from an error that quotes it, so that its words are not taken for the error's."""
     for message in call.messages:
         # A prompt that is one bare word would take a field's name with it.
         if " " in message.content:
@@ -117,9 +117,9 @@ def without_prompt(call: Call, error: str) -> str:
 
 
 def retry_after(response: Response, now: float) -> float | None:
-    """Seconds to wait. Retry-After is a number of them or a date."""
+    """Return the seconds that the server asks us to wait, if any. Retry-After is a number or a date."""
     header = response.headers.get("Retry-After", "")
-    in_body = SIGNS.retry_after.search(response.complaint)
+    in_body = SIGNS.retry_after.search(response.error_text)
     for number, unit in (
         (response.headers.get("retry-after-ms", ""), 0.001),
         (header, 1),
@@ -133,5 +133,5 @@ def retry_after(response: Response, now: float) -> float | None:
     return None
 
 
-def _spent(status: int) -> Fault:
+def _quota_fault(status: int) -> Fault:
     return Fault(f"says that the account's quota or credit is spent (HTTP {status}). Add to it", Remedy.HALT)

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 @dataclass(frozen=True)
 class Usage:
-    """`output` is all that is billed, hidden reasoning included. `limited` is what a limit applies to."""
+    """Token counts: `output` is all that is billed, hidden reasoning too; `limited` is what a limit caps."""
 
     input: int | None = None
     output: int | None = None
@@ -14,7 +14,7 @@ class Usage:
 
     @classmethod
     def of(cls, reported: Any) -> Self | None:
-        """Return None if nothing is counted, as by a server that always reports zeros.
+        """Parse a reply's usage. Return None if it counts nothing, as when a server always reports zeros.
 
         OpenAI counts reasoning within the completion. Gemini and xAI count it beside the completion, where
         it may show in the total alone.
@@ -48,5 +48,5 @@ def _count(counts: Any, *names: str) -> int | None:
 
 
 def count_in(value: Any) -> int | None:
-    """A count that cannot be one is ignored, since it is not worth a paid answer."""
+    """Return the value as a token count, or None if it is not one, rather than fail a paid answer."""
     return int(value) if type(value) in {int, float} and 0 <= value < 2**32 else None
