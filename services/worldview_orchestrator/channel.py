@@ -1,4 +1,4 @@
-"""The channel over which the coordinator hands tasks to agents, who work at once."""
+"""The channel over which the coordinator hands tasks to agents, who work concurrently."""
 
 import asyncio
 import zlib
@@ -31,7 +31,7 @@ class Channel:
         self._posted.put_nowait(assignment)
 
     async def collect(self) -> Sequence[tuple[Assignment, Reply]]:
-        """Have the agent of each posted task do it, and give the results in the order of posting."""
+        """Have the agent of each posted task do it, and return the results in the order of posting."""
         taken = [self._posted.get_nowait() for _ in range(self._posted.qsize())]
         return list(zip(taken, await together(map(self._work, taken)), strict=True))
 

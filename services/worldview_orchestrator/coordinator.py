@@ -31,7 +31,7 @@ class Outcome:
 async def answer(
     dialogue: Dialogue, quorum: int | None, *, stream: bool
 ) -> AsyncGenerator[str | Outcome, None]:
-    """The answer's pieces, if streamed, and then the outcome."""
+    """Yield the answer's pieces, if it is streamed, and then the outcome."""
     team = personas()
     quorum = len(team) // 2 + 1 if quorum is None else quorum
     if not 1 <= quorum <= len(team):
@@ -40,7 +40,7 @@ async def answer(
         raise InvalidInputError(
             "For a multi-agent answer, the conversation must end with the user's message."
         )
-    contributions = await _gathered(dialogue)
+    contributions = await _run_rounds(dialogue)
     used = {each.perspective: each.text for each in contributions if each.used}
     missing = [persona.id for persona in team if persona.id not in used]
     if len(used) < quorum:
@@ -66,11 +66,11 @@ async def answer(
         contributions=contributions,
         turns=dialogue.turns,
     )
-    yield Outcome(dialogue.costed(reply), exchange)
+    yield Outcome(dialogue.with_total_usage(reply), exchange)
 
 
-async def _gathered(dialogue: Dialogue) -> list[Contribution]:
-    """Every contribution of every round, reviewed."""
+async def _run_rounds(dialogue: Dialogue) -> list[Contribution]:
+    """Run the rounds, and return every contribution with its review."""
     channel = Channel(dialogue)
     tasks = await plan(dialogue, personas())
     for persona in personas():
@@ -92,7 +92,7 @@ async def _gathered(dialogue: Dialogue) -> list[Contribution]:
 def _next_try(assignment: Assignment, contribution: Contribution) -> Assignment:
     following = replace(assignment, round=assignment.round + 1, feedback="")
     if following.round == _ROUNDS:
-        # A new agent, and a plain task in case it was the task that misled.
+        # Use a new agent, and the default task in case it was the task that misled.
         return replace(following, role="replacement", task=assignment.persona.default_task, planned=False)
     if contribution.verdict == "refused":
         # A model that will not speak as a tradition will often report on it.

@@ -13,7 +13,7 @@ from worldview_runtime.rpc.generation import Models
 
 
 class Dialogue:
-    """Every decision in an exchange follows from its replies, and every call has a key of its own.
+    """The calls of one exchange. Each has a key of its own, and every decision follows from the replies.
 
     So after a crash the exchange takes the same course, and the ledger answers the calls already made.
     """
@@ -27,33 +27,33 @@ class Dialogue:
 
     @property
     def conversation(self) -> list[Message]:
-        """Without the caller's system prompt and the user's profile, which are for the final answer."""
+        """The messages without the system prompt and the user's profile, which are for the final answer."""
         return [message for message in self.request.messages if message.role != "system"]
 
     @property
     def turns(self) -> list[Turn]:
-        """By stage, and within a stage by name: not in the order that replies happened to arrive."""
+        """The turns by stage and then by name, whatever the order in which the replies arrived."""
         return [turn for stage in self._stages() for turn in sorted(stage, key=lambda each: each.step)]
 
     async def ask(
         self, step: str, messages: Sequence[Message], schema: dict[str, Any] | None = None
     ) -> Reply:
         call = self._keyed(Call(tuple(messages), response_schema=schema), step)
-        return self._noted(step, call, await self._models.complete(self._scope, self._endpoint, call))
+        return self._record_turn(step, call, await self._models.complete(self._scope, self._endpoint, call))
 
     async def conclude(
         self, messages: Sequence[Message], *, stream: bool
     ) -> AsyncGenerator[str | Reply, None]:
-        """The last call, under the caller's own sampling: any pieces, then the reply."""
+        """Make the last call, with the caller's own sampling. Yield any pieces and then the reply."""
         call = self._keyed(replace(self.request, messages=tuple(messages)), "synthesis")
         async with aclosing(
             self._models.converse(self._scope, self._endpoint, call, stream=stream)
         ) as events:
             async for event in events:
-                yield self._noted("synthesis", call, event) if isinstance(event, Reply) else event
+                yield self._record_turn("synthesis", call, event) if isinstance(event, Reply) else event
 
-    def costed(self, reply: Reply) -> Reply:
-        """The reply at the price of the whole exchange. The calls of one stage run at once."""
+    def with_total_usage(self, reply: Reply) -> Reply:
+        """Return the reply with the whole exchange's calls, tokens and time. A stage's calls run at once."""
         replies = [turn.reply for turn in self._turns.values()]
         return reply.model_copy(
             update={
@@ -74,13 +74,13 @@ class Dialogue:
         key = self.request.key
         return replace(call, key=replace(key, step=f"{key.step}/{step}") if key else None)
 
-    def _noted(self, step: str, call: Call, reply: Reply) -> Reply:
+    def _record_turn(self, step: str, call: Call, reply: Reply) -> Reply:
         self._turns[step] = Turn(step=step, messages=list(call.messages), reply=reply)
         return reply
 
 
 def _in_one_turn(call: Call) -> Call:
-    """The team answers once. The turns join the last message, since some servers take no two in a row."""
+    """Merge the turns into the last message: the team answers once, and some servers reject two in a row."""
     *context, last = call.messages
     whole = Message(last.role, "\n\n".join([*call.turns, last.content]))
     return replace(call, messages=(*context, whole), turns=())

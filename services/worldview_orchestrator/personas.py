@@ -20,7 +20,7 @@ class Persona:
     strands: list[str]
 
     def system_prompt(self, role: Role, turn: int) -> str:
-        """A replacement specialises in one strand. `turn` picks it, so that no strand always stands in."""
+        """Return the role's prompt. `turn` picks a replacement's one strand, so that strands take turns."""
         return prompt(
             role,
             name=self.name,
@@ -38,7 +38,7 @@ class Persona:
 
 @cache
 def personas() -> tuple[Persona, ...]:
-    """One for each named culture of the taxonomy, in its order."""
+    """Return a persona for each named culture of the taxonomy, in its order."""
     described = json.loads((_FOLDER / "personas.json").read_bytes())
     return tuple(
         Persona(each.id, each.name, **described[each.id]) for each in taxonomy() if each.id != "others"

@@ -13,7 +13,7 @@ _LONGEST_TASK = 1000
 
 
 async def plan(dialogue: Dialogue, team: Sequence[Persona]) -> dict[str, str]:
-    """The tasks that could be read, by perspective. It is asked once: a default task costs no waiting."""
+    """Return the planner's readable tasks, by perspective. It is asked once, since a default task is free."""
     system = prompt("plan", perspectives="\n".join(f"- {each.id}: {each.outlook}" for each in team))
     material = {"conversation": [vars(message) for message in dialogue.conversation]}
     task = strict_object(

@@ -19,7 +19,7 @@ _LONGEST_FEEDBACK = 500
 
 
 async def review(dialogue: Dialogue, results: Sequence[tuple[Assignment, Reply]]) -> list[Contribution]:
-    """One call for the whole round. A contribution that it gives no clear verdict on stays `unreviewed`."""
+    """Review a whole round in one call. A contribution with no clear verdict stays `unreviewed`."""
     question = dialogue.conversation[-1].content
     contributions = [_checked(assignment, reply, question) for assignment, reply in results]
     waiting = {each.perspective: each for each in contributions if each.verdict == "unreviewed"}
