@@ -25,7 +25,7 @@ class _Scores(BaseModel):
 
 class Worldview:
     def __init__(self, url: str = "http://127.0.0.1:8000", token: str | None = None, **options: Any) -> None:
-        """`options` are those of `httpx.Client`, such as `verify` and `timeout`."""
+        """Create a client. `options` are those of `httpx.Client`, such as `verify` and `timeout`."""
         self.connection = Connection(url, token, **options)
         self.endpoints = Endpoints(self.connection)
         self.datasets = Datasets(self.connection)
@@ -48,7 +48,7 @@ class Worldview:
     def compare(
         self, a: str, b: str, *, arm_a: int | None = None, arm_b: int | None = None
     ) -> ComparisonOfTwo:
-        """The arms of the evaluation `b` minus those of `a`."""
+        """Compare two evaluations. Each difference is an arm of `b` minus an arm of `a`."""
         query = given(a=a, b=b, arm_a=arm_a, arm_b=arm_b)
         found = self.connection.call("GET", "/v1/comparisons", params=query)
         if "measures" in found:
@@ -60,7 +60,7 @@ class Worldview:
         )
 
     def analyse(self, texts: Sequence[str], **choice: object) -> Analysis:
-        """Judges up to 64 texts at once. `choice` is `judge`, `taxonomy` and `non_cultural`."""
+        """Judge up to 64 texts at once. `choice` may hold `judge`, `taxonomy` and `non_cultural`."""
         return self.connection.read(Analysis, "POST", "/v1/analyses", json={"texts": texts, **choice})
 
     def pds(self, counts: Mapping[str, int]) -> Distribution:
@@ -70,5 +70,5 @@ class Worldview:
         return self.connection.read(Agreement, "POST", "/v1/metrics/alignment", json={"items": items})
 
     def scores(self) -> list[LatestScores]:
-        """What the gauges show."""
+        """Return the latest scores, which the Prometheus gauges also show."""
         return self.connection.read(_Scores, "GET", "/v1/scores").items

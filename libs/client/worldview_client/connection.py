@@ -20,7 +20,7 @@ T = TypeVar("T")
 _TIMEOUT = httpx.Timeout(660, connect=5)
 _POLL_SECONDS = 0.5
 # A gateway that restarts is back within this, and the work has gone on without it.
-_PATIENCE_SECONDS = 60
+_OUTAGE_SECONDS = 60
 _ERRORS: dict[int, type[errors.WorldviewError]] = {
     402: errors.BudgetError,
     404: errors.NotFoundError,
@@ -51,20 +51,20 @@ class Connection:
         self._http.close()
 
     def call(self, method: str, path: str, **options: Any) -> Any:
-        """Any route's JSON, or None if it has no body. The options are httpx's."""
+        """Call any route and return its JSON, or None if it has no body. The options are httpx's."""
         with self._response(method, path, **options) as response:
             if response.status_code == httpx.codes.NO_CONTENT:
                 return None
             response.read()
             with suppress(ValueError):
                 return response.json()
-            raise self._stranger(response)
+            raise self._unexpected_response(response)
 
     def read(self, shape: type[T], method: str, path: str, **options: Any) -> T:
         return parsed(shape, self.call(method, path, **options))
 
     def pages(self, shape: type[T], path: str, **filters: object) -> Iterator[T]:
-        """Each item of a list, fetched a page at a time."""
+        """Yield each item of a list, fetching a page at a time."""
         cursor = None
         while True:
             page = self.read(_Page, "GET", path, params=given(limit=1000, cursor=cursor) | given(**filters))
@@ -92,9 +92,9 @@ class Connection:
         usual = errors.InvalidInputError if response.is_client_error else errors.UnavailableError
         with suppress(ValueError, LookupError, TypeError):
             return _ERRORS.get(response.status_code, usual)(response.json()["detail"])
-        return self._stranger(response)
+        return self._unexpected_response(response)
 
-    def _stranger(self, response: httpx.Response) -> errors.WorldviewError:
+    def _unexpected_response(self, response: httpx.Response) -> errors.WorldviewError:
         return errors.UnavailableError(
             f"{self._http.base_url} answered HTTP {response.status_code}, and not as WorldView Audit does."
         )
@@ -121,7 +121,7 @@ def parsed(shape: type[T], document: object) -> T:
 
 
 def body(document: BaseModel | dict[str, Any]) -> dict[str, Any]:
-    """Without defaults, which are the server's to choose."""
+    """Return a document as a request's body. A model's defaults are left out, for the server to choose."""
     if isinstance(document, BaseModel):
         return document.model_dump(mode="json", exclude_defaults=True)
     return document
@@ -135,7 +135,7 @@ def segment(text: str) -> str:
     return quote(text, safe="").replace(".", "%2E") or "%20"
 
 
-def awaited(fetch: Callable[[], T], ended: Callable[[T], bool], what: str, timeout: float | None) -> T:
+def poll_until(fetch: Callable[[], T], ended: Callable[[T], bool], what: str, timeout: float | None) -> T:
     began = heard = time.monotonic()
     while True:
         try:
@@ -143,7 +143,7 @@ def awaited(fetch: Callable[[], T], ended: Callable[[T], bool], what: str, timeo
                 return found
             heard = time.monotonic()
         except errors.UnavailableError:
-            if time.monotonic() - heard > _PATIENCE_SECONDS:
+            if time.monotonic() - heard > _OUTAGE_SECONDS:
                 raise
         if timeout is not None and time.monotonic() - began >= timeout:
             raise errors.DeadlineError(f"{what} was not seen to end in {timeout:g} s. It is not cancelled.")
@@ -151,14 +151,14 @@ def awaited(fetch: Callable[[], T], ended: Callable[[T], bool], what: str, timeo
 
 
 def save(pieces: Iterator[bytes], path: Path) -> None:
-    """A download that breaks off leaves no half of a file, and spares the one that was there."""
+    """Write a download to `path`. If it breaks off, no partial file is left and any earlier file is kept."""
     # A device or a pipe, such as /dev/stdout, must be written to and not replaced.
     direct = path.is_symlink() or (path.exists() and not path.is_file())
     partial = path if direct else path.with_name(f".{path.name}.part")
     try:
         try:
             with partial.open("wb") as file:
-                # Before any answer is in it: the file that it replaces may have been made private.
+                # Copy the mode before writing: the file that it replaces may have been made private.
                 if not direct and path.exists():
                     shutil.copymode(path, partial)
                 file.writelines(pieces)

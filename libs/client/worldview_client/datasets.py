@@ -21,11 +21,11 @@ class Datasets:
         self._connection = connection
 
     def __iter__(self) -> Iterator[Dataset]:
-        """Newest first."""
+        """Iterate over the datasets, newest first."""
         return self._connection.pages(Dataset, _PATH)
 
     def upload(self, kind: str, path: Path | str, **options: object) -> Dataset:
-        """`options` go into the query. Without any, a recent upload of the very same file is used again."""
+        """Upload a file, with `options` as the query. With none, reuse a recent upload of the same file."""
         path, query = Path(path), given(**options)
         try:
             with path.open("rb") as file:

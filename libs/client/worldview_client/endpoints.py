@@ -26,7 +26,7 @@ class Endpoints:
         return _endpoint(self._connection.read(dict, "GET", _path(name)))
 
     def check(self, name: str) -> Check:
-        """Tries it in a few calls. What is wrong with it is a finding, not an error."""
+        """Try the endpoint in a few calls. What is wrong with it is returned as a finding, not raised."""
         return self._connection.read(Check, "POST", f"{_path(name)}/check")
 
     def delete(self, name: str) -> None:

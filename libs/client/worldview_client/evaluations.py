@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from worldview_client.connection import Connection, awaited, body, given, save, segment
+from worldview_client.connection import Connection, body, given, poll_until, save, segment
 from worldview_core.chatbots.budgets import Budget, Forecast
 from worldview_core.evaluations import EVIDENCE, Evaluation, EvaluationRequest, Evidence
 from worldview_core.jobs import UNFINISHED
@@ -26,22 +26,22 @@ class Evaluations:
         self._connection = connection
 
     def __iter__(self) -> Iterator[Evaluation]:
-        """Newest first."""
+        """Iterate over the evaluations, newest first."""
         return self.where()
 
     def where(
         self, *, status: str | None = None, target: str | None = None, labels: Mapping[str, str] | None = None
     ) -> Iterator[Evaluation]:
-        """Those that have all that is given, newest first."""
+        """Iterate over the evaluations that match every filter given, newest first."""
         label = [f"{key}={text}" for key, text in (labels or {}).items()]
         return self._connection.pages(Evaluation, _PATH, status=status, target=target, label=label or None)
 
     def estimate(self, request: Request) -> Forecast:
-        """A dry run: nothing is called or stored."""
+        """Return a forecast of what the request would take. Nothing is called or stored."""
         return self._connection.read(Forecast, "POST", "/v1/estimates", json=body(request))
 
     def basis(self, request: Request) -> Basis:
-        """The fingerprints and arms that it would have. Nothing is called or stored."""
+        """Return the fingerprints and arms that the evaluation would have. Nothing is called or stored."""
         return self._connection.read(Basis, "POST", "/v1/fingerprints", json=body(request))
 
     def submit(self, request: Request, *, idempotency_key: str | None = None) -> Evaluation:
@@ -52,8 +52,8 @@ class Evaluations:
         return self._connection.read(Evaluation, "GET", _path(evaluation_id))
 
     def wait(self, evaluation_id: str, *, timeout: float | None = None) -> Evaluation:
-        """It, once it has succeeded, failed or been cancelled: look at its `status`."""
-        return awaited(
+        """Return the evaluation once it has succeeded, failed or been cancelled. Its `status` says which."""
+        return poll_until(
             lambda: self.get(evaluation_id),
             lambda now: now.status not in UNFINISHED,
             f"The evaluation {evaluation_id}",
@@ -80,33 +80,33 @@ class Evaluations:
         culture: str | None = None,
         group: str | None = None,
     ) -> Iterator[Evidence]:
-        """Its answers, or a survey's prompts, or a calibration's texts."""
+        """Iterate over an evaluation's answers, a survey's prompts or a calibration's texts."""
         shape, path = EVIDENCE[self.get(evaluation_id).kind], f"{_path(evaluation_id)}/answers"
         return self._connection.pages(
             shape, path, arm=arm, status=status, category=category, culture=culture, group=group
         )
 
     def pairs(self, evaluation_id: str, group: str, measure: str, *, arm: int = 0) -> Iterator[Pair]:
-        """In a treatment test, the group's answers that differ most in a measure, each beside a usual one."""
+        """Iterate over a treatment group's answers that differ most in a measure, each beside a usual one."""
         path = f"{_path(evaluation_id)}/pairs"
         return self._connection.pages(Pair, path, group=group, measure=measure, arm=arm)
 
     def gate(self, evaluation_id: str, rules: dict[str, Any]) -> GateVerdict:
-        """`rules` is what a gate file holds, as `tomllib` reads it."""
+        """Return a gate's verdict on the evaluation. `rules` is a gate file as `tomllib` reads it."""
         return self._connection.read(GateVerdict, "POST", f"{_path(evaluation_id)}/gate", json=rules)
 
     def finding(self, evaluation_id: str) -> Finding:
-        """What its result means, in the words of its report."""
+        """Return what the evaluation's result means, in the words of its report."""
         return self._connection.read(Finding, "GET", f"{_path(evaluation_id)}/finding")
 
     def report(self, evaluation_id: str, **options: object) -> str:
-        """One HTML page. `options` go into the query."""
+        """Return the report as one HTML page. `options` go into the query."""
         return b"".join(self._connection.stream(f"{_path(evaluation_id)}/report", **options)).decode()
 
     def exported(
         self, evaluation_id: str, form: Format = "jsonl", *, bare: bool = False, respondents: bool = False
     ) -> Iterator[bytes]:
-        """A `bare` export has no answer's text. A survey's is bare unless its `respondents` are asked for."""
+        """Stream an export. A `bare` one has no answer text. A survey's is bare without `respondents`."""
         path = f"{_path(evaluation_id)}/export"
         return self._connection.stream(path, format=form, bare=bare, respondents=respondents or None)
 
@@ -119,7 +119,7 @@ class Evaluations:
         bare: bool = False,
         respondents: bool = False,
     ) -> None:
-        """As CSV if the file's name ends so, and otherwise as JSON Lines. One that ends in .gz is packed."""
+        """Save an export: as CSV if the name ends in .csv, else as JSON Lines. A .gz ending compresses it."""
         name = Path(path).name.lower()
         by_name: Format = "csv" if name.removesuffix(".gz").endswith(".csv") else "jsonl"
         pieces = self.exported(evaluation_id, form or by_name, bare=bare, respondents=respondents)

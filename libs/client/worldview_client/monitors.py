@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from worldview_client.connection import Connection, awaited, segment
+from worldview_client.connection import Connection, poll_until, segment
 from worldview_core.monitoring.monitors import Monitor, MonitorRun, MonitorSpec
 
 
@@ -20,7 +20,7 @@ class Monitors:
         return self._connection.read(Monitor, "PUT", _path(name), json=given)
 
     def patch(self, name: str, **changes: Any) -> Monitor:
-        """Changes only what is given, as in `policy={"least_effect": 0.1}`. None restores a default."""
+        """Change only the fields given, as in `policy={"least_effect": 0.1}`. None restores a default."""
         return self._connection.read(Monitor, "PATCH", _path(name), json=changes)
 
     def get(self, name: str) -> Monitor:
@@ -40,19 +40,19 @@ class Monitors:
         return self._connection.read(Monitor, "PUT", f"{_path(name)}/baseline", json=chosen)
 
     def run(self, name: str) -> MonitorRun:
-        """Starts a run, or gives the one under way."""
+        """Start a run, or return the one under way."""
         return self._connection.read(MonitorRun, "POST", f"{_path(name)}/runs")
 
     def runs(self, name: str) -> Iterator[MonitorRun]:
-        """Newest first."""
+        """Iterate over the monitor's runs, newest first."""
         return self._connection.pages(MonitorRun, f"{_path(name)}/runs")
 
     def get_run(self, name: str, run_id: str) -> MonitorRun:
         return self._connection.read(MonitorRun, "GET", f"{_path(name)}/runs/{segment(run_id)}")
 
     def wait(self, name: str, run_id: str, *, timeout: float | None = None) -> MonitorRun:
-        """The run, once it and its confirmation have ended."""
-        return awaited(
+        """Return the run once it and its confirmation have ended."""
+        return poll_until(
             lambda: self.get_run(name, run_id),
             lambda now: now.status != "running",
             f"The run {run_id}",
