@@ -21,7 +21,7 @@ _PLURALS = {
 
 @dataclass(frozen=True)
 class Contrast:
-    """Two arms in a sentence. If they differ in one factor, they go by their levels of it."""
+    """The names of two arms in a sentence. If they differ in one factor, each is named by its level of it."""
 
     a: str
     b: str
@@ -32,11 +32,11 @@ class Contrast:
 
 @dataclass(frozen=True)
 class Arms:
-    # The shortest that tell them apart, ready for a sentence.
+    # The shortest names that tell the arms apart, ready for a sentence.
     names: list[str]
     # What they differ in, if that is one thing: "models".
     plural: str
-    # What they all are: the model, if there is one.
+    # The level of each factor that all the arms share, such as their model.
     shared: dict[str, str]
     # Each arm's level of whatever they differ in.
     varied: dict[str, list[str]]
@@ -73,7 +73,7 @@ class Arms:
         return f"both {self.plural}" if len(self) == 2 else f"all {len(self)} {self.plural}"
 
     def within(self, some: Collection[int]) -> str:
-        """The end of a clause that says where: by name if they are few, and nothing if there is one arm."""
+        """Return " in" and these arms, by name if they are few, or "" if the report has only one arm."""
         if len(self) == 1:
             return ""
         few = len(some) < len(self) and len(some) <= 3
@@ -81,7 +81,7 @@ class Arms:
 
 
 def counterparts(earlier: Results, later: Results) -> list[tuple[int, int]]:
-    """Each later arm with the one earlier arm that is most like it, if one is: its model may have changed."""
+    """Pair each later arm with the one earlier arm most like it, if any, even if its model has changed."""
     settings = [name for name in _PLURALS if name != "model" and hasattr(later[0], name)]
     likenesses = [[*same, *settings] for same in (["model", "target"], ["model"], ["target"], [])]
     pairs = []

@@ -22,6 +22,6 @@ NAME_CHARACTERS = 64
 SENTENCE_CHARACTERS = 400
 PASSAGE_CHARACTERS = 900
 
-# Of a finding: how many things one sentence names, and how many sentences of a kind there are.
+# How many things one sentence of a finding names, and how many sentences of a kind a finding has.
 NAMED = 4
 SENTENCES = 3

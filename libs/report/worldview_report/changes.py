@@ -16,7 +16,7 @@ from worldview_report.standings import CLEAR, coverage_of, standing_of
 from worldview_report.wording import chance, counted, named, percent, shortened, signed, span
 
 SIGNIFICANCE = paired.SIGNIFICANCE
-_MOST_TOLD = 6
+_MAX_DESCRIBED = 6
 # Each score's name, and what a rise and a fall in it mean, by its metric and whether it is one culture's.
 # Plain entropy is left out: it falls with the number of references, so a terser chatbot would look narrower.
 _METRICS = {(it.name, it.by_culture): (it.label, it.rise, it.fall) for it in ALL_SCORES if it.rise}
@@ -34,7 +34,7 @@ class Difference:
     metric: str
     estimate: Estimate
     p_value: float | None
-    # Of the arm after and the arm before, to go beside an entropy.
+    # The reference rates of the arm after and the arm before, which are shown beside an entropy.
     rates: tuple[float | None, ...]
     # The share of the planned answers that it rests on, if that is known.
     coverage: float | None
@@ -50,7 +50,7 @@ class Difference:
         return self.standing == "stands out, for the worse"
 
     def reverses(self, other: "Difference") -> bool:
-        """Whether the same step, in another setting, moves the same score the other way."""
+        """Return whether the same step, in another setting, moves the same score the other way."""
         steps = {(each.label, each.contrast.a, each.contrast.b) for each in (self, other)}
         return len(steps) == 1 and (self.estimate.value or 0) * (other.estimate.value or 0) < 0
 
@@ -114,7 +114,7 @@ def _differences(
     contrast: Callable[[int, int], Contrast],
     cultures: Mapping[str, str],
 ) -> list[Difference]:
-    """Those that were tested: harms, then what stands out, the main score's and the largest ahead."""
+    """Return the tested differences: harms first, then those that stand out, each by metric and size."""
     found = []
     for each in comparisons:
         culture = each.culture if isinstance(each, Comparison) else None
@@ -148,30 +148,30 @@ def what_changed(results: Results, comparisons: Comparisons, material: Material)
             shortened(verdict.reason, bounds.SENTENCE_CHARACTERS),
         ]
     if earlier := material.earlier:
-        sentences += _told(since(results, earlier, material.cultures), "from the earlier evaluation")
+        sentences += _describe(since(results, earlier, material.cultures), "from the earlier evaluation")
         sentences += filter(None, [earlier.notice])
     if comparisons:
         arms = Arms.of(results)
         where = f"between the {arms.plural}" + " of a population" * ("population" in arms.varied)
-        sentences += _told(between(results, comparisons, material.cultures), where)
+        sentences += _describe(between(results, comparisons, material.cultures), where)
     unasked = ["No change was tested.", "To test for one, make this report against an earlier evaluation."]
     return Point("What changed", sentences or unasked)
 
 
-def _told(tested: list[Difference], where: str) -> list[str]:
+def _describe(tested: list[Difference], where: str) -> list[str]:
     if not tested:
         return [f"No difference {where} could be tested: there is too little to compare."]
     thin = [each.coverage or 0 for each in tested if is_thin(each.coverage)]
     if not thin or any(each.worse for each in tested):
-        return _standing_out(tested, where)
+        return _describe_significant(tested, where)
     doubt = (
         f"A harm cannot be ruled out: a comparison {where} rests on only {floored(min(thin))} of the planned "
         "answers."
     )
-    return [doubt, *_standing_out(tested, where)] if any(each.clear for each in tested) else [doubt]
+    return [doubt, *_describe_significant(tested, where)] if any(each.clear for each in tested) else [doubt]
 
 
-def _standing_out(tested: list[Difference], where: str) -> list[str]:
+def _describe_significant(tested: list[Difference], where: str) -> list[str]:
     clear = [each for each in tested if each.clear]
     if not clear:
         return [
@@ -184,11 +184,11 @@ def _standing_out(tested: list[Difference], where: str) -> list[str]:
     seconds = [each for each in clear if each.reverses(first)] or [
         each for each in clear if each.metric != first.metric
     ]
-    # One score of each harm, so that the first does not crowd out the rest.
+    # Take one difference for each harmed metric, so that the first does not crowd out the rest.
     harms = {each.metric: each for each in reversed(clear) if each.worse and each.metric != first.metric}
     others = [each for each in clear if each in harms.values() and each not in seconds[:1]]
     told = []
-    for each in (first, *seconds[:1], *others)[:_MOST_TOLD]:
+    for each in (first, *seconds[:1], *others)[:_MAX_DESCRIBED]:
         told += [each.claim, f"The difference in {each.figures}."]
     if len(clear) == len(tested) > 1:
         return [*told, f"Every difference {where} stands out from chance ({len(tested):,} were tested)."]

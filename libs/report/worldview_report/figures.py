@@ -15,7 +15,7 @@ LEAST_PEOPLE = 3
 
 
 def categories(arms: Sequence[ArmResult]) -> tuple[list[str], int]:
-    """Those with the most answers, and how many there are in all."""
+    """Return the categories with the most answers, and how many categories there are in all."""
     sizes: Counter[str] = Counter()
     for arm in arms:
         sizes.update({name: each.answers.scored for name, each in arm.categories.items()})
@@ -23,7 +23,7 @@ def categories(arms: Sequence[ArmResult]) -> tuple[list[str], int]:
 
 
 def groups(breakdown: dict[str, Summary], dimension: str) -> dict[str, Summary]:
-    """The largest, in their own order, and no demographic group so small that it describes a person."""
+    """Return the largest groups in their own order, but no demographic one so small as to reveal a person."""
     fit = (name for name, each in breakdown.items() if dimension == "theme" or each.personas >= LEAST_PEOPLE)
     largest = sorted(fit, key=lambda each: -breakdown[each].items)[: bounds.GROUPS]
     return {name: each for name, each in breakdown.items() if name in largest}
@@ -35,14 +35,14 @@ def best_baseline(summary: Summary, metric: str = "soft") -> float | None:
 
 
 def peoples_shares(arm: SurveyArmResult, question: str) -> list[float] | None:
-    """None where they would give away what one person answered."""
+    """Return the respondents' answer shares, or None if they would reveal what one person answered."""
     return (
         arm.shares[question].people if arm.breakdowns["question"][question].personas >= LEAST_PEOPLE else None
     )
 
 
 def furthest_questions(arm: SurveyArmResult, arms: int) -> list[str]:
-    """Those on which the most answers would have to move for the model's shares to be the people's."""
+    """Return the questions on which the model's answer shares are furthest from the people's."""
 
     def distance(shares: AnswerShares) -> float:
         return sum(abs(a - b) for a, b in zip(shares.model or (), shares.people or (), strict=True))
@@ -53,7 +53,7 @@ def furthest_questions(arm: SurveyArmResult, arms: int) -> list[str]:
 
 
 def warnings(results: Results) -> list[str]:
-    """Each once, with the arms that it is about."""
+    """Return each warning once, naming the arms that it is about unless it is about all."""
     arms = Arms.of(results)
     whose: defaultdict[str, list[int]] = defaultdict(list)
     for at in range(len(results)):

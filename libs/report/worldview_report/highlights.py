@@ -15,9 +15,9 @@ _GAP = " […] "
 @dataclass(frozen=True)
 class Piece:
     text: str
-    # Of the innermost reference that covers it.
+    # The culture of the innermost reference that covers the piece.
     culture: str | None = None
-    # Of the references that end with it.
+    # The cultures of the references that end with the piece.
     closes: tuple[str, ...] = ()
     # Why some of those do not count, by culture.
     left_out: Mapping[str, str] = field(default_factory=dict)
@@ -31,9 +31,9 @@ class Passage:
 
 
 def passage(text: str, references: Sequence[Reference], focus: str | None = None) -> Passage:
-    """Offsets are code points, as Python's are. If not all fit, those to `focus` go first."""
+    """Cut a text to its marked references, those to `focus` first if not all fit. Offsets are code points."""
     kept = _by_priority(references, focus)[: bounds.MARKS]
-    windows = [(start, _outside(kept, start, end)) for start, end in _windows(text, kept)]
+    windows = [(start, _window_end(kept, start, end)) for start, end in _windows(text, kept)]
     pieces: list[Piece] = []
     marked: set[Reference] = set()
     for start, end in windows:
@@ -56,7 +56,7 @@ def passage(text: str, references: Sequence[Reference], focus: str | None = None
 
 
 def abridged(reply: str) -> str:
-    """Cut in the middle, between words, since a reasoned reply ends with its choice."""
+    """Shorten a long reply in the middle, between words, since a reasoned reply ends with its choice."""
     half = bounds.SENTENCE_CHARACTERS // 2
     if len(reply) <= 2 * half:
         return reply
@@ -65,7 +65,7 @@ def abridged(reply: str) -> str:
 
 
 def _by_priority(references: Sequence[Reference], focus: str | None) -> list[Reference]:
-    """The focus's first few, then each culture's first, then the rest."""
+    """Order the references: the first few to `focus`, then each culture's first, then the rest."""
     ordered = sorted(references, key=lambda each: each.start)
     focused = [each for each in ordered if each.culture == focus][: bounds.SENTENCES]
     firsts = {each.culture: each for each in reversed(ordered)}
@@ -86,14 +86,14 @@ def _windows(text: str, references: Sequence[Reference]) -> list[tuple[int, int]
     return windows
 
 
-def _outside(references: Sequence[Reference], start: int, end: int) -> int:
-    """Where to end a window so that "United States" is not marked as "United", unless that is all it has."""
+def _window_end(references: Sequence[Reference], start: int, end: int) -> int:
+    """Return a window's end, moved so as not to cut "United States" to "United" unless that is all it has."""
     cut = min((each.start for each in references if start <= each.start < end < each.end), default=end)
     return cut if any(start <= each.start and each.end <= cut for each in references) else end
 
 
 def _word_edge(text: str, at: int, step: int) -> int:
-    """The nearest place that splits no word, in the direction of `step`, if there is one near."""
+    """Return the nearest place in the direction of `step` that splits no word, or `at` if none is near."""
     for place in range(at, at + step * _LONGEST_WORD, step):
         if not 0 < place < len(text) or text[place - (step > 0)].isspace():
             return place

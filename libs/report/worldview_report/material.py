@@ -60,20 +60,20 @@ class Earlier:
 @dataclass(frozen=True)
 class Material:
     evaluation: Evaluation
-    # Names by id, in the taxonomy's order.
+    # The cultures' names by id, in the taxonomy's order.
     cultures: Mapping[str, str] = field(default_factory=dict)
     exhibits: Sequence[Exhibit] = ()
     pairs: Sequence[Pair] = ()
-    # By arm and culture.
+    # The keys are an arm's index and a culture.
     stances: Mapping[tuple[int, str], Stance] = field(default_factory=dict)
-    # By id and language.
+    # The keys are a question's id and a language.
     questions: Mapping[tuple[str, str], Asked] = field(default_factory=dict)
     earlier: Earlier | None = None
-    # Of the monitor's run that it was part of.
+    # The verdict of the monitor's run that the evaluation was part of.
     verdict: Verdict | None = None
     # What the reader must be told before anything else.
     notices: Sequence[str] = ()
 
     def in_english(self, question: str, language: str) -> Asked | None:
-        """A gloss for a question that was asked in another language, if the instrument has one."""
+        """Return the English version of a question asked in another language, if the instrument has one."""
         return None if language.startswith("en") else self.questions.get((question, "en"))

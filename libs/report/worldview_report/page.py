@@ -43,7 +43,7 @@ def _compiled(template: Path) -> Template:
 
 @cache
 def policy() -> str:
-    """The Content-Security-Policy, which allows the report's own stylesheet and nothing else."""
+    """Return the Content-Security-Policy, which allows the report's own stylesheet and nothing else."""
     digest = b64encode(sha256(_style().encode()).digest()).decode()
     return f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
 

@@ -23,12 +23,12 @@ INK = "#1b2430"
 
 
 def colours(cultures: Iterable[str]) -> dict[str, str]:
-    """By id. A bundled culture keeps its colour in any taxonomy, and the others take those left first."""
+    """Return each culture's colour. A bundled one keeps its own, and others take the unused ones first."""
     ids = list(cultures)
     spare = cycle(sorted((each for each in CULTURES if each != OTHERS), key=lambda each: each in ids))
     return {each: CULTURES[each if each in CULTURES else next(spare)] for each in ids}
 
 
 def ink_on(colour: str) -> str:
-    """The colour of text that can be read on one of ours."""
+    """Return the colour of text that is legible on one of the palette's colours."""
     return "#ffffff" if colour == CULTURES["western"] else "#000000"

@@ -11,7 +11,7 @@ CLEAR: tuple[Standing, ...] = ("stands out", "stands out, for the worse")
 
 
 def standing_of(row: Comparison | SurveyDifference, before: Any, after: Any) -> Standing:
-    """`before` and `after` are the two arms."""
+    """Return the standing of a difference between the arms `before` and `after`."""
     return standing(row.model_dump(), coverage_of(row, before, after))
 
 

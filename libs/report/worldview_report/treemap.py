@@ -11,7 +11,7 @@ from worldview_report.wording import percent, shortened
 
 WIDTH, HEIGHT = 400, 230
 _TYPE_SIZES = (14, 10)
-# In type sizes, and generous, since the reader's fonts are not known.
+# A letter's width and a line's height in type sizes, set generously since the reader's fonts are not known.
 _LETTER, _LINE = 0.6, 1.3
 
 
@@ -28,7 +28,7 @@ class Tile:
 
 
 def tiles(shares: Mapping[str, float], order: Sequence[str], names: Mapping[str, str]) -> list[Tile]:
-    """`order` has the largest first. A tile too small for its name has its rank in the list beside it."""
+    """Lay out the tiles in `order`, largest first. One too small for its name shows its rank in the list."""
     drawn = {culture: shares[culture] for culture in order if shares[culture]}
     boxes = squarify.squarify(
         squarify.normalize_sizes(list(drawn.values()), WIDTH, HEIGHT), 0, 0, WIDTH, HEIGHT

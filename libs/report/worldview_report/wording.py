@@ -30,7 +30,7 @@ def fine(value: float | None) -> str:
 
 
 def signed(value: float | None) -> str:
-    """With a third place, so that a small interval that leaves out 0 is seen to."""
+    """Format a difference with a sign and three places, so that a small interval visibly leaves out 0."""
     return _typeset(value, "+.3f")
 
 
@@ -64,7 +64,7 @@ def stated(estimate: Estimate, style: Style) -> str:
 
 
 def bracketed(estimate: Estimate, style: Style) -> str:
-    """The interval, as short as a table needs it."""
+    """Format the interval in brackets, as briefly as a table needs it."""
     ends = span(estimate, style)
     if re.fullmatch(r"[\d.%]+ to [\d.%]+", ends):
         ends = ends.replace("% to", " to").replace(" to ", "–")
@@ -86,18 +86,18 @@ def clipped(text: str, most: int = bounds.SENTENCE_CHARACTERS) -> str:
 
 
 def shortened(name: str, most: int = bounds.NAME_CHARACTERS) -> str:
-    """Cut in the middle, since names that begin alike differ at the end."""
+    """Shorten a long name in the middle, since names that begin alike differ at the end."""
     name = _DIRECTIONS.sub("", name)
     return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
 
 
 def named(name: str) -> str:
-    """A user's name for something, to go in a sentence of ours, where it keeps its own direction."""
+    """Mark a user's name for something, so that it keeps its own text direction in a sentence of ours."""
     return f"{_OPEN}{shortened(name)}{_CLOSE}"
 
 
 def plainly(text: str) -> str:
-    """Without the marks of `named`, for a terminal or a program."""
+    """Remove the marks of `named` and any no-break spaces, for a terminal or a program."""
     return text.replace(_OPEN, "").replace(_CLOSE, "").replace("\N{NO-BREAK SPACE}", " ")
 
 
@@ -109,5 +109,5 @@ def listed(items: Iterable[str], most: int = bounds.NAMED, joint: str = "and") -
 
 
 def sentence(text: str) -> Markup:
-    """As HTML, with what `named` marked in it isolated."""
+    """Return the text as HTML, with each name that `named` marked in a <bdi> element."""
     return escape(text).replace(_OPEN, Markup("<bdi>")).replace(_CLOSE, Markup("</bdi>"))
