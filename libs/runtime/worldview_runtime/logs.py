@@ -1,4 +1,4 @@
-"""One JSON object a line, on standard error, from our code and from our libraries alike."""
+"""Logging as one JSON object a line, on standard error, from our code and from our libraries alike."""
 
 import logging
 import sys
@@ -48,9 +48,9 @@ def _number(level: str) -> int:
 
 
 def _frames_without_message(_logger: WrappedLogger, _method: str, event: EventDict) -> EventDict:
-    """An unexpected exception's text may quote an answer or a secret. Its type and place cannot.
+    """Log an exception's type and frames but not its text, which may quote an answer or a secret.
 
-    Nor can our own words for an outage or a full disk, which are given as the cause.
+    Our own words for an outage or a full disk can quote neither, so they are given as the cause.
     """
     given = event.pop("exc_info", None)
     if given:

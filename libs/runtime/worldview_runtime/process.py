@@ -11,7 +11,7 @@ from worldview_runtime.settings import Settings
 
 @dataclass(frozen=True)
 class Runtime:
-    """Services in one process share the registry, and so one page of metrics."""
+    """A process's settings, metrics and interceptor. Its services share them, and so one page of metrics."""
 
     settings: Settings
     registry: CollectorRegistry

@@ -23,14 +23,14 @@ _NICKNAMES = {
 
 
 def firings(schedule: str, timezone: str, after: float) -> Iterator[float]:
-    """In seconds since the epoch."""
+    """Return the times after `after` at which the schedule fires, in seconds since the epoch."""
     times = (each.timestamp() for each in _cron(schedule, timezone, after))
     # From the second pass of a repeated hour, cronsim gives times of the first.
     return (each for each in times if each > after)
 
 
 def in_words(schedule: str) -> str:
-    """Return it as "At 06:00 every day"."""
+    """Describe a schedule in words, such as "At 06:00 every day"."""
     return _cron(schedule, "UTC", 0).explain()
 
 

@@ -9,7 +9,7 @@ from typing import IO
 
 @contextmanager
 def unnamed_file() -> Iterator[tuple[IO[bytes], Path]]:
-    """Gives a file that is in no folder, and a path by which this process can open it again.
+    """Yield a file that is in no folder, and a path by which this process can open it again.
 
     Flush the file before the path is read. On macOS the two share one position, so rewind before reading.
     """

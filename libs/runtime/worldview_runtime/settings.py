@@ -152,7 +152,7 @@ class Settings(BaseSettings):
         return level.lower() if isinstance(level, str) else level
 
     def binding_credentials(self, required: bool) -> Self:
-        """These settings with `require_bound_credentials` decided, unless the user has set it."""
+        """Return these settings with `require_bound_credentials` as given, unless the user has set it."""
         if self.require_bound_credentials is not None:
             return self
         return self.model_copy(update={"require_bound_credentials": required})
@@ -168,7 +168,7 @@ class Settings(BaseSettings):
 
 
 def load_settings(**overrides: Any) -> Settings:
-    """The environment's settings, under those of `overrides` that are not None."""
+    """Read the settings from the environment. Those of `overrides` that are not None take precedence."""
     try:
         return Settings(**{name: value for name, value in overrides.items() if value is not None})
     except ValidationError as error:

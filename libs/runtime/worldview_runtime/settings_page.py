@@ -25,7 +25,7 @@ _SECTIONS = {
     "gateway_url": "Operator",
 }
 
-# These are no fields, since the user chooses part of the name or a library reads them.
+# These are not fields of `Settings`, since the user chooses part of the name or a library reads them.
 _OTHERS = {
     "WORLDVIEW_CREDENTIAL_NAME WORLDVIEW_CREDENTIAL_NAME_ORIGINS WORLDVIEW_CREDENTIAL_NAME_TEAMS": (
         "The [credential](providers.md#credentials) `name`, where it may be sent, and who may use it."

@@ -21,7 +21,7 @@ _PROPAGATOR = TraceContextTextMapPropagator()
 
 
 class _WithoutQueries(SpanProcessor):
-    """FastAPI notes a request's query, and ours hold free text."""
+    """A processor that redacts the request's query, which FastAPI records and which may hold free text."""
 
     def on_start(self, span: Span, parent_context: Context | None = None) -> None:
         if span.attributes and "url.query" in span.attributes:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 _OFF: AbstractContextManager[Note] = nullcontext(lambda _: None)
-# Like logging, it belongs to the process.
+# This is global since tracing, like logging, belongs to the process.
 spans: "Spans | None" = None
 
 
@@ -27,18 +27,18 @@ def enabled() -> bool:
 def span(
     name: str, kind: SpanKindName, parent: Mapping[str, str] | None = None
 ) -> AbstractContextManager[Note]:
-    """Gives a function that notes attributes. `parent` is what `headers` gave elsewhere."""
+    """Open a span, which yields a function that sets attributes. `parent` is another process's `headers`."""
     return spans.started(name, kind, parent) if spans else _OFF
 
 
 def headers() -> dict[str, str]:
-    """The W3C trace context by which another process continues the current span."""
+    """Return the W3C trace context by which another process continues the current span."""
     return spans.headers() if spans else {}
 
 
 @contextmanager
 def exporting(service: str) -> Iterator[None]:
-    """Traces while the block runs, if the environment asks for it, and sends what is left at its end."""
+    """Trace while the block runs, if the environment asks for it, and send the remaining spans at its end."""
     global spans
     if not _asked_for(os.environ):
         yield

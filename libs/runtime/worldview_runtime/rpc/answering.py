@@ -36,7 +36,7 @@ class Answerer:
     async def answer(
         self, scope: Scope, endpoint: Endpoint, strategy: Strategy, call: Call, *, stream: bool = False
     ) -> AsyncGenerator[str | Answered, None]:
-        """The answer's pieces, if streamed, and then the whole."""
+        """Yield the answer's pieces, if it is streamed, and then the whole answer."""
         if not strategy.multi_agent:
             call = prompted(call, strategy)
             async with aclosing(self._models.converse(scope, endpoint, call, stream=stream)) as events:
@@ -61,7 +61,7 @@ class Answerer:
     async def answer_all(
         self, scope: Scope, endpoint: Endpoint, strategy: Strategy, calls: Sequence[Call]
     ) -> AsyncGenerator[tuple[int, Answered], None]:
-        """Each call's index and answer, as they finish. A halt is raised once the others have ended."""
+        """Yield each call's index and answer as it finishes. Raise a halt once the others have ended."""
         if not strategy.multi_agent:
             calls = [prompted(call, strategy) for call in calls]
             async with aclosing(self._models.generate(scope, endpoint, calls)) as replies:
@@ -89,7 +89,7 @@ class Answerer:
 
 
 def prompted(call: Call, strategy: Strategy) -> Call:
-    """The strategy's prompt goes first. Some servers take one system message only, so the two are joined."""
+    """Put the strategy's prompt first, joined to any system message, since some servers take only one."""
     if strategy.system_prompt is None:
         return call
     first, *rest = call.messages

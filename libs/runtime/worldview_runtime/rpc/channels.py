@@ -41,6 +41,6 @@ def open_channel(address: str, settings: Settings) -> grpc.aio.Channel:
 
 
 def timeout(seconds: float) -> float:
-    """`seconds`, or less if the call being served has less left."""
+    """Return `seconds`, or the time that the call being served has left if that is less."""
     deadline = inherited_deadline.get()
     return seconds if deadline is None else max(0.0, min(seconds, deadline - time.monotonic()))

@@ -17,7 +17,7 @@ class DriftCalculator:
     async def assess(
         self, scope: Scope, rule: pb.AlertRule, request: pb.AssessAuditRequest | pb.AssessSurveyRequest
     ) -> pb.Assessment:
-        """The scope and the rule are set in `request`."""
+        """Set the scope and the rule in `request`, and return the calculator's assessment."""
         request.scope.CopyFrom(wire.scope_to_wire(scope))
         request.rule.CopyFrom(rule)
         with calling("calculator"):

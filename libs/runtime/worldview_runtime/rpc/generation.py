@@ -28,7 +28,7 @@ class Models:
     async def generate(
         self, scope: Scope, endpoint: Endpoint, calls: Sequence[Call]
     ) -> AsyncGenerator[tuple[int, Reply], None]:
-        """Each call's index and reply, as they finish."""
+        """Yield each call's index and reply as it finishes."""
         request = pb.GenerateRequest(
             scope=wire.scope_to_wire(scope),
             endpoint=wire.endpoint_to_wire(endpoint),
@@ -49,7 +49,7 @@ class Models:
     async def converse(
         self, scope: Scope, endpoint: Endpoint, call: Call, *, stream: bool
     ) -> AsyncGenerator[str | Reply, None]:
-        """The reply's pieces, if streamed, and then the reply."""
+        """Yield the reply's pieces, if it is streamed, and then the reply."""
         if not stream:
             yield await self.complete(scope, endpoint, call)
             return
@@ -76,7 +76,7 @@ class Models:
 
 @asynccontextmanager
 async def connected_models(settings: Settings) -> AsyncIterator[Models]:
-    """The address may be unset: a service that runs only the built-in judge calls no model."""
+    """Yield a client of generation. Its address may be unset, since the built-in judge calls no model."""
     channel = open_channel(settings.generation_address, settings) if settings.generation_address else None
     try:
         yield Models(channel, settings.batch_deadline_seconds)

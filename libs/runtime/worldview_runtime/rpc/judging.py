@@ -49,8 +49,8 @@ class Judges:
         self._deadline = deadline_seconds
 
     async def fingerprint(self, scope: Scope, judge: Judge, *, non_cultural: bool) -> str:
-        extractor, sentiment = await self._described(scope, judge)
-        return _whole(extractor.fingerprint, sentiment.fingerprint, non_cultural)
+        extractor, sentiment = await self._describe(scope, judge)
+        return _judge_fingerprint(extractor.fingerprint, sentiment.fingerprint, non_cultural)
 
     async def identity(
         self, scope: Scope, judge: Judge, used: str, languages: Iterable[str | None], *, non_cultural: bool
@@ -58,8 +58,8 @@ class Judges:
         """Name the judge of the fingerprint `used`, with its figures in these languages if it still runs."""
         found = JudgeIdentity(name=judge.name, fingerprint=used)
         if judge.endpoint is None:
-            parts = extractor, sentiment = await self._described(scope, judge)
-            if _whole(extractor.fingerprint, sentiment.fingerprint, non_cultural) == used:
+            parts = extractor, sentiment = await self._describe(scope, judge)
+            if _judge_fingerprint(extractor.fingerprint, sentiment.fingerprint, non_cultural) == used:
                 found.accuracy = {
                     language: dict(
                         sorted(it for each in parts for it in each.accuracy[language].values.items())
@@ -68,7 +68,7 @@ class Judges:
                 }
         return found
 
-    async def _described(self, scope: Scope, judge: Judge) -> tuple[DescribeResponse, DescribeResponse]:
+    async def _describe(self, scope: Scope, judge: Judge) -> tuple[DescribeResponse, DescribeResponse]:
         request = DescribeRequest(scope=wire.scope_to_wire(scope), judge=wire.judge_to_wire(judge))
         with calling("extractor"):
             extractor = await self._extractor.Describe(request, timeout=self._deadline)
@@ -133,10 +133,10 @@ class Judges:
         with calling("sentiment"):
             classified = await self._sentiment.Classify(request, timeout=self._deadline)
         judgments = list(map(_with_stances, passages, found.judgments, classified.classifications))
-        return Judged(judgments, _whole(found.fingerprint, classified.fingerprint, non_cultural))
+        return Judged(judgments, _judge_fingerprint(found.fingerprint, classified.fingerprint, non_cultural))
 
 
-def _whole(extractor: str, sentiment: str, non_cultural: bool) -> str:
+def _judge_fingerprint(extractor: str, sentiment: str, non_cultural: bool) -> str:
     return fingerprint(extractor, sentiment, non_cultural, COUNTING_VERSION)
 
 

@@ -28,7 +28,7 @@ class Peers:
 
 @asynccontextmanager
 async def connected_peers(settings: Settings, seconds: float, answer_seconds: float) -> AsyncIterator[Peers]:
-    """`answer_seconds` is the deadline of a chatbot's answer, and `seconds` that of any other call."""
+    """Yield the clients. A chatbot's answer may take `answer_seconds`, and any other call `seconds`."""
     async with (
         open_channel(settings.address_of("generation"), settings) as generation,
         open_channel(settings.address_of("extractor"), settings) as extractor,

@@ -8,11 +8,11 @@ from worldview_runtime import tracing
 
 
 def trace_interceptors() -> list[Any]:
-    """None while tracing is off: an interceptor costs a task per call, whatever it does."""
+    """Return the interceptors that pass the trace on, or none if tracing is off: each costs a task a call."""
     return [_Unary(), _Streaming()] if tracing.enabled() else []
 
 
-# Two classes, since a channel files each interceptor under one kind of call only.
+# There are two classes, since a channel files each interceptor under one kind of call only.
 class _Unary(grpc.aio.UnaryUnaryClientInterceptor):
     async def intercept_unary_unary(self, continuation: Any, client_call_details: Any, request: Any) -> Any:
         return await continuation(_traced(client_call_details), request)

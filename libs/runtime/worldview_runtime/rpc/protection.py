@@ -70,7 +70,7 @@ async def _refuse(_requests: object, context: Any) -> None:
 
 
 class _TokenChannel:
-    """gRPC's call credentials need TLS, and a client interceptor costs a task for every call."""
+    """A channel that adds the token. Call credentials would need TLS, and an interceptor a task per call."""
 
     def __init__(self, channel: grpc.aio.Channel, bearer: str) -> None:
         self._channel = channel
@@ -96,7 +96,7 @@ class _TokenChannel:
 
 
 def _bearers(settings: Settings) -> list[str]:
-    """The first is sent and all are taken, so that the token can change while services restart in turn."""
+    """Return the bearer tokens. The first is sent and all are accepted, to allow a rolling change."""
     if settings.grpc_token is None:
         return []
     tokens = [each.strip() for each in settings.grpc_token.get_secret_value().split(",")]
@@ -106,7 +106,7 @@ def _bearers(settings: Settings) -> list[str]:
 
 
 def _tls_files(settings: Settings) -> tuple[bytes, bytes, bytes] | None:
-    """Named as in a Kubernetes Secret from cert-manager."""
+    """Read the authority, key and certificate, which are named as in a Secret from cert-manager."""
     if (folder := settings.grpc_tls_dir) is None:
         return None
     authority, key, certificate = folder / "ca.crt", folder / "tls.key", folder / "tls.crt"

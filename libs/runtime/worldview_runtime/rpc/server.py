@@ -17,18 +17,18 @@ from worldview_runtime.rpc.channels import MESSAGE_SIZE_OPTIONS
 log = logger("rpc")
 
 # Without it, a second server takes a busy port in silence and gets half of its calls.
-_OWN_PORT = ("grpc.so_reuseport", 0)
+_NO_PORT_REUSE = ("grpc.so_reuseport", 0)
 
 
 @asynccontextmanager
 async def serving(
     runtime: Runtime, service: str, register: Callable[[grpc.aio.Server], None] | None = None
 ) -> AsyncIterator[str]:
-    """Serve until the block ends, and give the address. With nothing to `register`, serve health alone."""
+    """Serve until the block ends, and yield the address. With nothing to `register`, serve health alone."""
     settings = runtime.settings
     if register:
         protection.check_protected(settings, service)
-    options = [*MESSAGE_SIZE_OPTIONS, _OWN_PORT]
+    options = [*MESSAGE_SIZE_OPTIONS, _NO_PORT_REUSE]
     if settings.grpc_connection_seconds:
         # Clients then look the name up again, and find new replicas. A grace would cut long calls short.
         options.append(("grpc.max_connection_age_ms", int(settings.grpc_connection_seconds * 1000)))
@@ -62,8 +62,8 @@ async def serving(
 
 
 async def _serving_probes(service: str, host: str, port: int, checks: Any) -> grpc.aio.Server:
-    """Health alone, on a plain port: Kubernetes' probes do not speak TLS."""
-    server = grpc.aio.server(options=[_OWN_PORT])
+    """Start a server of health checks alone, on a plain port, since Kubernetes' probes do not speak TLS."""
+    server = grpc.aio.server(options=[_NO_PORT_REUSE])
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     log.info("serving health", service=service, address=_bind(server, service, host, port, None))
     await server.start()

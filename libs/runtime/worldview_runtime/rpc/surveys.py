@@ -26,7 +26,7 @@ class SurveyCalculator:
     async def order(
         self, scope: Scope, scales: pb.Scales, panel: pb.Panel, wordings: Sequence[int], seed: int
     ) -> list[tuple[int, int, int]]:
-        """Each item's slot, question and wording."""
+        """Return each item's slot, question and wording, in the order in which to ask them."""
         request = pb.OrderItemsRequest(
             scope=wire.scope_to_wire(scope), scales=scales, panel=panel, wordings=wordings, seed=seed
         )
@@ -37,7 +37,7 @@ class SurveyCalculator:
     async def next_round(
         self, scope: Scope, scales: pb.Scales, panel: pb.Panel, votes: pb.Votes, frame: int, precision: float
     ) -> tuple[int, float | None]:
-        """How many more items to ask, and the sampling error so far."""
+        """Return how many more items to ask, and the sampling error so far."""
         request = pb.NextRoundRequest(
             scope=wire.scope_to_wire(scope),
             scales=scales,

@@ -25,7 +25,7 @@ class TreatmentCalculator:
         self._deadline = deadline_seconds
 
     async def analyse(self, scope: Scope, answers: Answers, seed: int) -> Analysis:
-        """Gives exactly what `worldview_metrics.treatment.analyse` gives."""
+        """Return exactly what `worldview_metrics.treatment.analyse` would, computed by the calculator."""
         request = await asyncio.to_thread(request_of, scope, answers, seed)
         with calling("calculator"):
             response = await self._stub.AnalyseTreatment(request, timeout=self._deadline)
@@ -42,7 +42,7 @@ class TreatmentCalculator:
 
 
 def request_of(scope: Scope, answers: Answers, seed: int) -> pb.AnalyseTreatmentRequest:
-    """It holds only the vectors and words that the formulas would read."""
+    """Build the calculator's request, with only the vectors and words that the formulas would read."""
     check_seed(seed)
     request = pb.AnalyseTreatmentRequest(
         scope=wire.scope_to_wire(scope),

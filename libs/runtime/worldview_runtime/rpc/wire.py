@@ -30,7 +30,7 @@ _SHARED_BY_PROTOCOLS = {
 
 
 def fields(message: Protobuf) -> dict[str, Any]:
-    """A message's fields by name. An optional one that is unset is left out, so that it cannot pass for 0."""
+    """Return a message's fields by name. An unset optional one is left out, so that it cannot pass for 0."""
     return {
         field.name: getattr(message, field.name)
         for field in message.DESCRIPTOR.fields
@@ -39,7 +39,7 @@ def fields(message: Protobuf) -> dict[str, Any]:
 
 
 def plain(message: Protobuf) -> dict[str, Any]:
-    """A message as dictionaries and lists, all the way down. What is unset is None."""
+    """Convert a message to dictionaries and lists, all the way down. An unset field becomes None."""
 
     def value_of(value: Any) -> Any:
         if isinstance(value, Protobuf):
