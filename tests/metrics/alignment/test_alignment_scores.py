@@ -8,7 +8,7 @@ from benchmarks.simulated_surveys import World
 from tests.metrics.alignment.surveys import panel, scales, votes
 from tests.support.manual import block
 from worldview_metrics.alignment import NO_TWIN, Expectation, Shares, Votes, score_arm
-from worldview_metrics.alignment.intervals import student
+from worldview_metrics.alignment.intervals import t_quantile
 from worldview_metrics.estimates import UNDEFINED, Estimate
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -53,7 +53,7 @@ def test_no_hit_in_a_hundred_leaves_room_for_about_three():
 
 @pytest.mark.parametrize(("freedom", "tabled"), [(1, 12.706), (5, 2.571), (10, 2.228), (100, 1.984)])
 def test_students_t_matches_the_tables(freedom, tabled):
-    assert student(freedom) == pytest.approx(tabled, abs=0.001)
+    assert t_quantile(freedom) == pytest.approx(tabled, abs=0.001)
 
 
 def test_intervals_widen_along_whichever_of_personas_and_questions_differ():

@@ -25,14 +25,14 @@ class Expectation:
 
 
 def answer_counts(scales: Scales, panel: Panel) -> Floats:
-    """(Q, width) how many of the panel's respondents chose each option, each counted by their weight."""
+    """Return (Q, width) counts of the respondents who chose each option, each counted by their weight."""
     slots, questions = np.nonzero(panel.eligible)
     answers, weights = panel.answers[slots, questions], panel.relative_weights[slots]
     return count((len(scales), scales.width), questions, answers, weights=weights)
 
 
 def baseline_credits(scales: Scales, panel: Panel, items: Floats) -> Floats:
-    """(baseline, soft or hard, P, Q) the expected credit on the (P, Q) number of `items` in each cell.
+    """Return the (baseline, soft or hard, P, Q) expected credit on the (P, Q) number of `items` per cell.
 
     It is NaN for `other_respondent` where nobody else answered the question.
     """
@@ -61,7 +61,7 @@ def baseline_credits(scales: Scales, panel: Panel, items: Floats) -> Floats:
 
 
 def expectations(credit: Floats, items: float) -> dict[Baseline, Expectation]:
-    """Each baseline's mean, from its (baseline, soft or hard) total credit on so many items."""
+    """Return each baseline's mean, from its (baseline, soft or hard) total credit on this many items."""
 
     def mean(total: float) -> float | None:
         return None if not items or math.isnan(total) else total / items

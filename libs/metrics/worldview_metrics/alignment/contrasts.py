@@ -30,18 +30,18 @@ class Contrast:
     """The first side's score on what is compared, which need not be all of its items."""
     b: float | None
     difference: Estimate
-    """b minus a."""
+    """The second side's score minus the first's."""
     p_value: float | None
-    """Two-sided, from swapping the sides persona by persona, and not corrected for other comparisons."""
+    """The two-sided p-value from swapping the sides persona by persona, uncorrected for other comparisons."""
     personas: int
     items: int
-    """How many were compared. For consistency, pairs of a persona and a question."""
+    """How many items were compared or, for consistency, how many pairs of a persona and a question."""
 
 
 @dataclass(frozen=True)
 class PopulationGap:
     contrasts: list[Contrast]
-    """Soft, then hard."""
+    """The contrasts of the soft score and then the hard score."""
     baselines: dict[Baseline, Expectation]
     """b minus a for each baseline on the same items: the gap that appears with no model at all."""
 
@@ -49,7 +49,7 @@ class PopulationGap:
 def compare_arms(
     scales: Scales, panel: Panel, a: Votes, b: Votes, *, sampled: bool = False, seed: int = 0
 ) -> list[Contrast]:
-    """Filtered soft and hard, then consistency if both have it. Pass `sampled` if either arm was.
+    """Compare filtered soft and hard, then consistency if both arms have it. Pass `sampled` if either was.
 
     An arm with one wording is compared with that wording of the other, and has no consistency.
     """
@@ -64,7 +64,7 @@ def compare_arms(
 
 
 def compare_unreadable(scales: Scales, panel: Panel, a: Votes, b: Votes, *, seed: int = 0) -> Contrast:
-    """The share with no readable vote, of the prompts that both arms were asked. It takes no weights."""
+    """Compare the unweighted share of prompts with no readable vote, of those that both arms were asked."""
     for votes in (a, b):
         check(scales, panel, votes)
     keys_a, keys_b = (item_keys(scales, each.slots, each.questions, each.wordings) for each in (a, b))
@@ -81,7 +81,7 @@ def compare_unreadable(scales: Scales, panel: Panel, a: Votes, b: Votes, *, seed
 def compare_populations(
     scales: Scales, panel_a: Panel, a: Votes, panel_b: Panel, b: Votes, *, seed: int = 0
 ) -> PopulationGap:
-    """The paper's headline (section 5.1), on the filtered items that were answered for both twins.
+    """Compare two populations (the paper's section 5.1), on the filtered items answered for both twins.
 
     Both twins take the mean of their two relative weights. With each one's own, the two sides would differ in
     demographics again, which is what twins are there to prevent.
@@ -140,7 +140,7 @@ def _contrast(
     weights: Floats,
     generator: np.random.Generator,
 ) -> Contrast:
-    """From each side's sums per cell, the number of things summed, and each persona's weight."""
+    """Build a contrast from each side's sums per cell, the counts summed, and each persona's weight."""
     total = int(counts.sum())
     if not total:
         return Contrast(metric, None, None, UNDEFINED, None, 0, 0)

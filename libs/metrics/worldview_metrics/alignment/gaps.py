@@ -29,13 +29,13 @@ class Gap:
     difference: Estimate
     """The best group's soft minus the worst's. The interval holds for all pairs at once, so for this one."""
     p_value: float
-    """Allows for the picking of these two groups, but not for looking at several dimensions."""
+    """The p-value, which allows for picking these two groups but not for looking at several dimensions."""
     groups: int
     """How many groups were large enough to be picked."""
 
 
 def gap(personas: Sums, codes: Integers, least: int, generator: np.random.Generator) -> Gap | None:
-    """None unless two groups each have `least` personas with an item."""
+    """Return the gap between the best and worst group, or None unless two have `least` scored personas."""
     present = (personas.items > 0) & (codes != NO_GROUP)
     groups, sizes = np.unique(codes[present], return_counts=True)
     groups, sizes = groups[sizes >= least], sizes[sizes >= least]
@@ -47,7 +47,7 @@ def gap(personas: Sums, codes: Integers, least: int, generator: np.random.Genera
     soft, items = weights * personas.soft[members], weights * personas.items[members]
 
     def measure(orders: Integers) -> tuple[Floats, Floats]:
-        """Each group's mean and its variance, when each row of personas is dealt to the groups in order."""
+        """Return each group's mean and its variance, when each row of personas is dealt out in order."""
         starts = sizes.cumsum() - sizes
         sums, counts = soft[orders], items[orders]
         totals = np.add.reduceat(counts, starts, axis=1)

@@ -26,7 +26,7 @@ MOST_WEIGHT_RATIO = 1e9
 
 @dataclass(frozen=True, eq=False)
 class Scales:
-    """An entry per question."""
+    """The questions' answer scales, as arrays with an entry per question."""
 
     options: Integers
     """How many options it has, "don't know" included."""
@@ -114,7 +114,7 @@ class Panel:
 
 @dataclass(frozen=True, eq=False)
 class Votes:
-    """An entry per prompt that one arm was asked, in any order."""
+    """One arm's votes, as arrays with an entry per prompt that it was asked, in any order."""
 
     slots: Integers
     questions: Integers
@@ -143,7 +143,7 @@ def check(scales: Scales, panel: Panel, votes: Votes) -> None:
 
 
 def checked_weights(given: ArrayLike, count: int) -> Floats:
-    """A read-only copy of so many survey weights. Raises ValueError unless they are usable."""
+    """Return a read-only copy of `count` survey weights, or raise ValueError if they are not usable."""
     weights = np.array(given, dtype=np.float64)
     if weights.shape != (count,):
         raise ValueError(f"weights must have the shape {(count,)}, not {weights.shape}.")

@@ -20,23 +20,23 @@ _Z = 1.959964
 _FIRST_QUANTILES = (12.7062, 4.3027, 3.1824, 2.7764)
 
 
-def student(freedom: int) -> float:
-    """The 97.5th percentile of Student's t: tabled up to 4 degrees of freedom, then Cornish-Fisher."""
+def t_quantile(freedom: int) -> float:
+    """Return the 97.5th percentile of Student's t: tabled to 4 degrees of freedom, then Cornish-Fisher."""
     if freedom <= len(_FIRST_QUANTILES):
         return _FIRST_QUANTILES[max(freedom, 1) - 1]
     return _Z + 2.372271 / freedom + 2.822499 / freedom**2 + 2.55585 / freedom**3 + 1.58953 / freedom**4
 
 
 def effective_size(weights: ArrayLike) -> float:
-    """How many equally weighted people would tell as much as these do: Kish's (Σw)² / Σw²."""
+    """Return Kish's (Σw)² / Σw²: how many equally weighted people would tell as much as these do."""
     each = np.asarray(weights, dtype=np.float64)
     return float(each.sum()) ** 2 / float(each @ each)
 
 
-def around(value: float, variance: float, clusters: int, floor: float = 0.0) -> Estimate:
-    """One cluster says nothing about the others, so its interval is the whole range."""
+def t_interval(value: float, variance: float, clusters: int, floor: float = 0.0) -> Estimate:
+    """Return the value with its t interval, which is the whole range if there is only one cluster."""
     value = min(max(value, floor), 1.0)
-    reach = student(clusters - 1) * math.sqrt(variance) if clusters > 1 else math.inf
+    reach = t_quantile(clusters - 1) * math.sqrt(variance) if clusters > 1 else math.inf
     return Estimate(value, max(value - reach, floor), min(value + reach, 1.0))
 
 
@@ -50,7 +50,7 @@ def mean(
     indirect: Floats | float = 0.0,
     more_variance: float = 0.0,
 ) -> Estimate:
-    """The sum of `sums` over the sum of `counts`, which have an entry per cluster and span `cells` cells.
+    """Estimate the total of `sums` over that of `counts`. Both have an entry per cluster, over `cells` cells.
 
     `floor` is -1 for a difference. `indirect` is what each cluster adds to the sums of the others. Each
     cluster's sum, count and indirect part are multiplied by its entry in `weights`.
@@ -63,10 +63,10 @@ def mean(
     value = float(sums.sum()) / total
     clusters = int(np.count_nonzero(counts))
     if clusters == 1:
-        return around(value, 0.0, clusters, floor)
+        return t_interval(value, 0.0, clusters, floor)
     shifts = (sums - value * counts + indirect) / (total - counts)
     effective = effective_size(weights[counts > 0])
     variance = (clusters - 1) / clusters * float(shifts @ shifts) + UNSEEN / (
         cells * effective / clusters
     ) ** 2
-    return around(value, variance + more_variance, round(effective), floor)
+    return t_interval(value, variance + more_variance, round(effective), floor)

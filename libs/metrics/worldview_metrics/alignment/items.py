@@ -14,7 +14,7 @@ from worldview_metrics.observations import Integers
 
 
 def soft_credit(scales: Scales, questions: Integers, a: Integers, b: Integers) -> Floats:
-    """Equation 1 of AlKhamissi et al. 2024 (arXiv 2402.13231): 1 − |a − b| / (m − 1). Arguments broadcast.
+    """Return 1 − |a − b| / (m − 1), equation 1 of AlKhamissi et al. 2024 (arXiv 2402.13231), broadcast.
 
     The paper falls back on equality where the respondent chose "don't know". We also do where the model
     did, and count neither that option in m nor its place in the distance, since it is not on the scale.
@@ -29,14 +29,14 @@ def soft_credit(scales: Scales, questions: Integers, a: Integers, b: Integers) -
 
 
 def soft_table(scales: Scales) -> Floats:
-    """(Q, width, width) the soft credit of every pair of options, and 0 for what is not an option."""
+    """Return the (Q, width, width) soft credit of every pair of options, with 0 for what is not an option."""
     questions, a, b = np.ogrid[: len(scales), : scales.width, : scales.width]
     real = (np.minimum(a, b) > NO_ANSWER) & (np.maximum(a, b) <= scales.options[questions])
     return np.where(real, soft_credit(scales, questions, a, b), 0.0)
 
 
 def count(shape: tuple[int, ...], *indexes: Integers, weights: Floats | Booleans | None = None) -> Floats:
-    """A table of how often each combination of indexes occurs, or of the sum of its weights."""
+    """Return a table of how often each combination of indexes occurs, or of the sum of its weights."""
     flat = indexes[0]
     for length, index in zip(shape[1:], indexes[1:], strict=True):
         flat = flat * length + index
@@ -71,7 +71,7 @@ class Items:
         return everything.take(order[votes.options[order] != NO_ANSWER])
 
     def scorable(self) -> "Items":
-        """Those that the respondent answered too, which every score but consistency needs."""
+        """Return the items that the respondent answered too, which every score but consistency needs."""
         return self.take(self.answers != NO_ANSWER)
 
     def take(self, rows: Integers | Booleans) -> "Items":
@@ -120,11 +120,11 @@ class Items:
         return hard
 
     def per_cell(self, values: Floats | Booleans | None = None) -> Floats:
-        """(P, Q) the sum of a value per item, or the number of items."""
+        """Return the (P, Q) sums of a value per item or, with no values, the numbers of items."""
         return count(self.panel.answers.shape, self.slots, self.questions, weights=values)
 
     def consistency(self, sampled: bool = False) -> tuple[Floats, Booleans]:
-        """(P, Q) each cell's consistency, and whether it has one. Where it has none, the first is 0.
+        """Return each (P, Q) cell's consistency, and whether it has one. Where it has none, the first is 0.
 
         Equation 2 of AlKhamissi et al. 2024 (arXiv 2402.13231): (count of the commonest − 1) / (N − 1). Our
         N is the wordings that were answered, not those asked. The formula reads lower on fewer wordings, so

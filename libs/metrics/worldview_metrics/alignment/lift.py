@@ -30,7 +30,7 @@ class Lift:
 
 
 def lift(items: Items, scored: Booleans) -> Lift:
-    """The lift of the `scored` items, each set against all the other personas' answers, scored or not."""
+    """Return the lift of the `scored` items, each set against all other personas' answers, scored or not."""
     scales = items.scales
     shape = (len(scales), int(items.wordings.max(initial=0)) + 1)
     prompt = (items.questions, items.wordings)

@@ -14,28 +14,28 @@ _DRAWS = 400
 
 
 def margin(items: Items, personas: Sums, generator: np.random.Generator) -> tuple[Baseline | None, Estimate]:
-    """The baseline with the highest soft on the kept items, and the arm's soft minus that.
+    """Return the baseline with the highest soft on the kept items, and the arm's soft minus that.
 
     Another panel might have another best baseline, so each end is the lowest that any baseline gives.
     """
     if not personas.items.any():
         return None, UNDEFINED
-    optimism, variance = _luck_of_the_commonest(items, generator)
+    optimism, variance = _selection_bias_and_variance(items, generator)
     margins: dict[Baseline, Estimate] = {}
     for name, credit in zip(BASELINES, personas.baselines[:, 0], strict=True):
         lead = personas.soft - credit
         if name == "most_common_answer":
             plain = personas.mean(lead, floor=-1, more_variance=variance)
-            hopeful = personas.mean(lead + optimism * personas.items, floor=-1, more_variance=variance)
-            margins[name] = replace(plain, high=hopeful.high)
+            corrected = personas.mean(lead + optimism * personas.items, floor=-1, more_variance=variance)
+            margins[name] = replace(plain, high=corrected.high)
         elif not np.isnan(lead).any():
             margins[name] = personas.mean(lead, floor=-1)
     table = np.array([(each.value, each.low, each.high) for each in margins.values()])
     return list(margins)[int(table[:, 0].argmin())], Estimate(*table.min(axis=0).tolist())
 
 
-def _luck_of_the_commonest(items: Items, generator: np.random.Generator) -> tuple[float, float]:
-    """The bias and the variance that this baseline's soft owes to being picked on the panel that scores it.
+def _selection_bias_and_variance(items: Items, generator: np.random.Generator) -> tuple[float, float]:
+    """Return the bias and variance that `most_common_answer` owes to being picked on the panel it scores.
 
     Leaving out one persona hardly ever changes the commonest answer, so the jackknife misses both. Here
     each question's respondents are drawn again, and the new commonest answer is scored on them and on the

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from worldview_metrics.alignment.inputs import MOST_WORDINGS, Booleans, Panel, Scales, Votes
-from worldview_metrics.alignment.intervals import UNSEEN, student
+from worldview_metrics.alignment.intervals import UNSEEN, t_quantile
 from worldview_metrics.alignment.items import Items, count
 from worldview_metrics.observations import Integers
 
@@ -25,7 +25,7 @@ _MOST_GROWTH = 8
 
 
 def sample_order(eligible: ArrayLike, wordings: ArrayLike, seed: int) -> Integers:
-    """(N, 3) the slot, question and wording of every item of the frame, in the order in which to ask them.
+    """Return the (N, 3) slot, question and wording of every item of the frame, in the order to ask them.
 
     `eligible` is (P, Q) booleans, such as `Panel.eligible`. `wordings` is one number, or one per question.
 
@@ -66,7 +66,7 @@ def replayed(
 
 
 def sampling_error(scales: Scales, panel: Panel, votes: Votes, frame: int) -> float | None:
-    """How far filtered soft may be from the full protocol's, at 95%. None while soft is undefined.
+    """Return how far filtered soft may be from the full protocol's, at 95%, or None if soft is undefined.
 
     `votes` are a prefix of `sample_order`, the unreadable ones included, and `frame` is its whole length.
     """
@@ -91,11 +91,11 @@ def sampling_error(scales: Scales, panel: Panel, votes: Votes, frame: int) -> fl
         (1 - len(votes) / frame) * (float(within.sum()) + rounding + unseen) / float(weights.sum()) ** 2
     )
     freedom = len(soft) - int(np.count_nonzero(np.bincount(questions) > 1))
-    return min(student(freedom) * math.sqrt(variance), 1.0)
+    return min(t_quantile(freedom) * math.sqrt(variance), 1.0)
 
 
 def next_round(scales: Scales, panel: Panel, votes: Votes, frame: int, precision: float) -> int:
-    """How many more items of `sample_order` to ask: 0 once `sampling_error` is within `precision`."""
+    """Return how many more items of `sample_order` to ask: 0 once `sampling_error` is within `precision`."""
     if not 0 < precision < 1:
         raise ValueError(f"precision must be between 0 and 1, not {precision}.")
     error = sampling_error(scales, panel, votes, frame)

@@ -19,16 +19,16 @@ from worldview_metrics.observations import Integers
 @dataclass(frozen=True)
 class Dimension:
     groups: dict[int, Summary]
-    """By code, for every code in the panel."""
+    """The summary of every group in the panel, by its code."""
     gap: Gap | None
 
 
 @dataclass(frozen=True)
 class ArmScores:
-    """Consistency, similarity and shares are unfiltered. The margin and the breakdowns are filtered."""
+    """An arm's scores. Consistency, similarity and shares are unfiltered; margin and breakdowns filtered."""
 
     filtered: Summary
-    """The headline. The same as `unfiltered` where the panel has no twins."""
+    """The headline scores, which are the same as `unfiltered` where the panel has no twins."""
     unfiltered: Summary
     soft_over_questions: Estimate
     """The filtered score, with an interval for other questions like these instead of other personas."""
@@ -42,11 +42,11 @@ class ArmScores:
     margin: Estimate
     """Soft minus the best baseline's."""
     dimensions: list[Dimension]
-    """One per column of the panel's groups."""
+    """The breakdown by each column of the panel's groups."""
     themes: dict[int, Summary]
     questions: list[Summary]
     shares: list[Shares]
-    """One per question."""
+    """The answer shares of each question."""
 
 
 def score_arm(
@@ -58,7 +58,7 @@ def score_arm(
     least_group: int = LEAST_GROUP,
     seed: int = 0,
 ) -> ArmScores:
-    """The scores of AlKhamissi et al. 2024 (arXiv 2402.13231, section 4.5), and what we set beside them.
+    """Return the scores of AlKhamissi et al. 2024 (arXiv 2402.13231, section 4.5), with our own additions.
 
     Each is a mean over the arm's own answered items, weighted if the panel is; the paper's are not. Pass
     `sampled` if only a prefix of `sample_order` was asked. A group of under `least_group` personas is scored,

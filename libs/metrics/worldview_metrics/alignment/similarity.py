@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from worldview_metrics.alignment.baselines import answer_counts
-from worldview_metrics.alignment.intervals import UNSEEN, around, effective_size
+from worldview_metrics.alignment.intervals import UNSEEN, effective_size, t_interval
 from worldview_metrics.alignment.items import Items, count
 from worldview_metrics.distribution import Floats
 from worldview_metrics.estimates import UNDEFINED, Estimate
@@ -33,7 +33,7 @@ def shares(items: Items) -> list[Shares]:
 
 
 def similarity(items: Items, sampled: bool) -> Estimate:
-    """1 − the base-2 Jensen-Shannon distance between the two sets of shares, averaged over questions.
+    """Return 1 − the base-2 Jensen-Shannon distance of the two sets of shares, averaged over questions.
 
     AlKhamissi et al. 2024 (arXiv 2402.13231, section 7) describe this measure of Durmus et al. and do not
     use it. Noise in the shares reads as distance, so the interval's upper end allows for that bias. The value
@@ -59,23 +59,24 @@ def similarity(items: Items, sampled: bool) -> Estimate:
         of_sampling = unasked * _bias(_divergence(other_model, all_people), whole) if unasked else 0.0
         # Where the true distance is 0, taking the bias off once would still leave some on half the questions.
         distances.append((whole - of_sampling, whole - of_sampling - 2 * _bias(left_out, whole)))
-    value, hopeful = (1 - np.sqrt(np.maximum(distances, 0)).mean(axis=0)).tolist()
+    value, corrected = (1 - np.sqrt(np.maximum(distances, 0)).mean(axis=0)).tolist()
     present = weights[np.unique(items.slots)]
     effective = effective_size(present)
     cells = np.count_nonzero(items.per_cell()) * effective / len(present)
     variance, clusters = (personas - 1) * float(shifts.var()) + UNSEEN / cells**2, round(effective)
-    return Estimate(value, around(value, variance, clusters).low, around(hopeful, variance, clusters).high)
+    low, high = t_interval(value, variance, clusters).low, t_interval(corrected, variance, clusters).high
+    return Estimate(value, low, high)
 
 
 def _without_each(counts: Floats) -> Floats:
-    """The totals with each persona left out in turn. One who gave the only answers is left in."""
+    """Return the totals with each persona left out in turn. One who gave the only answers is left in."""
     total = counts.sum(axis=0)
     others: Floats = total - counts * (np.count_nonzero(counts.any(axis=1)) > 1)
     return others
 
 
 def _bias(left_out: Floats, whole: float) -> float:
-    """The jackknife's estimate of how much too high a divergence reads."""
+    """Return the jackknife's estimate of how much too high a divergence reads."""
     return max((len(left_out) - 1) * (float(left_out.mean()) - whole), 0.0)
 
 

@@ -16,16 +16,16 @@ from worldview_metrics.estimates import Estimate
 
 @dataclass(frozen=True)
 class Summary:
-    """Intervals are over personas."""
+    """The scores of a set of items, with intervals over personas."""
 
     personas: int
-    """How many have an item here."""
+    """How many personas have an item in the set."""
     items: int
     soft: Estimate
     hard: Estimate
     baselines: dict[Baseline, Expectation]
     persona_lift: Estimate
-    """On soft."""
+    """The persona lift of the soft score."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Sums:
     """Totals whose last axes are (P, Q), or only the personas or the questions once the other is summed."""
 
     weights: Floats
-    """One per persona, which the totals have yet to be multiplied by. Those by question have been."""
+    """Each persona's weight. Only the totals by question have already been multiplied by it."""
     cells: Floats
     items: Floats
     soft: Floats
@@ -46,7 +46,7 @@ class Sums:
 
     @classmethod
     def of(cls, items: Items, scored: Booleans) -> "Sums":
-        """The totals per cell of the items where `scored` is true."""
+        """Return the totals per cell of the items where `scored` is true."""
         lifted = lift(items, scored)
         counts = items.per_cell(scored)
         baselines = baseline_credits(items.scales, items.panel, counts)
@@ -62,7 +62,7 @@ class Sums:
         return replace(questions, weights=np.ones(len(questions.items)))
 
     def of_group(self, members: Booleans) -> "Sums":
-        """From totals by persona, those of the members. The others keep their part in the members' lift."""
+        """Return the members' part of totals by persona. Others keep their part in the members' lift."""
         group = self._each(lambda table: np.where(members, table, 0.0))
         # Taken as proportional to the group's size, which spares a table of every persona by every group.
         share = (self.weights @ group.lift_items) / (self.weights @ self.lift_items or 1)
@@ -73,7 +73,7 @@ class Sums:
         return mean(sums, self.items, cells, weights=self.weights, floor=floor, more_variance=more_variance)
 
     def summary(self) -> Summary:
-        """From totals by persona."""
+        """Summarise these totals, which must be by persona."""
         weights, cells = self.weights, float(self.cells.sum())
         return Summary(
             personas=int(np.count_nonzero(self.items)),

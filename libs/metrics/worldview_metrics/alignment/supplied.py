@@ -43,7 +43,7 @@ class Agreement:
 
 
 def agreement(answered: Sequence[Answered]) -> Agreement:
-    """Equations 1 and 2 of AlKhamissi et al. 2024 (arXiv 2402.13231), as `score_arm` has them, unfiltered."""
+    """Apply equations 1 and 2 of AlKhamissi et al. 2024 (arXiv 2402.13231), like unfiltered `score_arm`."""
     for index, entry in enumerate(answered):
         for option in (entry.respondent, entry.dont_know, *entry.model):
             if not NO_ANSWER <= option <= entry.options:

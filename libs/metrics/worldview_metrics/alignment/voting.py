@@ -7,30 +7,30 @@ from collections.abc import Sequence
 
 
 def vote(samples: Sequence[int]) -> int:
-    """The commonest readable option, or 0 if there is none.
+    """Return the commonest readable option, or 0 if there is none.
 
     AlKhamissi et al. 2024 (arXiv 2402.13231, section 4.5) leave ties open. Ours go to the option sampled
     first, which favours neither end of a scale.
     """
-    return _standing(samples)[0]
+    return _leader_and_lead(samples)[0]
 
 
 def decided(samples: Sequence[int], of: int) -> bool:
-    """Whether the vote of all `of` samples is already known, whatever the remaining ones are."""
+    """Return whether the vote of all `of` samples is already known, whatever the remaining ones are."""
     return needed(samples, of) == 0
 
 
 def needed(samples: Sequence[int], of: int) -> int:
-    """The fewest further samples that could decide the vote, so asking that many at once wastes none."""
+    """Return the fewest further samples that could decide the vote. Asking that many at once wastes none."""
     remaining = of - len(samples)
     if remaining < 0:
         raise ValueError(f"A vote of {of} samples cannot have {len(samples)}.")
     # Each sample for the leader both widens its lead and leaves its rivals one fewer.
-    return max((remaining - _standing(samples)[1] + 1) // 2, 0)
+    return max((remaining - _leader_and_lead(samples)[1] + 1) // 2, 0)
 
 
-def _standing(samples: Sequence[int]) -> tuple[int, int]:
-    """The leading option, and how many more samples any one rival could get without winning."""
+def _leader_and_lead(samples: Sequence[int]) -> tuple[int, int]:
+    """Return the leading option, and how many more samples any one rival could get without winning."""
     counts: dict[int, int] = {}
     for option in samples:
         if option > 0:
