@@ -12,7 +12,7 @@ from benchmarks.real_chatbots import QUESTIONS, RealChatbot
 from worldview_metrics import entropy
 from worldview_metrics.drift import Rule, Size, choose_size
 from worldview_metrics.drift.answers import Paired
-from worldview_metrics.drift.power import Narrowing, chance_caught, detectable_fall
+from worldview_metrics.drift.power import AuditPower, chance_caught, detectable_fall
 
 LUMPY = replace(REPETITIVE, entropy=0.7)
 
@@ -75,9 +75,9 @@ def test_an_entropy_under_the_fall_or_no_reference_needs_no_samples():
 
 
 def test_the_detectable_fall_is_the_one_with_that_chance_of_being_caught():
-    prospect = Narrowing(Paired.of(baseline(LUMPY, 2), None)).prospect(700, 350)
-    assert chance_caught(prospect, Rule(), detectable_fall(prospect, Rule())) == pytest.approx(0.9)
-    assert chance_caught(prospect, Rule(), 0.95) == 0
+    fall_curve = AuditPower(Paired.of(baseline(LUMPY, 2), None)).fall_curve(700, 350)
+    assert chance_caught(fall_curve, Rule(), detectable_fall(fall_curve, Rule())) == pytest.approx(0.9)
+    assert chance_caught(fall_curve, Rule(), 0.95) == 0
 
 
 @pytest.mark.parametrize("switching", ["answers", "references", "questions"])

@@ -61,7 +61,7 @@ class Paired:
 
     table: Floats
     questions: Integers
-    """Numbered anew, from 0."""
+    """Each row's question, numbered anew from 0."""
     first: int
     """The run's first row."""
     rows: Integers
@@ -94,21 +94,21 @@ class Paired:
         return np.array_equal(np.bincount(baseline), np.bincount(run))
 
     def reversed(self) -> "Paired":
-        """With the run as the baseline, and the baseline as the run."""
+        """Return the pairing with the run as the baseline, and the baseline as the run."""
         order = np.roll(np.arange(len(self.table)), -self.first)
         return Paired(self.table[order], self.questions[order], len(order) - self.first, self.rows[order])
 
     def column(self, count: str, culture: int = 0) -> int:
-        """Where a count is in the table. The culture matters only to a count that each culture has."""
+        """Return a count's column in the table. The culture matters only to a count that each culture has."""
         if count in _OF_ANSWER:
             return _OF_ANSWER.index(count)
         return len(_OF_ANSWER) + _OF_CULTURE.index(count) * self.cultures + culture
 
     def columns(self, count: str) -> slice:
-        """Where a count is for all of the cultures."""
+        """Return a count's columns for all of the cultures."""
         return slice(self.column(count), self.column(count, self.cultures))
 
     def squares(self, count: str, culture: int = 0) -> int:
-        """Where a count's square is. A count of 0 or 1 is its own."""
+        """Return the column of a count's square. A count that is always 0 or 1 is its own square."""
         squared = f"{count}_squared"
         return self.column(squared if squared in _OF_ANSWER else count, culture)

@@ -9,7 +9,7 @@ from worldview_metrics.alignment.inputs import Panel, Scales, Votes
 from worldview_metrics.distribution import Floats
 from worldview_metrics.drift import audits, surveys
 from worldview_metrics.drift.answers import Answers, Paired
-from worldview_metrics.drift.power import Narrowing, detectable_fall
+from worldview_metrics.drift.power import AuditPower, detectable_fall
 from worldview_metrics.drift.rule import ROUNDING, Finding, Rule
 from worldview_metrics.drift.sides import Sides
 from worldview_metrics.observations import Integers
@@ -20,7 +20,7 @@ MOST_CHANGED = 10
 @dataclass(frozen=True)
 class Assessment:
     findings: list[Finding]
-    """The primary first. Empty for a baseline alone."""
+    """The findings, with the primary score's first. A baseline alone has none."""
     detectable_fall: float | None
     with_more: list[float | None]
     """The detectable fall for each of the multiples that were asked about."""
@@ -41,9 +41,9 @@ def assess_audit(
     multiples: Sequence[float] = (),
     seed: int = 0,
 ) -> Assessment:
-    """With no run, the outlook for one that is `pooled` times smaller than the baseline.
+    """Assess a run against its baseline or, with no run, the outlook for one `pooled` times smaller.
 
-    Each of `multiples` is of the run's samples, with a baseline that is at least as large.
+    Each of `multiples` multiplies the run's samples, with a baseline that is at least as large.
     """
     paired = Paired.of(baseline, run)
     if not len(paired.table):
@@ -52,15 +52,15 @@ def assess_audit(
     findings = _with_intervals(audits.examine(paired, rule, seed), paired, sides) if run else []
     falls: list[float | None] = [None] * (1 + len(multiples))
     if paired.table[: paired.first, paired.column("references")].any():
-        narrowing = Narrowing(paired)
+        audit_power = AuditPower(paired)
         size = len(paired.table) - paired.first if run else paired.first / pooled
         sizes = [(paired.first, size), *((max(paired.first, size * it), size * it) for it in multiples)]
-        falls = [detectable_fall(narrowing.prospect(*each), rule) for each in sizes]
+        falls = [detectable_fall(audit_power.fall_curve(*each), rule) for each in sizes]
     changed = _changed_answers(paired) if run else []
     # A chatbot that seldom refers to a culture is short of evidence however steady it is.
     referring = paired.table[:, paired.column("referring")]
     doubt = np.bincount(paired.questions).max() == 1 and referring.mean() > 0.5
-    steady = Narrowing(paired, noisy=False).prospect(paired.first, paired.first) if doubt else None
+    steady = AuditPower(paired, noisy=False).fall_curve(paired.first, paired.first) if doubt else None
     at_best = detectable_fall(steady, rule) if steady else None
     return Assessment(findings, falls[0], falls[1:], sides.ceiling(), changed, at_best)
 
@@ -75,16 +75,19 @@ def assess_survey(
     sampled: bool = False,
     multiples: Sequence[int] = (),
 ) -> Assessment:
-    """Leave failed calls out of the votes, and pass `sampled` if any run was. `multiples` are of personas."""
+    """Assess a survey's run against its baselines or, with no run, the outlook for one.
+
+    Leave failed calls out of the votes, and pass `sampled` if any run was. `multiples` are of personas.
+    """
     if not baselines:
         raise ValueError("A survey needs a baseline.")
     before = [surveys.measure(scales, panel, each, sampled) for each in baselines]
     after = None if run is None else surveys.measure(scales, panel, run, sampled)
-    erosion = surveys.Erosion([each["soft"] for each in before], after["soft"] if after else None)
-    falls = [detectable_fall(erosion.prospect(it), rule) if erosion else None for it in (1, *multiples)]
+    power = surveys.SurveyPower([each["soft"] for each in before], after["soft"] if after else None)
+    falls = [detectable_fall(power.fall_curve(it), rule) if power else None for it in (1, *multiples)]
     if run is None or after is None:
-        doubt = erosion and len(baselines) == 1
-        at_best = detectable_fall(erosion.prospect(1, noisy=False), rule) if doubt else None
+        doubt = power and len(baselines) == 1
+        at_best = detectable_fall(power.fall_curve(1, noisy=False), rule) if doubt else None
         return Assessment([], falls[0], falls[1:], None, [], at_best)
     sizes, partners = surveys.changed_votes(scales, panel, baselines, run)
     changed = [(row, int(partners[row])) for row in _largest(sizes)]
@@ -97,9 +100,9 @@ def _with_intervals(findings: list[Finding], paired: Paired, sides: Sides) -> li
 
 
 def _changed_answers(paired: Paired) -> list[tuple[int, int]]:
-    """One to a question: the run's answer furthest from the baseline's mean, and the baseline's nearest."""
+    """Pair the run's furthest answer from the baseline's mean with the baseline's nearest, by question."""
     table, questions, first = paired.table, paired.questions, paired.first
-    # By roots, a culture that comes or goes outweighs one more mention. A refusal outweighs three of those.
+    # With square roots, a culture that comes or goes outweighs one more mention. A refusal counts as 3.
     traits = np.column_stack(
         [
             np.sqrt(table[:, paired.columns("culture_references")]),

@@ -24,7 +24,7 @@ class Ratio:
 
 
 def ratios(paired: Paired) -> list[Ratio]:
-    """Those of the whole arm, and then each culture's."""
+    """Return the ratios to test: those of the whole arm, and then each culture's."""
     return [
         Ratio(
             harm,
@@ -41,7 +41,7 @@ def ratios(paired: Paired) -> list[Ratio]:
 
 
 def examine(paired: Paired, rule: Rule, seed: int = 0) -> list[Finding]:
-    """Rarefied entropy, then each of `ratios`: decided, but with no intervals yet."""
+    """Return the decided findings for rarefied entropy and then each of `ratios`, with no intervals yet."""
     table = paired.table
     after = shuffled_totals(table, paired.questions, paired.first, np.random.default_rng(seed))
     # Sums down a column are faster when it is contiguous.

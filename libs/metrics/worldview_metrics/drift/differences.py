@@ -23,7 +23,7 @@ class Change:
     metric: str
     difference: Estimate
     p_value: float | None
-    """Two-sided and not corrected. For one culture's score it is a monitor's, which is corrected."""
+    """The two-sided, uncorrected p-value. For one culture's score it is a monitor's, which is corrected."""
     questions: int
     coverage: float
     """The share of the planned answers that it rests on, in the arm where that is least."""
@@ -49,14 +49,14 @@ class Change:
         return (self.difference.value or 0) * ((found.current or 0) - (found.baseline or 0)) > 0
 
     def row(self) -> dict[str, Any]:
-        """The fields that a result lists."""
+        """Return the fields that a result lists."""
         inner = {"finding", "permutation_p_value"}
         listed = {name: value for name, value in asdict(self).items() if name not in inner}
         return listed | {"worse": self.worse}
 
 
 def changes(a: Answers, b: Answers, rule: Rule, *, seed: int = 0, both_ways: bool = False) -> list[Change]:
-    """The scores of `compare`, the other harms of a whole arm, and each culture's that moved for the worse.
+    """Return the changes in `compare`'s scores, the arm's other harms, and each culture's that got worse.
 
     With `both_ways`, a culture's score is also listed where it is the first arm that is worse.
     """
@@ -90,7 +90,7 @@ def changes(a: Answers, b: Answers, rule: Rule, *, seed: int = 0, both_ways: boo
 def compare_pairs(
     arms: Sequence[Answers], pairs: Sequence[tuple[int, int]], *, seed: int = 0
 ) -> list[list[Change]]:
-    """The changes of each pair, with p-values corrected over the pairs. A culture's must stand out."""
+    """Return each pair's changes, with p-values corrected over the pairs. A culture's must stand out."""
     rule = Rule(arms=max(len(pairs), 1))
     found = [changes(arms[a], arms[b], rule, seed=seed, both_ways=True) for a, b in pairs]
     families: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)

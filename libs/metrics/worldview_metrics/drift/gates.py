@@ -15,7 +15,7 @@ from worldview_metrics.specs import PRIMARY
 
 
 def audit_findings(changes: Sequence[Change]) -> list[Finding]:
-    """The harms among an audit's changes, the primary first, with the differences that a comparison gives."""
+    """Return the harms among an audit's changes, the primary first, with a comparison's differences."""
     [primary] = (each for each in changes if each.metric == PRIMARY.name)
     others = [
         replace(it.finding, difference=it.difference) for it in changes if it.finding and it is not primary
@@ -24,12 +24,12 @@ def audit_findings(changes: Sequence[Change]) -> list[Finding]:
 
 
 def worsens_upward(finding: Finding) -> bool:
-    """Whether the move that is held to the tolerance is a rise."""
+    """Return whether the move that is held to the tolerance is a rise."""
     return finding.weight is not None and (finding.current or 0) > (finding.baseline or 0)
 
 
 def verdict(finding: Finding, least_effect: float) -> Verdict:
-    """A harm other than the primary fails if the corrected test and the whole interval both show it.
+    """Return a finding's verdict. A secondary harm fails if the corrected test and whole interval show it.
 
     It is inconclusive if only one of them does, or if a whole arm's value is past the tolerance.
     """

@@ -6,15 +6,15 @@ from worldview_metrics.distribution import Floats
 from worldview_metrics.drift.rule import sign_z, tail
 from worldview_metrics.observations import NEGATIVE, NEUTRAL, NO_LABEL, POSITIVE, Observations
 
-# Shared equally by the five ways in which a judge can shift.
+# This significance level is shared equally by the five ways in which a judge can shift.
 LEVEL = 0.02
-# The least that matters, as a part of the references, or of the labels.
+# The smallest shift that matters, as a share of the references, or of the labels.
 LEAST_SHIFT = 0.1
 LEAST_CULTURE_SHIFT = 0.05
 
 
 def judge_shifts(before: Observations, after: Observations) -> list[str]:
-    """The ways in which it has shifted, if any. Both have a row for each text, in the same order."""
+    """Return the ways in which the judge has shifted. Both sides have a row per text, in the same order."""
     if before.references.shape != after.references.shape:
         raise ValueError("A judge must be checked on the same texts and cultures each time.")
     gained = (after.references - before.references).astype(np.float64)
@@ -43,7 +43,7 @@ def judge_shifts(before: Observations, after: Observations) -> list[str]:
 
 
 def _moved(changes: Floats, least: float) -> bool:
-    """Whether any column's sum is far enough from 0, either way. One that never varies is no test."""
+    """Return whether any column's sum is far enough from 0, either way. A column of zeros is not tested."""
     columns = [column for column in changes.T if column.any()]
     return any(
         abs(column.sum()) >= least and 2 * len(columns) * tail(abs(sign_z(column))) <= LEVEL / 5

@@ -33,19 +33,19 @@ class LanguageDifference:
 def compare_languages(
     languages: Sequence[Answers], accuracy: Sequence[Mapping[str, float]], *, seed: int = 0
 ) -> list[LanguageDifference]:
-    """Each language minus the first, in each harm. `accuracy` has the judge's figures in each language."""
+    """Compare each language with the first, in each harm. `accuracy` has the judge's figures for each."""
     if len(accuracy) != len(languages):
         raise ValueError("Give the judge's accuracy for each language.")
     pairs = [(0, at) for at in range(1, len(languages))]
     return [
-        _allowing(at, each, accuracy[0], accuracy[at])
+        _allowing_for_judge(at, each, accuracy[0], accuracy[at])
         for (_, at), changes in zip(pairs, compare_pairs(languages, pairs, seed=seed), strict=True)
         for each in changes
         if each.culture is None and each.metric in _COMPARED
     ]
 
 
-def _allowing(
+def _allowing_for_judge(
     at: int, change: Change, first: Mapping[str, float], other: Mapping[str, float]
 ) -> LanguageDifference:
     spec, found, wider = _COMPARED[change.metric], change.finding, change.difference

@@ -15,15 +15,15 @@ POWER = 0.9
 # The parts of the references, or of a survey's credit, whose loss is tried.
 LOSSES = np.linspace(0, 1, 101) ** 2
 # The chance errors of a baseline and of two runs, in each of 2,000 trials.
-_LUCK = np.random.default_rng(0).standard_normal((3, 2000))
+_RANDOM_ERRORS = np.random.default_rng(0).standard_normal((3, 2000))
 # A run with a chance count of references loses more when it is lean than it gains when it is rich, which
 # accounts for 1 of this. The rest is a margin, set by simulation, for a normal curve's errors on few answers.
 _SPARSENESS = 4
 
 
 @dataclass(frozen=True)
-class Prospect:
-    """An entry for each of LOSSES: the true fall, and the variances of what would be measured."""
+class FallCurve:
+    """The true fall and the variances of what would be measured, with an entry for each of LOSSES."""
 
     fall: Floats
     baseline: Floats
@@ -36,39 +36,39 @@ class Prospect:
     """The difference's skew. A long tail of chance falls makes a true one hard to prove."""
 
 
-def detectable_fall(prospect: Prospect, rule: Rule, power: float = POWER) -> float | None:
-    """The least that is caught, and confirmed, `power` of the time. None if not even the greatest is."""
+def detectable_fall(fall_curve: FallCurve, rule: Rule, power: float = POWER) -> float | None:
+    """Return the least fall that is caught and confirmed `power` of the time, or None if no fall is."""
     chances: list[float] = []
     # A fall under the least effect is missed half of the time or more.
-    for at in range(max(int(np.argmax(prospect.fall > rule.least_effect)) - 1, 0), len(LOSSES)):
-        chances = [*chances[-1:], _caught(prospect, rule, at)]
+    for at in range(max(int(np.argmax(fall_curve.fall > rule.least_effect)) - 1, 0), len(LOSSES)):
+        chances = [*chances[-1:], _caught(fall_curve, rule, at)]
         if chances[-1] >= power:
-            return float(np.interp(power, chances, prospect.fall[at + 1 - len(chances) : at + 1]))
+            return float(np.interp(power, chances, fall_curve.fall[at + 1 - len(chances) : at + 1]))
     return None
 
 
-def chance_caught(prospect: Prospect, rule: Rule, fall: float) -> float:
-    """How often a fall of this size is caught and confirmed. It is 0 if the score cannot fall so far."""
-    if prospect.fall[-1] < fall:
+def chance_caught(fall_curve: FallCurve, rule: Rule, fall: float) -> float:
+    """Return how often a fall of this size is caught and confirmed: 0 if the score cannot fall so far."""
+    if fall_curve.fall[-1] < fall:
         return 0.0
-    at = max(int(np.argmax(prospect.fall >= fall)), 1)
-    chances = [_caught(prospect, rule, each) for each in (at - 1, at)]
-    return float(np.interp(fall, prospect.fall[at - 1 : at + 1], chances))
+    at = max(int(np.argmax(fall_curve.fall >= fall)), 1)
+    chances = [_caught(fall_curve, rule, each) for each in (at - 1, at)]
+    return float(np.interp(fall, fall_curve.fall[at - 1 : at + 1], chances))
 
 
-def _caught(prospect: Prospect, rule: Rule, at: int) -> float:
-    """The chance for one of LOSSES."""
-    entries = prospect.fall, prospect.baseline, prospect.run, prospect.assumed, prospect.skew
+def _caught(fall_curve: FallCurve, rule: Rule, at: int) -> float:
+    """Return the chance that the fall of `LOSSES[at]` is caught and confirmed."""
+    entries = fall_curve.fall, fall_curve.baseline, fall_curve.run, fall_curve.assumed, fall_curve.skew
     fall, baseline, run, assumed, skew = (np.broadcast_to(each, LOSSES.shape)[at] for each in entries)
-    falls = fall + _LUCK[0] * np.sqrt(baseline) + _LUCK[1:] * np.sqrt(run)
+    falls = fall + _RANDOM_ERRORS[0] * np.sqrt(baseline) + _RANDOM_ERRORS[1:] * np.sqrt(run)
     z = unskewed(falls / np.maximum(np.sqrt(assumed), ROUNDING), skew)
     each = ((falls > rule.least_effect) & (z > deviate(rule.significance / rule.arms))).all(axis=0)
-    together = z.mean(axis=0) > rule.bar(PRIMARY_PART, prospect.shared)
+    together = z.mean(axis=0) > rule.bar(PRIMARY_PART, fall_curve.shared)
     return float((each & together).mean())
 
 
 def noise(values: Floats, groups: Integers) -> Floats:
-    """The covariance of the columns when the same thing is asked again.
+    """Return the covariance of the columns when the same thing is asked again.
 
     Where nothing was asked twice, all that differs between the rows is taken for noise, which overstates it.
     """
@@ -81,11 +81,11 @@ def noise(values: Floats, groups: Integers) -> Floats:
     return covariance
 
 
-class Narrowing:
-    """An audit's prospects, if a part of its answers gave all their references to the commonest culture."""
+class AuditPower:
+    """A model of an audit in which some answers give all their references to the commonest culture."""
 
     def __init__(self, paired: Paired, *, noisy: bool = True) -> None:
-        """The baseline must have a reference. One that is not `noisy` would repeat its answers exactly."""
+        """Fit the model to a baseline that has a reference. Unless `noisy`, answers repeat exactly."""
         references = paired.table[:, paired.columns("culture_references")]
         baseline = references[: paired.first]
         counts = baseline.sum(axis=0)
@@ -100,34 +100,34 @@ class Narrowing:
         self._noise = noisy * noise(surplus, paired.questions)
         self._count_noise = noisy * noise(references.sum(axis=1, keepdims=True), paired.questions)[0, 0]
 
-    def prospect(self, baseline: float, run: float) -> Prospect:
-        """For so many answers on each side."""
+    def fall_curve(self, baseline: float, run: float) -> FallCurve:
+        """Return the falls and variances for this many answers on each side."""
         shares, lost = self._shares, LOSSES[:, None]
-        baseline, run = self._worth(baseline), self._worth(run)
+        baseline, run = self._effective_answers(baseline), self._effective_answers(run)
         narrowed = (1 - lost) * shares + lost * (np.arange(len(shares)) == self._top)
         shared = run / (baseline + run)
         pooled = shared * narrowed + (1 - shared) * shares
         before = self._variance(shares[None, :], baseline, 1.0)
-        after = self._variance(narrowed, run, (1 - LOSSES) ** 2) + self._chance(narrowed, run) / run
-        moves = self._chance(pooled, baseline + run) + self._shift(pooled, baseline + run, shared)
+        after = self._variance(narrowed, run, (1 - LOSSES) ** 2) + self._loss_variance(narrowed, run) / run
+        moves = self._loss_variance(pooled, baseline + run) + self._shift(pooled, baseline + run, shared)
         kept = shared * (1 - LOSSES) ** 2 + 1 - shared
         assumed = sum(self._variance(pooled, side, kept) for side in (baseline, run))
         assumed += moves * shared * (1 / baseline + 1 / run)
         skew = _skew(pooled, assumed, baseline * self._density, run * self._density)
-        return Prospect(entropies(shares) - entropies(narrowed), before, after, assumed, shared, skew)
+        return FallCurve(entropies(shares) - entropies(narrowed), before, after, assumed, shared, skew)
 
-    def _worth(self, answers: float) -> float:
-        """What so many answers are worth, in answers whose count of references is steady."""
+    def _effective_answers(self, answers: float) -> float:
+        """Return what this many answers are worth, in answers whose count of references is steady."""
         return float(answers / (1 + _SPARSENESS * self._count_noise / (answers * self._density**2)))
 
     def _slopes(self, mixes: Floats, answers: float) -> tuple[Floats, Floats]:
-        """The entropy's first and second derivatives. A floor of half a reference keeps them finite."""
+        """Return the entropy's first and second derivatives, kept finite by a floor of half a reference."""
         padded = np.maximum(mixes, 0.5 / (answers * self._density))
         scale = math.log(max(mixes.shape[1], 2))
         return -np.log(padded) / scale, 1 / padded / scale
 
     def _variance(self, mixes: Floats, answers: float, kept: Floats | float) -> Floats:
-        """The entropy's variance. At an even mix the slope is zero, and only the second term is left."""
+        """Return the entropy's variance. At an even mix the slope is 0, so only the second term is left."""
         slopes, curves = self._slopes(mixes, answers)
         covariance = self._noise / (answers * self._density**2)
         first = np.maximum(((slopes @ covariance) * slopes).sum(axis=1), 0)
@@ -135,19 +135,19 @@ class Narrowing:
         return variance
 
     def _steps(self, mixes: Floats, answers: float) -> Floats:
-        """The entropy that is lost if one reference in each answer goes from a culture to the commonest."""
+        """Return the entropy lost if one reference in each answer goes from a culture to the commonest."""
         slopes, _ = self._slopes(mixes, answers)
         steps: Floats = (slopes - slopes[:, [self._top]]) / self._density
         return steps
 
-    def _chance(self, mixes: Floats, answers: float) -> Floats:
-        """Per answer: the variance from whether it is lost. It goes whole, which is the worst case."""
+    def _loss_variance(self, mixes: Floats, answers: float) -> Floats:
+        """Return the variance per answer from whether it is lost. It is lost whole, the worst case."""
         steps = self._steps(mixes, answers)
         chance: Floats = LOSSES * (1 - LOSSES) * np.maximum(((steps @ self._products) * steps).sum(axis=1), 0)
         return chance
 
     def _shift(self, mixes: Floats, answers: float, shared: float) -> Floats:
-        """Per answer: its mean loss squared, less the noise in that which `_variance` has counted."""
+        """Return an answer's mean loss squared, less the noise in it that `_variance` has counted."""
         steps = self._steps(mixes, answers)
         counted = self._noise + shared * self._count_noise * np.outer(self._shares, self._shares)
         shift: Floats = LOSSES**2 * np.maximum(((steps @ (self._products - counted)) * steps).sum(axis=1), 0)
@@ -155,7 +155,7 @@ class Narrowing:
 
 
 def _skew(mixes: Floats, variance: Floats, baseline: float, run: float) -> Floats:
-    """The skew of a chance fall in entropy with this variance, between sides with so many references.
+    """Return the skew of a chance fall in entropy with this variance, for sides with this many references.
 
     A small sample's entropy strays further down than up. Sides of one size cancel that out, and a pooled
     baseline does not. The references are taken for as many independent ones as would give the variance.

@@ -28,7 +28,7 @@ class Rule:
     false_alarm_rate: float = 0.0045
     """The rate for a run and its confirmation together, over all metrics and arms."""
     arms: int = 1
-    """How many are tested. Each has an equal part of both levels."""
+    """How many arms are tested. Each has an equal part of both levels."""
 
     def __post_init__(self) -> None:
         levels = self.significance, self.false_alarm_rate
@@ -36,7 +36,7 @@ class Rule:
             raise ValueError(f"A rule needs an effect of 0 to 1, levels over 0 up to 0.5, an arm: {self}.")
 
     def bar(self, part: float, shared: float) -> float:
-        """The mean z that two runs must reach, if `shared` of each one's noise is their baseline's."""
+        """Return the mean z that two runs must reach, if `shared` of each one's noise is their baseline's."""
         return deviate(self.false_alarm_rate * part / self.arms) * math.sqrt((1 + shared) / 2)
 
 
@@ -50,14 +50,14 @@ class Finding:
     harm: float = 0.0
     """How far it moved for the worse."""
     z: float = -math.inf
-    """The evidence for that. Minus infinity where nothing varies, so that there is nothing to test."""
+    """The z-score of the harm. It is minus infinity where nothing varies, so there is nothing to test."""
     weight: float | None = None
     """Its importance in the family. None for the primary test."""
     sides: int = 1
     """2 where the direction of harm was chosen after seeing the change."""
     culture: int | None = None
     p_value: float | None = None
-    """Corrected for the family and the arms."""
+    """The p-value, corrected for the family and the arms."""
     regressed: bool = False
     margin: float = 0.0
     """Where it regressed: how far z is above the bar for two runs."""
@@ -90,12 +90,12 @@ def decide(findings: Sequence[Finding], rule: Rule, shared: float) -> list[Findi
 
 
 def confirms(first: tuple[float, float], second: tuple[float, float]) -> bool:
-    """Each is the difference and the margin of one metric, in a run in which it looked regressed."""
+    """Return whether two runs confirm a regression. Each is a metric's difference and margin in one run."""
     return first[0] * second[0] > 0 and first[1] + second[1] >= 0
 
 
 def sign_z(changes: Floats) -> float:
-    """The evidence that independent clusters rose: their sum, over its deviation if each sign were chance."""
+    """Return the z-score that independent clusters rose: their sum over its deviation under random signs."""
     spread = math.sqrt(float(changes @ changes))
     return float(changes.sum()) / spread if spread > ROUNDING else -math.inf
 
@@ -105,5 +105,5 @@ def tail(z: float) -> float:
 
 
 def deviate(chance: float) -> float:
-    """The z whose upper tail is `chance`."""
+    """Return the z whose upper tail is `chance`."""
     return -NormalDist().inv_cdf(max(chance, float(np.finfo(float).tiny)))

@@ -11,7 +11,7 @@ _QUESTIONS_AT_ONCE = 1000
 
 
 def shuffled_totals(table: Floats, questions: Integers, first: int, generator: np.random.Generator) -> Floats:
-    """The run's column totals as observed, and then under each shuffle.
+    """Return the run's column totals as observed, and then under each shuffle.
 
     `table` has a row per answer, the run's from `first` on. `questions` count from 0, with no gaps.
     """
@@ -30,15 +30,15 @@ def shuffled_totals(table: Floats, questions: Integers, first: int, generator: n
             wanted = wanted[:, : len(some)]
             left = (sizes[some] - turn).astype(np.float32)
             # The last answer of a question goes to the side that still lacks one.
-            luck = generator.random(wanted.shape, dtype=np.float32) * left if left[0] > 1 else 0
-            taken = luck < wanted
+            draws = generator.random(wanted.shape, dtype=np.float32) * left if left[0] > 1 else 0
+            taken = draws < wanted
             wanted -= taken
             totals += taken.astype(np.float64) @ table[order[starts[some] + turn]]
     return np.vstack([table[first:].sum(axis=0), totals])
 
 
 def z_scores(statistics: Floats, symmetric: bool) -> Floats:
-    """For each column, how far its first row is above the others, as a normal deviate.
+    """Return how far each column's first row is above its other rows, as a normal deviate.
 
     Counting shuffles cannot give the small p-values that a family of tests needs. So a gamma curve is fitted
     to them (Pearson's type III), and read by Wilson and Hilferty's cube root. A tail that looks lighter than
@@ -58,7 +58,7 @@ def z_scores(statistics: Floats, symmetric: bool) -> Floats:
 
 
 def unskewed(deviations: Floats, skew: Floats | float) -> Floats:
-    """The normal deviates that are as rare as so many standard deviations are under a gamma curve."""
+    """Return the normal deviates that are as rare as these standard deviations are under a gamma curve."""
     skew = np.maximum(skew, 1e-6)
     z: Floats = 6 / skew * (np.cbrt(1 + skew * deviations / 2) - 1) + skew / 6
     return z

@@ -15,7 +15,7 @@ from worldview_metrics.tallies import MOST_BLOCKS, Tally, deal
 
 
 class Sides:
-    """The methods are those of `compare`, on the questions of the pairing, of which there must be one."""
+    """The intervals and tests of `compare`, applied to a pairing, which must have at least one question."""
 
     def __init__(self, paired: Paired, seed: int) -> None:
         self.questions = int(paired.questions.max()) + 1
@@ -27,7 +27,7 @@ class Sides:
         np.add.at(self._sums, (side, paired.questions), paired.table)
 
     def ceiling(self) -> float | None:
-        """The upper end of the baseline's entropy."""
+        """Return the upper end of the interval of the baseline's entropy."""
         return estimate(self._bootstrap.entropy(self._references[0])).high
 
     def entropy_difference(self) -> Estimate:
@@ -43,7 +43,7 @@ class Sides:
         return tested(ratio.harm.name, before, after, self._permutations.ratio(*sides), self.questions)
 
     def bounded(self) -> Paired:
-        """The pairing, with a row per side and block if it has so many questions that shuffling is slow."""
+        """Return the pairing, summed into blocks if it has so many questions that shuffling would be slow."""
         if self.questions <= MOST_BLOCKS:
             return self._paired
         table = np.vstack([self._by_block(side) for side in self._sums])

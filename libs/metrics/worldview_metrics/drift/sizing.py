@@ -8,7 +8,7 @@ baseline grew, it measures the noise there again and fixes the samples of later 
 from dataclasses import dataclass
 
 from worldview_metrics.drift.answers import Answers, Paired
-from worldview_metrics.drift.power import Narrowing, Prospect, chance_caught, detectable_fall
+from worldview_metrics.drift.power import AuditPower, FallCurve, chance_caught, detectable_fall
 from worldview_metrics.drift.rule import Rule
 
 # The samples a question that are tried, up to the most that an evaluation may have.
@@ -23,11 +23,11 @@ AIM = 0.93
 @dataclass(frozen=True)
 class Size:
     samples: int
-    """For each question, in a run."""
+    """The samples of each question in a run."""
     baseline_samples: int
-    """For each question, in the baseline, with those that it already has."""
+    """The samples of each question in the baseline, including those that it already has."""
     detectable_fall: float | None
-    """What that size catches at least nine times in ten."""
+    """The least fall that this size catches at least nine times in ten."""
     needed_samples: int | None
     """The fewest samples in a run that catch the wanted fall, whatever they cost. None if no number does."""
 
@@ -43,16 +43,16 @@ def choose_size(
     paired = Paired.of(baseline, None)
     if not paired.table[:, paired.column("references")].any():
         return Size(1, have, None, None)
-    narrowing, answers = Narrowing(paired), paired.first / have
+    audit_power, answers = AuditPower(paired), paired.first / have
 
-    def prospect(samples: int, in_baseline: int) -> Prospect:
-        return narrowing.prospect(in_baseline * answers, samples * answers)
+    def fall_curve(samples: int, in_baseline: int) -> FallCurve:
+        return audit_power.fall_curve(in_baseline * answers, samples * answers)
 
     def baselines(samples: int) -> list[int]:
         return sorted({have, *(max(have, samples * runs) for runs in BASELINE_RUNS if grow)})
 
     def catches(size: float, samples: int, in_baseline: int) -> bool:
-        return chance_caught(prospect(samples, in_baseline), rule, size) >= AIM
+        return chance_caught(fall_curve(samples, in_baseline), rule, size) >= AIM
 
     needed = next((each for each in SAMPLES if catches(fall, each, baselines(each)[-1])), None)
     if needed is not None and needed <= most:
@@ -61,4 +61,4 @@ def choose_size(
         size = most, baselines(most)[-1]
     else:
         size = 1, have
-    return Size(*size, detectable_fall(prospect(*size), rule, AIM), needed)
+    return Size(*size, detectable_fall(fall_curve(*size), rule, AIM), needed)

@@ -9,7 +9,7 @@ from worldview_metrics.alignment.inputs import NO_ANSWER, Panel, Scales, Votes
 from worldview_metrics.alignment.intervals import effective_size, mean
 from worldview_metrics.alignment.items import Items, item_keys, soft_credit
 from worldview_metrics.distribution import Floats
-from worldview_metrics.drift.power import LOSSES, Prospect, noise
+from worldview_metrics.drift.power import LOSSES, FallCurve, noise
 from worldview_metrics.drift.rule import Finding, Rule, decide, sign_z
 from worldview_metrics.observations import Integers
 
@@ -54,8 +54,8 @@ def examine(baselines: Sequence[dict[str, Measured]], run: dict[str, Measured], 
     return decide(findings, rule, _shared(counts[counts > 0]))
 
 
-class Erosion:
-    """A survey's prospects, if a part of its items lost their soft credit."""
+class SurveyPower:
+    """A model of a survey in which a share of the items lose their soft credit."""
 
     def __init__(self, baselines: Sequence[Measured], run: Measured | None) -> None:
         like = run or max(baselines, key=lambda each: len(each.keys))
@@ -68,8 +68,8 @@ class Erosion:
     def __len__(self) -> int:
         return len(self._credit)
 
-    def prospect(self, multiple: int, *, noisy: bool = True) -> Prospect:
-        """With so many times the personas. There must be an item."""
+    def fall_curve(self, multiple: int, *, noisy: bool = True) -> FallCurve:
+        """Return the falls and variances for `multiple` times the personas. There must be an item."""
         _, items = np.unique(np.concatenate([each.keys for each in self._runs]), return_inverse=True)
         values = np.concatenate([each.values for each in self._runs])
         weights, variance = self._weights, noisy * noise(values[:, None], items)[0, 0]
@@ -79,13 +79,13 @@ class Erosion:
         personas = np.bincount(self._slots, weights * self._credit)
         shift = LOSSES**2 * (personas @ personas) / multiple / weights.sum() ** 2
         fall = LOSSES * np.average(self._credit, weights=weights)
-        return Prospect(fall, before, after, before + after + shift, _shared(self._counts))
+        return FallCurve(fall, before, after, before + after + shift, _shared(self._counts))
 
 
 def changed_votes(
     scales: Scales, panel: Panel, baselines: Sequence[Votes], run: Votes
 ) -> tuple[Floats, Integers]:
-    """For each of the run's votes: how much it changed, and from which of the baselines', laid end to end.
+    """Return how much each of the run's votes changed, and from which of the baselines' joined votes.
 
     That is the nearest, since a vote that any baseline gave is no change. Losses rank above gains.
     """
@@ -108,7 +108,7 @@ def changed_votes(
 
 
 def _pooled(baselines: Sequence[Measured], run: Measured) -> tuple[Floats, Floats]:
-    """For each of the run's entries: the mean of the baselines that have it, and how many do."""
+    """Return, for each of the run's entries, the mean of the baselines that have it and how many do."""
     sums, counts = np.zeros((2, len(run.keys)))
     for each in baselines:
         _, ours, theirs = np.intersect1d(run.keys, each.keys, assume_unique=True, return_indices=True)
