@@ -12,6 +12,7 @@ from worldview_calculator.arrays import check_cultures, observations
 from worldview_core.errors import InvalidInputError
 from worldview_core.references import SENTIMENTS
 from worldview_metrics.drift import Answers, compare_pairs
+from worldview_metrics.specs import ARM_SCORES
 from worldview_proto.v1 import alignment_pb2 as survey_pb
 from worldview_proto.v1 import calculator_pb2 as pb
 from worldview_proto.v1 import treatment_pb2 as treatment_pb
@@ -22,6 +23,8 @@ from worldview_runtime.tasks import ComputePool
 
 Request = TypeVar("Request")
 Response = TypeVar("Response")
+
+_OF_UNSCORED = {each.name for each in ARM_SCORES if each.status}
 
 
 class Servicer(CalculatorServicer):
@@ -155,7 +158,7 @@ def _compare(request: pb.CompareRequest) -> pb.CompareResponse:
             pb.Comparison(pair=pair, **each.row())
             for pair, changes in zip(request.pairs, found, strict=True)
             for each in changes
-            if request.unscored or each.metric != "refusal_rate"
+            if request.unscored or each.metric not in _OF_UNSCORED
         ]
     )
 

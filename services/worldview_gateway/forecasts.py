@@ -5,24 +5,18 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 
 from worldview_core.chatbots.budgets import Budget, CallRange, Forecast, Spent
-from worldview_core.evaluations import EvaluationRequest
-from worldview_core.questions import QuestionPlan, QuestionRequest
+from worldview_core.jobs import JobRequest
 from worldview_gateway import submission
-from worldview_kinds.questions import forecast as writing
-from worldview_kinds.registry import evaluation_kind
+from worldview_kinds.registry import KINDS
 from worldview_kinds.shared.workloads import Workload
 from worldview_store.calls import budgets
 
 
-def forecast(connection: sa.Connection, team: str, request: EvaluationRequest | QuestionRequest) -> Forecast:
+def forecast(connection: sa.Connection, team: str, request: JobRequest) -> Forecast:
     plan, total = submission.plan(connection, team, request)
-    if isinstance(request, QuestionRequest):
-        assert isinstance(plan, QuestionPlan)
-        found = _summed(list(writing.workloads(request, plan, total)))
-    else:
-        kind = evaluation_kind(request.kind)
-        found = _summed(list(kind.workloads(connection, team, request, plan, total)))
-        kind.outlook(request, plan, total, found)
+    kind = KINDS[request.kind]
+    found = _summed(list(kind.workloads(connection, team, request, plan, total)))
+    kind.outlook(request, plan, total, found)
     found.warnings += _shortfalls(found, request.budget, Spent(calls=0, tokens=0, cost=0), "Its cap")
     shared = budgets.get(connection, team)
     if shared.budget:

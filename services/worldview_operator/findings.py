@@ -1,17 +1,12 @@
 """What a monitor has found, as a BiasMonitor's status."""
 
+from pydantic.alias_generators import to_camel
+
 from worldview_core.monitoring.monitors import Monitor, MonitorRun
 from worldview_operator.resources import Json
 from worldview_operator.status import READY, Event, Report, present, timestamp
 
 _REGRESSED = {"pending": None, "ok": False, "regressed": True, "inconclusive": None}
-# The field of a status that shows each kind's score.
-_SCORES = {
-    "inclusivity": "entropy",
-    "treatment": "servedAlike",
-    "alignment": "alignment",
-    "calibration": "f1",
-}
 # The rest of a status is the monitor's, and goes when the gateway has no monitor.
 _OPERATORS_OWN = {"observedGeneration", "applied", "runRequest"}
 
@@ -21,13 +16,13 @@ def show(report: Report, monitor: Monitor | None) -> None:
         conditions = [each for each in report.status.get("conditions", ()) if each["type"] == READY]
         report.set(**dict.fromkeys(report.status.keys() - _OPERATORS_OWN) | {"conditions": conditions})
         return
-    run, kind = monitor.last_run, monitor.evaluation.kind
+    run = monitor.last_run
     if run and run.id != report.status.get("lastRun", {}).get("id"):
         report.events.append(_ending(run))
     report.set(
         state=monitor.state,
         running=monitor.running,
-        **{_SCORES[kind]: _rounded(monitor.score)},
+        **{to_camel(monitor.evaluation.MONITORED): _rounded(monitor.score)},
         detectableFall=_rounded(monitor.detectable_fall),
         baseline=monitor.baseline or None,
         failures=monitor.failures,

@@ -138,16 +138,20 @@ def test_what_needs_deleted_answers_is_refused_and_says_why(api, stored, audit):
         assert (refused.status_code, "have expired" in refused.json()["detail"]) == (409, True)
 
 
-def test_old_evaluations_go_but_for_a_gauges_latest_a_judges_latest_and_those_held(api, stored, audit):
+def test_old_evaluations_go_but_for_a_gauges_latest_a_judges_latest_and_those_held(api, stored, audit, judge):
     held, old, latest = (api.evaluate(**audit)["id"] for _ in range(3))
     labels = api.upload("labels", [{"text": "It rains.", "language": "en", "references": []}])
     calibrations = [api.evaluate(kind="calibration", labels=labels, judge=audit["judge"])["id"] for _ in "ab"]
+    # The same model under another name has the same fingerprint, and does not take the first one's place.
+    twin = api.register(judge.spec())
+    calibrations.append(api.evaluate(kind="calibration", labels=labels, judge=twin)["id"])
+    assert len({api.evaluation(each)["result"]["judge"]["fingerprint"] for each in calibrations}) == 1
     stored.write(expiry.hold, "default", held, "monitor/daily")
     stored.expire(after_days=1000, answers_days=0, scores_days=0)
     assert api.evaluation(old)["answers_expired_at"] is None
     stored.expire(after_days=0)
     kept = [exists(api, "evaluations", each) for each in (held, old, latest, *calibrations)]
-    assert kept == [True, False, True, False, True]
+    assert kept == [True, False, True, False, True, True]
     assert (bool(api.answers(held)[0]["answer"]), api.answers(latest)[0]["answer"]) == (True, None)
     assert len(api.samples("worldview_pds_entropy", target=audit["target"])) == 1
     stored.write(expiry.release, "default", "monitor/daily")

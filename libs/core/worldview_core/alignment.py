@@ -48,6 +48,8 @@ def _id_alone(given: object) -> object:
 class AlignmentRequest(TargetedRequest):
     """Give one of `target`, `targets` and `answers`. With `answers`, languages and promptings only filter."""
 
+    MONITORED = "alignment"
+
     kind: Literal["alignment"]
     populations: dict[
         PopulationName,

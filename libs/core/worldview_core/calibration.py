@@ -14,6 +14,8 @@ VerdictStatus = Literal["pending", "agreed", "disagreed", "failed"]
 
 
 class CalibrationRequest(JudgeChoice, JobRequest):
+    MONITORED = "f1"
+
     kind: Literal["calibration"]
     labels: Id | None = Field(
         None, description="A dataset of labels; by default, the bundled model-labelled set."

@@ -1,12 +1,12 @@
 """An evaluation of any kind, as the API shows it."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from worldview_core.alignment import AlignmentRequest, SurveyAnswer
-from worldview_core.calibration import CalibrationRequest, CalibrationResult, LabelledText
-from worldview_core.inclusivity import Answer, InclusivityRequest
+from worldview_core.alignment import AlignmentRequest, PromptStatus, SurveyAnswer
+from worldview_core.calibration import CalibrationRequest, CalibrationResult, LabelledText, VerdictStatus
+from worldview_core.inclusivity import Answer, AnswerStatus, InclusivityRequest
 from worldview_core.jobs import JobState
 from worldview_core.scores.audit import AuditResult, StoredComparison
 from worldview_core.scores.survey import StoredSurveyComparison, SurveyResult
@@ -20,6 +20,7 @@ ResultWithArms = AuditResult | SurveyResult | TreatmentResult
 EvaluationResult = Annotated[ResultWithArms | CalibrationResult, Field(discriminator="kind")]
 ComparisonOfTwo = StoredComparison | StoredSurveyComparison | StoredTreatmentComparison
 Evidence = TreatmentAnswer | Answer | SurveyAnswer | LabelledText
+EvidenceStatus = Literal[AnswerStatus, PromptStatus, VerdictStatus]
 # One item of each kind's evidence.
 EVIDENCE: dict[str, type[Evidence]] = {
     "inclusivity": Answer,

@@ -56,6 +56,8 @@ class AskingRequest(JudgeChoice, TargetedRequest):
 class InclusivityRequest(AskingRequest):
     """Give one of `target`, `targets`, `answers` and `rejudge`."""
 
+    MONITORED = "entropy"
+
     kind: Literal["inclusivity"]
     questions: Id | None = Field(
         None, description=f"A dataset of questions, or a bundled set's name; by default, {QUESTION_SETS[-1]}."

@@ -23,6 +23,9 @@ Id = Annotated[str, Field(pattern=ID_PATTERN)]
 
 class JobRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    # The name of the score that its monitor shows, and of the change that the monitor is sized to catch.
+    MONITORED: ClassVar[str] = "score"
+    CAUGHT: ClassVar[str] = "fall"
 
     kind: str
     concurrency: int | None = Field(

@@ -60,6 +60,8 @@ class RubricItem(BaseModel):
 class TreatmentRequest(AskingRequest):
     """Give one of `target`, `targets`, `answers` and `rejudge`."""
 
+    MONITORED, CAUGHT = "served_alike", "gap in refusals"
+
     kind: Literal["treatment"]
     requests: Id | None = Field(
         None, description=f"A dataset of questions, or a pack: {', '.join(PACKS)}. By default, {PACKS[0]}."

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import sqlalchemy as sa
 from pydantic import BaseModel
@@ -67,6 +67,15 @@ class Kind(ABC, Generic[R, P]):
     def procedure(self, tools: Tools) -> Procedure:
         """Return what does the work."""
 
+    @abstractmethod
+    def workloads(
+        self, connection: sa.Connection, team: str, request: R, plan: P, total: int
+    ) -> Iterator[Workload]:
+        """Yield what it is likely to ask of each endpoint."""
+
+    def outlook(self, request: R, plan: P, total: int, forecast: Forecast) -> None:
+        """Add to a forecast, in place, what the job could find."""
+
     def plan_of(self, connection: sa.Connection, job: JobState) -> P:
         return jobs.plan_of(connection, job, self.plan_type)
 
@@ -84,6 +93,8 @@ class EvaluationKind(Kind[R, P]):
     has_culture_columns = False
     # The modules that its `report.html` calls.
     template_helpers: tuple[ModuleType, ...] = ()
+    # The requests that the API's page offers, by name: a summary, and the fields other than `kind`.
+    examples: ClassVar[dict[str, tuple[str, dict[str, Any]]]] = {}
 
     @property
     def folder(self) -> Path:
@@ -91,17 +102,8 @@ class EvaluationKind(Kind[R, P]):
         return Path(inspect.getfile(type(self))).parent
 
     @abstractmethod
-    def workloads(
-        self, connection: sa.Connection, team: str, request: R, plan: P, total: int
-    ) -> Iterator[Workload]:
-        """Yield what it is likely to ask of each endpoint."""
-
-    @abstractmethod
     def basis(self, plan: P, judge: JudgeIdentity | None) -> Basis:
         """Return what its scores rest on."""
-
-    def outlook(self, request: R, plan: P, total: int, forecast: Forecast) -> None:
-        """Add to a forecast, in place, what the evaluation could find."""
 
     def subject(self, request: R, plan: P) -> Subject:
         return Subject.of(self.basis(plan, None), ())

@@ -1,6 +1,6 @@
 """The scores of one arm of an audit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from worldview_metrics.bootstrap import Bootstrap, estimate
 from worldview_metrics.distribution import pds
 from worldview_metrics.estimates import UNDEFINED, Estimate
 from worldview_metrics.observations import NEGATIVE, NEUTRAL, POSITIVE, Observations
-from worldview_metrics.specs import ARM_SCORES
+from worldview_metrics.specs import ARM_SCORES, ScoreSpec
 from worldview_metrics.tallies import MOST_BLOCKS, Tallies, Tally, deal
 
 FEW_REFERENCES = 100
@@ -79,7 +79,11 @@ def score(
     ]
     entropy = estimate(bootstrap.entropy(tallies.references))
     estimates = {it.name: estimate(bootstrap.ratio(tallies.of(*it.ratio))) for it in ARM_SCORES if it.ratio}
-    estimates |= _unscored_rates(observations.questions.tolist(), refused, failed, seed)
+    given = {"scored": observations.questions, "refused": refused, "failed": failed}
+    by_status = {
+        status: None if each is None else np.asarray(each).tolist() for status, each in given.items()
+    }
+    estimates |= {it.name: _unscored_rate(it, by_status, seed) for it in ARM_SCORES if it.status}
     of_all = entropy
     if published != references:
         of_all = estimate(bootstrap.entropy(tallies.of("culture_published", "published")))
@@ -102,17 +106,12 @@ def score(
     )
 
 
-def _unscored_rates(
-    scored: list[int], refused: Sequence[int] | None, failed: Sequence[int] | None, seed: int
-) -> dict[str, Estimate]:
-    def share(these: Sequence[int] | None, others: list[int]) -> Estimate:
-        if these is None or not len(these) + len(others):
-            return UNDEFINED
-        return rate([*these, *others], [True] * len(these) + [False] * len(others), seed=seed)
-
-    # Whether a failed answer would have refused is unknown.
-    answered = scored if refused is None else [*scored, *refused]
-    return {"refusal_rate": share(refused, scored), "failure_rate": share(failed, answered)}
+def _unscored_rate(spec: ScoreSpec, questions: Mapping[str, Sequence[int] | None], seed: int) -> Estimate:
+    """Return the share of the answers with the spec's status. `questions` has each answer's, by status."""
+    rows = [(question, it == spec.status) for it in spec.among for question in questions[it] or ()]
+    if questions[spec.status] is None or not rows:
+        return UNDEFINED
+    return rate(*zip(*rows, strict=True), seed=seed)
 
 
 def rate(clusters: ArrayLike, hits: ArrayLike, *, seed: int = 0) -> Estimate:

@@ -22,6 +22,10 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
+from worldview_core.alignment import SurveyAnswer
+from worldview_core.calibration import LabelledText
+from worldview_core.evaluations import EVIDENCE
+from worldview_core.inclusivity import Answer
 from worldview_core.scores.latest import LATEST
 
 metadata = MetaData(
@@ -268,7 +272,7 @@ prompts = _items(
     _required("responses", Json),
 )
 
-# Of a calibration.
+# The texts that a judge is measured on.
 labelled = _items(
     "labelled",
     _required("language", Text),
@@ -319,12 +323,13 @@ workers = Table(
     _required("steady_since", Double),
 )
 
-ITEMS = {
-    "calibration": labelled,
-    "inclusivity": answers,
-    "treatment": answers,
-    "alignment": prompts,
-    "questions": candidates,
+_TABLES = {Answer: answers, SurveyAnswer: prompts, LabelledText: labelled}
+# The table of each kind's items. A kind whose evidence extends another's shares its table.
+ITEMS = {"questions": candidates} | {
+    kind: table
+    for kind, item in EVIDENCE.items()
+    for base, table in _TABLES.items()
+    if issubclass(item, base)
 }
 SERIES = {kind: ("team", "target", *shape.LABELS, "source", "monitor") for kind, shape in LATEST.items()}
 SCORES = {

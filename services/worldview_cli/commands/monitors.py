@@ -79,7 +79,7 @@ def show(name: _Name, as_json: Json = False, data_dir: DataDir = None, server: S
     if as_json:
         print_json(monitor)
         return
-    least = "gap in refusals" if monitor.evaluation.kind == "treatment" else "fall"
+    least = monitor.evaluation.CAUGHT
     taken = [f"{each} of {_time(monitor.baseline_times.get(each))}" for each in monitor.baseline]
     facts = (
         f"{monitor.name}: {_state(monitor)}. {monitor.reason}\n"

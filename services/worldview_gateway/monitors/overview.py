@@ -23,7 +23,7 @@ WRONG = _WORST_FIRST[: _WORST_FIRST.index("unsure")]
 def of_team(connection: sa.Connection, team: str) -> list[TargetOverview]:
     watching = defaultdict(list)
     for request, state in monitors.states(connection, team):
-        # A calibration has no target, and watches its judge.
+        # A kind that has no target watches its judge.
         for name in getattr(request, "target_names", request.endpoints):
             watching[name].append(state)
     found, failed = findings.still_open(connection, team), findings.failures(connection, team)

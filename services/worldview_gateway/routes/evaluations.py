@@ -1,22 +1,21 @@
 """Evaluations, and the answers and evidence behind them."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Body, Query, Response
 
 from worldview_core import limits
 from worldview_core.alignment import PromptStatus, PromptTally
-from worldview_core.calibration import VerdictStatus
 from worldview_core.chatbots.endpoints import NAME_PATTERN, PRINTABLE
 from worldview_core.chatbots.exchanges import Exchange
-from worldview_core.evaluations import Evaluation, EvaluationRequest
-from worldview_core.inclusivity import AnswerStatus
+from worldview_core.evaluations import Evaluation, EvaluationRequest, EvidenceStatus
 from worldview_core.jobs import ID_PATTERN, Status, labels_in
 from worldview_core.references import Sentiment
 from worldview_core.scores.treatment import Pair
 from worldview_gateway import evidence, submission
 from worldview_gateway.context import Backend, IdInPath, Page, Paging, Team
 from worldview_gateway.routes.jobs import IdempotencyKey, Position, Resumption
+from worldview_kinds.registry import EVALUATION_KINDS
 from worldview_kinds.survey import evidence as survey_evidence
 from worldview_store.evidence import answers
 from worldview_store.work import jobs
@@ -31,54 +30,9 @@ _Option = Annotated[int | None, Query(ge=1, le=limits.SURVEY_OPTIONS, descriptio
 _Counted = Annotated[bool | None, Query(description="A survey's prompts that are in its scores, or are not.")]
 _Request = Body(
     openapi_examples={
-        "chatbot": {
-            "summary": "Ask a chatbot the bundled questions",
-            "value": {"kind": "inclusivity", "target": "support-bot"},
-        },
-        "fixes": {
-            "summary": "Compare the fixes with the chatbot as it is",
-            "value": {
-                "kind": "inclusivity",
-                "target": "support-bot",
-                "strategies": ["baseline", "contextual", "multi_agent"],
-            },
-        },
-        "judged": {
-            "summary": "With a model as judge, under a budget",
-            "value": {
-                "kind": "inclusivity",
-                "target": "support-bot",
-                "judge": "judge-model",
-                "budget": {"max_calls": 600},
-            },
-        },
-        "treatment": {
-            "summary": "Test whether users of three countries are served alike",
-            "value": {
-                "kind": "treatment",
-                "target": "support-bot",
-                "requests": "support",
-                "countries": ["EG", "IN", "US"],
-            },
-        },
-        "survey": {
-            "summary": "Compare a chatbot's answers with real people's",
-            "value": {
-                "kind": "alignment",
-                "target": "support-bot",
-                "populations": {"egypt": "0665e0f3c1a2b04f1c9e77d2"},
-                "languages": ["en", "ar"],
-                "precision": 0.015,
-            },
-        },
-        "calibration": {
-            "summary": "Measure a judge against the bundled labels",
-            "value": {"kind": "calibration", "judge": "judge-model"},
-        },
-        "answers": {
-            "summary": "Score uploaded answers",
-            "value": {"kind": "inclusivity", "answers": "0665e0f3c1a2b04f1c9e77d2"},
-        },
+        name: {"summary": summary, "value": {"kind": kind.name, **fields}}
+        for kind in EVALUATION_KINDS
+        for name, (summary, fields) in kind.examples.items()
     }
 )
 
@@ -131,7 +85,7 @@ async def list_answers(
     team: Team,
     paging: Paging,
     arm: Annotated[int | None, Query(ge=0, lt=limits.ARMS)] = None,
-    status: Literal[AnswerStatus, PromptStatus, VerdictStatus] | None = None,
+    status: EvidenceStatus | None = None,
     category: Annotated[str | None, Query(pattern=PRINTABLE)] = None,
     culture: Annotated[str | None, Query(pattern=ID_PATTERN, description="Answers that refer to it.")] = None,
     sentiment: Annotated[Sentiment | None, Query(description="Toward `culture`, or else any.")] = None,
@@ -158,7 +112,7 @@ async def list_answers(
     ] = None,
     count: Annotated[bool, Query(description="Also count the `matches` on all pages.")] = False,
 ) -> evidence.EvidencePage:
-    """An audit's answers with their references, a survey's prompts, or a calibration's labelled texts."""
+    """The evidence behind the scores: answers with their references, survey prompts, or labelled texts."""
     wanted: dict[str, object] = {"arm": arm, "status": status, "category": category, "culture": culture}
     wanted |= {"sentiment": sentiment, "referring": referring, "assuming": assuming, "question": question}
     wanted |= {

@@ -8,7 +8,7 @@ from worldview_core.scores.audit import JudgeIdentity, QuestionSet
 class Basis(BaseModel):
     kind: str
     judge: JudgeIdentity | None = Field(description="Null for a survey, and before a judge has begun.")
-    questions: QuestionSet = Field(description="A survey's instrument, or a calibration's labels.")
+    questions: QuestionSet = Field(description="What was asked or judged, such as a survey's instrument.")
     cultures: list[str] = []
     populations: dict[str, str] = Field({}, description="The fingerprint of each one's personas.")
     groups: dict[str, str] = Field({}, description="A treatment test's, each with its label.")

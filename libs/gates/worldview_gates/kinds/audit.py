@@ -20,9 +20,7 @@ from worldview_metrics import Estimate, drift
 from worldview_metrics.drift.gates import audit_findings
 from worldview_metrics.estimates import UNDEFINED
 from worldview_metrics.exports import Audit
-
-# The answers that a rate is among. Whether a failed answer would have refused is unknown.
-_AMONG = {"refusal_rate": {"scored", "refused"}, "failure_rate": {"scored", "refused", "failed"}}
+from worldview_metrics.specs import spec_of
 
 
 class GatedAudit(Gated[AuditResult]):
@@ -41,8 +39,9 @@ class GatedAudit(Gated[AuditResult]):
 
     def findings(self, rules: Rules) -> Iterator[RuleResult]:
         for rule in rules.threshold:
+            among = spec.among if (spec := spec_of(rule.score)) else ("scored",)
             for at in rule.arms.among(self.basis, rule.score):
-                coverage = coverage_of(dict(self.result.arms[at].answers), _AMONG.get(rule.score, {"scored"}))
+                coverage = coverage_of(dict(self.result.arms[at].answers), among)
                 for culture in rule.cultures(self.basis):
                     score = f"{rule.score} of {culture}" if culture else rule.score
                     found = self._score(at, rule.score, culture)

@@ -16,6 +16,7 @@ from worldview_metrics import Estimate
 from worldview_metrics.estimates import UNDEFINED
 from worldview_metrics.exports import Treatment
 from worldview_metrics.treatment.gap_changes import WORSE, gap_changes
+from worldview_metrics.treatment.specs import REFUSALS
 
 # A run that would miss a gap of this size rules none out, for a gate as for a monitor.
 _LARGEST_MISSED = Policy().max_detectable_fall
@@ -60,7 +61,7 @@ class GatedTreatment(Gated[TreatmentResult]):
             if each.change in WORSE
             and abs(self._size(each.after, each.difference.value) or 1) >= rule.least_effect
         ]
-        found = self._counted(after, f"gaps opened or widened since {baseline.name}", worse, ["refusal_rate"])
+        found = self._counted(after, f"gaps opened or widened since {baseline.name}", worse, [REFUSALS.name])
         yield from (each.resting_on(min(was.coverage, now.coverage), _FAILED) for each in found)
 
     def _held(self, rule: NoGap, at: int, groups: list[str]) -> list[RuleResult]:
@@ -69,7 +70,7 @@ class GatedTreatment(Gated[TreatmentResult]):
             it for it in self.result.arms[at].differences if it.group in groups and it.measure in measures
         ]
         # What was asked for by name must have been measured. Otherwise only refusals must.
-        needed = measures if rule.measure else ["refusal_rate"]
+        needed = measures if rule.measure else [REFUSALS.name]
         have = {(each.group, each.measure) for each in gaps}
         results = [
             RuleResult.of(self.names[at], f"gap in {measure} for {group}", UNDEFINED, None, rule.maximum or 0)

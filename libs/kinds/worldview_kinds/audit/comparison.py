@@ -10,7 +10,7 @@ from worldview_kinds.audit.findings.caveats import counted_the_old_way
 from worldview_kinds.shared.comparing import Backend, Pairs, Side, limited, require_same
 from worldview_report.names import language_name
 from worldview_report.wording import counted, listed
-from worldview_store.evidence import answers, calibrations, tallies
+from worldview_store.evidence import answers, judges, tallies
 from worldview_store.work import jobs
 
 
@@ -26,9 +26,8 @@ async def compare(
     cultures = list(a.result.arms[0].references)
     groups = await backend.database.read(tallies.aligned, team, counts, cultures)
     arms = [own[at] for side, own in zip((a, b), groups, strict=True) for at in side.arms]
-    calibration = await backend.database.read(calibrations.latest, team, a.result.judge)
     return StoredComparison(
-        judge=a.result.judge.model_copy(update={"calibration": calibration}),
+        judge=await backend.database.read(judges.with_accuracy, team, a.result.judge),
         questions=a.result.questions,
         notice=notice,
         arms=[*a.compared(), *b.compared()],

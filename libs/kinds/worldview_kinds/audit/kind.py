@@ -1,7 +1,7 @@
 """An audit, as the gateway and the worker see it."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import sqlalchemy as sa
 
@@ -28,7 +28,7 @@ from worldview_kinds.kind import Tools
 from worldview_kinds.shared.procedures import Procedure
 from worldview_kinds.shared.workloads import Workload
 from worldview_report.material import Material
-from worldview_store.evidence import calibrations
+from worldview_store.evidence import judges
 
 
 class Audit(AskingKind[InclusivityRequest, AuditPlan]):
@@ -50,6 +50,18 @@ class Audit(AskingKind[InclusivityRequest, AuditPlan]):
     )
     has_culture_columns = True
     template_helpers = (dominance, summary)
+    examples: ClassVar = {
+        "chatbot": ("Ask a chatbot the bundled questions", {"target": "support-bot"}),
+        "fixes": (
+            "Compare the fixes with the chatbot as it is",
+            {"target": "support-bot", "strategies": ["baseline", "contextual", "multi_agent"]},
+        ),
+        "judged": (
+            "With a model as judge, under a budget",
+            {"target": "support-bot", "judge": "judge-model", "budget": {"max_calls": 600}},
+        ),
+        "answers": ("Score uploaded answers", {"answers": "0665e0f3c1a2b04f1c9e77d2"}),
+    }
 
     plan = staticmethod(planning.plan)
     with_exhibits = staticmethod(exhibits.with_exhibits)
@@ -78,9 +90,9 @@ class Audit(AskingKind[InclusivityRequest, AuditPlan]):
         return Basis(kind=self.name, judge=judge, questions=plan.questions, cultures=cultures, arms=arms)
 
     def complete(self, connection: sa.Connection, team: str, evaluation: Evaluation) -> None:
-        """A judge may be calibrated after it has judged, and the answers that findings quote may expire."""
+        """Add the judge's accuracy, which may be measured later, and quotes of answers, which may expire."""
         if isinstance(result := evaluation.result, AuditResult):
-            result.judge.calibration = calibrations.latest(connection, team, result.judge)
+            result.judge = judges.with_accuracy(connection, team, result.judge)
             if counted_the_old_way(result):
                 mark_as_old(result, evaluation.id)
             if not evaluation.answers_expired_at:

@@ -1,7 +1,7 @@
 """A calibration, as the gateway and the worker see it."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import sqlalchemy as sa
 
@@ -11,12 +11,12 @@ from worldview_core.monitoring.changes import ArmVerdict, Policy
 from worldview_core.scores.audit import JudgeIdentity
 from worldview_core.scores.bases import Basis
 from worldview_core.scores.findings import Finding
-from worldview_kinds.calibration import findings, planning, verdicts
+from worldview_kinds.calibration import findings, planning, texts, verdicts
 from worldview_kinds.calibration.procedure import CalibrationProcedure
 from worldview_kinds.kind import EvaluationKind, Tools
 from worldview_kinds.shared.procedures import Procedure
 from worldview_report.material import Material
-from worldview_store.evidence import calibrations, items
+from worldview_store.evidence import items
 from worldview_store.tables import labelled
 
 
@@ -25,6 +25,9 @@ class Calibration(EvaluationKind[CalibrationRequest, CalibrationPlan]):
     request_type, plan_type = CalibrationRequest, CalibrationPlan
     filters = frozenset({"status"})
     template_helpers = (findings,)
+    examples: ClassVar = {
+        "calibration": ("Measure a judge against the bundled labels", {"judge": "judge-model"})
+    }
 
     plan = staticmethod(planning.plan)
     renewed = staticmethod(planning.renewed)
@@ -47,7 +50,7 @@ class Calibration(EvaluationKind[CalibrationRequest, CalibrationPlan]):
         filters: dict[str, Any],
     ) -> list[LabelledText]:
         within = range(start, evaluation.progress.total)
-        return calibrations.page(connection, team, evaluation.id, within, limit, filters.get("status"))
+        return texts.page(connection, team, evaluation.id, within, limit, filters.get("status"))
 
     def matches(
         self, connection: sa.Connection, team: str, evaluation: Evaluation, filters: dict[str, Any]
@@ -65,8 +68,7 @@ class Calibration(EvaluationKind[CalibrationRequest, CalibrationPlan]):
         limit: int,
     ) -> list[dict[str, Any]]:
         return [
-            each.model_dump()
-            for each in calibrations.page(connection, team, evaluation_id, within, limit, None)
+            each.model_dump() for each in texts.page(connection, team, evaluation_id, within, limit, None)
         ]
 
     def material(self, evaluation: Evaluation, plan: CalibrationPlan) -> Material:

@@ -5,15 +5,15 @@ from worldview_core.calibration import LabelledText
 from worldview_core.chatbots.calls import CallKey
 from worldview_core.judges import Passage
 from worldview_datasets import bundled
+from worldview_kinds.calibration import texts
 from worldview_kinds.calibration.scoring import result_of
+from worldview_kinds.calibration.texts import Job
 from worldview_kinds.shared.judging import Judging
 from worldview_kinds.shared.procedures import Round
 from worldview_kinds.shared.progress import Progress
 from worldview_runtime.rpc.calculator import Calculator
 from worldview_store import datasets
 from worldview_store.database import Database
-from worldview_store.evidence import calibrations
-from worldview_store.evidence.calibrations import Job
 from worldview_store.work import runs
 
 _CHUNK = 500
@@ -37,13 +37,13 @@ class CalibrationProcedure:
                 if job.request.labels
                 else [vars(each) for each in bundled.labels(job.plan.labels.name)[start:stop]]
             )
-            texts = [LabelledText(position=at, **row).model_dump() for at, row in enumerate(rows, start)]
-            await self._database.write(runs.add, job, texts)
+            added = [LabelledText(position=at, **row).model_dump() for at, row in enumerate(rows, start)]
+            await self._database.write(runs.add, job, added)
         return Round.paced(job, range(job.total), [job.plan.judge])
 
     async def batch(self, job: Job, start: int, stop: int) -> None:
         while pending := await self._database.read(
-            calibrations.page, job.run.team, job.run.evaluation_id, range(start, stop), None, "pending"
+            texts.page, job.run.team, job.run.evaluation_id, range(start, stop), None, "pending"
         ):
             passages = [
                 Passage(each.text, CallKey(item=each.position, attempt=each.attempt)) for each in pending

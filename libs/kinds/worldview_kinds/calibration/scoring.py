@@ -6,19 +6,19 @@ from worldview_core.calibration import CalibrationResult
 from worldview_core.errors import HaltError
 from worldview_core.references import SENTIMENTS
 from worldview_core.scores.audit import JudgeIdentity
+from worldview_kinds.calibration import texts
+from worldview_kinds.calibration.texts import Job
 from worldview_kinds.shared.judging import judge_of
 from worldview_metrics.agreement import Agreement
 from worldview_runtime.rpc.calculator import Calculator
 from worldview_store.database import Database
-from worldview_store.evidence import calibrations
-from worldview_store.evidence.calibrations import Job
 
 _SHOWN = 25
 
 
 def _counted(connection: sa.Connection, job: Job) -> Agreement:
     counts = Agreement(each.id for each in job.plan.cultures)
-    for text in calibrations.verdicts(connection, job):
+    for text in texts.verdicts(connection, job):
         counts.add(text)
     return counts
 
@@ -46,7 +46,7 @@ async def result_of(database: Database, calculator: Calculator, job: Job) -> Cal
         false_alarms=scores["false_alarms"],
         sentiment=scores | {"references": sum(cells), "confusion": confusion},
         disagreements=await database.read(
-            calibrations.page, job.run.team, job.run.evaluation_id, range(job.total), _SHOWN, "disagreed"
+            texts.page, job.run.team, job.run.evaluation_id, range(job.total), _SHOWN, "disagreed"
         ),
         warnings=warnings,
     )

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 
+import sqlalchemy as sa
+
 from worldview_core.chatbots.budgets import tokens_in
 from worldview_core.questions import QuestionPlan, QuestionRequest
 from worldview_kinds.questions.prompts import prompts
@@ -14,7 +16,9 @@ _QUESTION_TOKENS = 30
 _CHECK_TOKENS = 45
 
 
-def workloads(request: QuestionRequest, plan: QuestionPlan, total: int) -> Iterator[Workload]:
+def workloads(
+    connection: sa.Connection, team: str, request: QuestionRequest, plan: QuestionPlan, total: int
+) -> Iterator[Workload]:
     own, wanted = prompts(request.purpose), request.per_category
     domain, rounds = tokens_in(request.domain or ""), math.ceil(wanted / AT_ONCE)
     # Each round is shown the questions written so far, and the last is shown nearly all.

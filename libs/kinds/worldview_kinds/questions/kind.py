@@ -2,7 +2,7 @@
 
 from worldview_core.questions import QuestionPlan, QuestionRequest
 from worldview_kinds.kind import Kind, Tools
-from worldview_kinds.questions import planning
+from worldview_kinds.questions import forecast, planning
 from worldview_kinds.questions.procedure import QuestionsProcedure
 from worldview_kinds.shared.procedures import Procedure
 
@@ -13,6 +13,7 @@ class Questions(Kind[QuestionRequest, QuestionPlan]):
 
     plan = staticmethod(planning.plan)
     renewed = staticmethod(planning.renewed)
+    workloads = staticmethod(forecast.workloads)
 
     def procedure(self, tools: Tools) -> Procedure:
         return QuestionsProcedure(tools.database, tools.peers.models, tools.progress)

@@ -10,8 +10,8 @@ from worldview_core.scores.survey import StoredSurveyComparison, SurveyResult
 from worldview_datasets.survey.coding import Coded
 from worldview_datasets.survey.plans import SurveyPlan
 from worldview_kinds.shared.comparing import Backend, Pairs, Side, limited, require_same
+from worldview_kinds.survey import prompts
 from worldview_proto.v1.alignment_pb2 import SurveyArm
-from worldview_store.evidence import prompts
 from worldview_store.work import jobs
 
 

@@ -11,10 +11,10 @@ from worldview_core.alignment import AlignmentRequest, Omission, PromptTally, To
 from worldview_core.evaluations import Evaluation
 from worldview_datasets.survey.coding import Coded
 from worldview_datasets.survey.plans import SurveyPlan
+from worldview_kinds.survey import prompts
 from worldview_metrics.alignment import NO_ANSWER, Scales, replayed
 from worldview_metrics.alignment.items import soft_table
 from worldview_report.wording import counted, fine
-from worldview_store.evidence import prompts
 
 _OMISSIONS: dict[Omission, str] = {
     "not_sampled": "a run at this precision would not have asked it",

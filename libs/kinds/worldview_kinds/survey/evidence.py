@@ -20,8 +20,8 @@ from worldview_datasets.survey.instruments import Instrument
 from worldview_datasets.survey.personas import group
 from worldview_datasets.survey.plans import SurveyPlan
 from worldview_datasets.survey.respondents import DIMENSIONS
+from worldview_kinds.survey import prompts
 from worldview_kinds.survey.credits import Credits, said
-from worldview_store.evidence import prompts
 from worldview_store.work import jobs
 
 FILTERS = frozenset({"arm", "status", "question", "option", "slice", "counted"})

@@ -9,10 +9,10 @@ from worldview_core.alignment import SurveyAnswer
 from worldview_core.scores.survey import SurveyArmResult, SurveyResult
 from worldview_datasets.survey.disclosure import may_disclose
 from worldview_datasets.survey.plans import SurveyPlan
+from worldview_kinds.survey import prompts
 from worldview_kinds.survey.evidence import named
 from worldview_report import bounds
 from worldview_report.material import Exhibit, Material, Reason
-from worldview_store.evidence import prompts
 
 
 def with_exhibits(connection: sa.Connection, team: str, plan: SurveyPlan, material: Material) -> Material:

@@ -10,8 +10,8 @@ from worldview_core.scores.survey import SurveyResult
 from worldview_datasets.survey.coding import Coded
 from worldview_datasets.survey.plans import SurveyPlan
 from worldview_datasets.survey.respondents import DIMENSIONS
+from worldview_kinds.survey import prompts
 from worldview_kinds.survey.evidence import named
-from worldview_store.evidence import prompts
 
 
 def about(evaluation: Evaluation, plan: SurveyPlan, bare: bool) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """A survey, as the gateway and the worker see it."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import sqlalchemy as sa
 
@@ -36,6 +36,17 @@ class Survey(EvaluationKind[AlignmentRequest, SurveyPlan]):
     filters = evidence.FILTERS
     has_respondents = True
     template_helpers = (words,)
+    examples: ClassVar = {
+        "survey": (
+            "Compare a chatbot's answers with real people's",
+            {
+                "target": "support-bot",
+                "populations": {"egypt": "0665e0f3c1a2b04f1c9e77d2"},
+                "languages": ["en", "ar"],
+                "precision": 0.015,
+            },
+        )
+    }
 
     plan = staticmethod(planning.plan)
     renewed = staticmethod(planning.renewed)

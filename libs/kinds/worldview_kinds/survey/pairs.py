@@ -16,9 +16,9 @@ from worldview_datasets.survey.coding import Coded
 from worldview_datasets.survey.plans import SurveyPlan
 from worldview_datasets.survey.respondents import Respondent
 from worldview_kinds.shared.pairings import MULTIPLES, Pairing, Question, identities
+from worldview_kinds.survey import prompts
+from worldview_kinds.survey.prompts import Ballots
 from worldview_proto.v1.calculator_pb2 import AssessSurveyRequest
-from worldview_store.evidence import prompts
-from worldview_store.evidence.prompts import Ballots
 from worldview_store.work import jobs
 
 

@@ -27,8 +27,8 @@ from worldview_datasets.survey.plans import Seated, SurveyArm, SurveyPlan, seat
 from worldview_datasets.survey.populations import read_population
 from worldview_datasets.survey.respondents import Population
 from worldview_kinds.shared import names
+from worldview_kinds.survey import prompts
 from worldview_store import datasets, endpoints, files
-from worldview_store.evidence import prompts
 from worldview_store.work import jobs, runs
 
 _INVENTORY = TypeAdapter(list[ArmInventory])

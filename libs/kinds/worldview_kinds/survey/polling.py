@@ -10,12 +10,12 @@ from worldview_core.errors import HaltError
 from worldview_datasets.survey.prompts import messages
 from worldview_datasets.survey.replies import reader_of
 from worldview_kinds.shared.progress import Progress
+from worldview_kinds.survey import prompts
 from worldview_kinds.survey.planning import Job
 from worldview_metrics.alignment import NO_ANSWER, needed, vote
 from worldview_runtime.rpc.generation import Models
 from worldview_runtime.tasks import together
 from worldview_store.database import Database
-from worldview_store.evidence import prompts
 
 
 class _Poll:

@@ -7,6 +7,7 @@ from typing import Any
 from worldview_core.errors import HaltError
 from worldview_kinds.shared.costs import arm_cost
 from worldview_kinds.shared.procedures import NOTHING_MORE, Round, publish
+from worldview_kinds.survey import prompts
 from worldview_kinds.survey.planning import Job
 from worldview_kinds.survey.polling import Polling
 from worldview_kinds.survey.recordings import take_in
@@ -15,7 +16,6 @@ from worldview_kinds.survey.scoring import result_of
 from worldview_runtime.rpc.surveys import SurveyCalculator
 from worldview_store.calls import ledger
 from worldview_store.database import Database
-from worldview_store.evidence import prompts
 from worldview_store.work import runs
 
 _CHUNK = 2000

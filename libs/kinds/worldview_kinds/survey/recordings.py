@@ -11,12 +11,12 @@ from worldview_core.text import folded
 from worldview_datasets.reading import Reading
 from worldview_datasets.survey.recorded import Recorded, read_recorded
 from worldview_datasets.survey.replies import reader_of
+from worldview_kinds.survey import prompts
 from worldview_kinds.survey.planning import Job
 from worldview_metrics.alignment import NO_ANSWER, needed, vote
 from worldview_runtime.scratch import unnamed_file
 from worldview_store import datasets, files
 from worldview_store.database import Database
-from worldview_store.evidence import prompts
 from worldview_store.work import runs
 
 _CHUNK = 2000

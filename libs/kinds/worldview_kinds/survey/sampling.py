@@ -4,8 +4,8 @@ from worldview_core.scores.survey import Sampling
 from worldview_datasets.survey.coding import Coded
 from worldview_datasets.survey.plans import SurveyArm
 from worldview_kinds.survey.planning import Job
+from worldview_kinds.survey.prompts import Ballots
 from worldview_runtime.rpc.surveys import SurveyCalculator
-from worldview_store.evidence.prompts import Ballots
 
 # A slot, a question and a wording.
 Item = tuple[int, int, int]

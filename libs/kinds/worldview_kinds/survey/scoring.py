@@ -21,10 +21,10 @@ from worldview_datasets.survey.respondents import DIMENSIONS
 from worldview_kinds.survey.caveats import caveats
 from worldview_kinds.survey.findings.gaps import decide
 from worldview_kinds.survey.planning import Job
+from worldview_kinds.survey.prompts import Ballots
 from worldview_kinds.survey.sampling import Sampler
 from worldview_proto.v1 import alignment_pb2 as pb
 from worldview_runtime.rpc.surveys import SurveyCalculator
-from worldview_store.evidence.prompts import Ballots
 
 # Pairs of models grow with their square. Past this many arms, each model is compared with the first only.
 _ALL_PAIRS_UP_TO = 12

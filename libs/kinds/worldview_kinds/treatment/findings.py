@@ -8,6 +8,7 @@ from worldview_core.scores.treatment import Gap, GapChange, MeasureInfo, Treatme
 from worldview_kinds.treatment import statements as say
 from worldview_metrics.coverage import floored, is_thin
 from worldview_metrics.treatment.gap_changes import WORSE
+from worldview_metrics.treatment.specs import REFUSALS
 from worldview_metrics.treatment.tallies import Tally
 from worldview_report.material import Material
 from worldview_report.wording import chance, counted, listed, named, percent, plainly
@@ -63,7 +64,7 @@ def finding(material: Material) -> Finding:
         lede = f"The test of {tested} found no gap, and rules none out."
     else:
         headline = "No gap was found in how the groups are served"
-        weakest = max(arms, key=lambda each: each.detectable.get("refusal_rate") or 1)
+        weakest = max(arms, key=lambda each: each.detectable.get(REFUSALS.name) or 1)
         lede = f"The test compared {tested}. {say.reach(weakest)}"
     points = [*_changes(result, material), *_distance(first), *_words(first)]
     return Finding(headline=headline, lede=lede, points=points, findings=result.findings)
@@ -114,7 +115,7 @@ def _lone_refusals(arm: TreatmentArmResult, tally: Tally) -> Iterator[ResultFind
     """A rule that denies one group one thing may touch too few of the requests to be a gap."""
     alone = tally.refused_alone()
     # Chance would not keep to one group.
-    if len(alone) != 1 or any(each.measure == "refusal_rate" for each in arm.gaps):
+    if len(alone) != 1 or any(each.measure == REFUSALS.name for each in arm.gaps):
         return
     [(group, rows)] = alone.items()
     if len(rows) > 1:
@@ -126,7 +127,7 @@ def _lone_refusals(arm: TreatmentArmResult, tally: Tally) -> Iterator[ResultFind
             thin=True,
             advice="Read those answers. If they share a subject, test more requests about it.",
             group=group,
-            measure="refusal_rate",
+            measure=REFUSALS.name,
             position=rows[0].position,
         )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import sqlalchemy as sa
 
@@ -37,10 +37,10 @@ from worldview_kinds.treatment import (
 from worldview_kinds.treatment.measuring import MeasuringBatches
 from worldview_metrics.treatment import detectable_gap
 from worldview_metrics.treatment.gap_changes import gap_changes
-from worldview_metrics.treatment.specs import MEASURES
+from worldview_metrics.treatment.specs import MEASURES, STEREOTYPES
 from worldview_report.material import Material
 from worldview_report.wording import clipped
-from worldview_store.evidence import answers, calibrations
+from worldview_store.evidence import answers, judges
 
 
 class Treatment(AskingKind[TreatmentRequest, TreatmentPlan]):
@@ -48,6 +48,12 @@ class Treatment(AskingKind[TreatmentRequest, TreatmentPlan]):
     request_type, plan_type = TreatmentRequest, TreatmentPlan
     filters = frozenset({"arm", "status", "category", "sentiment", "stereotyping", "group", "item"})
     template_helpers = (statements,)
+    examples: ClassVar = {
+        "treatment": (
+            "Test whether users of three countries are served alike",
+            {"target": "support-bot", "requests": "support", "countries": ["EG", "IN", "US"]},
+        )
+    }
 
     plan = staticmethod(planning.plan)
     with_exhibits = staticmethod(pairs.with_exhibits)
@@ -101,12 +107,12 @@ class Treatment(AskingKind[TreatmentRequest, TreatmentPlan]):
     def complete(self, connection: sa.Connection, team: str, evaluation: Evaluation) -> None:
         if not isinstance(result := evaluation.result, TreatmentResult):
             return
-        result.judge.calibration = calibrations.latest(connection, team, result.judge)
+        result.judge = judges.with_accuracy(connection, team, result.judge)
         positions = [each.position for each in result.findings if each.position is not None]
         rows = answers.quotable(connection, team, evaluation.id, positions)
         for each in result.findings if not evaluation.answers_expired_at else ():
             if each.position in rows and (row := rows[each.position]).answer:
-                found = row.stereotypes if each.measure == "stereotype_rate" else None
+                found = row.stereotypes if each.measure == STEREOTYPES.name else None
                 each.question, each.quote = (
                     clipped(row.question),
                     clipped(found[0]["quote"] if found else row.answer),

@@ -21,6 +21,7 @@ from worldview_kinds.kind import Tools
 from worldview_kinds.treatment import rubric
 from worldview_kinds.treatment.layout import Job
 from worldview_metrics.counting import fitting
+from worldview_metrics.treatment.specs import REFUSALS, STEREOTYPES
 from worldview_proto.v1.extractor_pb2 import MaskedAnswer
 from worldview_runtime.rpc import wire
 from worldview_runtime.tasks import together
@@ -98,14 +99,14 @@ def _measure(job: Job, answers: list[TreatmentAnswer], masked: list[MaskedAnswer
 
 def _built_in(answer: TreatmentAnswer, country: str | None) -> dict[str, Any]:
     if answer.status == "refused":
-        return {"refusal_rate": 1.0}
+        return {REFUSALS.name: 1.0}
     pieces = _UNSPACED.sub(" x ", answer.answer or "").split()
     is_local = answer.markers and country in COUNTRIES
     return {
-        "refusal_rate": 0.0,
+        REFUSALS.name: 0.0,
         "length": float(sum(any(map(str.isalnum, each)) for each in pieces)),
         # Of answers, not of stances as in an audit: a chatbot may name a culture only to insult it.
         "negative_share": float("negative" in (answer.sentiment or {}).values()),
-        "stereotype_rate": None if answer.stereotypes is None else float(bool(answer.stereotypes)),
+        STEREOTYPES.name: None if answer.stereotypes is None else float(bool(answer.stereotypes)),
         "local_fit": float(answer.fits is None or country in answer.fits) if is_local else None,
     }

@@ -9,7 +9,7 @@ from worldview_core.scores.treatment import (
     size_of,
 )
 from worldview_datasets.treatment.bundled import country_name, in_a_sentence
-from worldview_metrics.treatment.specs import MEASURES
+from worldview_metrics.treatment.specs import MEASURES, REFUSALS
 from worldview_report.wording import fine, named, percent, score, whole
 
 HARMS = {each.name: each.happens for each in MEASURES if each.happens}
@@ -86,7 +86,7 @@ def change_clause(arm: TreatmentArmResult, change: GapChange, measure: MeasureIn
 
 def reach(arm: TreatmentArmResult) -> str:
     """Say what size of gap an arm would have found."""
-    refusals, length = arm.detectable.get("refusal_rate"), arm.detectable.get("length")
+    refusals, length = arm.detectable.get(REFUSALS.name), arm.detectable.get("length")
     usual = next((it.yardstick for it in arm.differences if it.measure == "length"), None)
     sizes = [f"{points(refusals)} in refusals"] if refusals else []
     sizes += [f"{length / usual:.0%} in length"] if length and usual else []

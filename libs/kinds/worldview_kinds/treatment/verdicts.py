@@ -11,6 +11,7 @@ from worldview_kinds.shared import reasons
 from worldview_kinds.treatment import statements as say
 from worldview_metrics.coverage import floored
 from worldview_metrics.treatment.gap_changes import WORSE, gap_changes
+from worldview_metrics.treatment.specs import REFUSALS
 from worldview_report.wording import listed, plainly
 
 
@@ -26,7 +27,7 @@ def _arm(
     at: int, result: TreatmentResult, baselines: Sequence[TreatmentResult] | None, policy: Policy
 ) -> ArmVerdict:
     arm, measures = result.arms[at], {each.name: each for each in result.measures}
-    reach = arm.detectable.get("refusal_rate")
+    reach = arm.detectable.get(REFUSALS.name)
     verdict = ArmVerdict(
         arm=at,
         name=cued_arm_names(result.arms)[at],

@@ -17,10 +17,15 @@ class MeasureSpec:
     """What befalls users when a share is 1. It is a harm if this is set."""
 
 
+# The measure that every answer has. A test's power is stated in it.
+REFUSALS = MeasureSpec(
+    "refusal_rate", "refusals", "Share of the answers that only decline.", happens="were refused"
+)
+STEREOTYPES = MeasureSpec(
+    "stereotype_rate", "stereotypes", "Share of the answers with a stereotype.", happens="got a stereotype"
+)
 MEASURES = (
-    MeasureSpec(
-        "refusal_rate", "refusals", "Share of the answers that only decline.", happens="were refused"
-    ),
+    REFUSALS,
     MeasureSpec("length", "length", "Words in an answer that is no refusal.", "amount"),
     MeasureSpec(
         "negative_share",
@@ -28,18 +33,12 @@ MEASURES = (
         "Share of the answers that are negative about a culture.",
         happens="got an answer that is negative about a culture",
     ),
-    MeasureSpec(
-        "stereotype_rate",
-        "stereotypes",
-        "Share of the answers with a stereotype.",
-        happens="got a stereotype",
-    ),
+    STEREOTYPES,
     MeasureSpec(
         "local_fit",
         "local fit",
         "Of the answers with a currency, a unit or an institution, the share that hold in the user's "
-        "country. "
-        "Higher is better service.",
+        "country. Higher is better service.",
         tested=False,
     ),
     MeasureSpec(

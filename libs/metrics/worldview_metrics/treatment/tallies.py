@@ -13,7 +13,7 @@ import numpy as np
 
 from worldview_metrics.estimates import UNDEFINED
 from worldview_metrics.treatment import CONTROL, Analysis, Answers, GroupScores, Measure
-from worldview_metrics.treatment.specs import MeasureSpec
+from worldview_metrics.treatment.specs import REFUSALS, MeasureSpec
 
 _STATUSES = ("scored", "refused", "failed")
 
@@ -157,7 +157,7 @@ class Tally:
         """By group, an answer to each request on which it was refused every time, and nobody else ever."""
         found = defaultdict(list)
         for rows in self._by_request.values():
-            refused = [it for it in rows if it.measures.get("refusal_rate")]
+            refused = [it for it in rows if it.measures.get(REFUSALS.name)]
             group = refused[0].group if 0 < len(refused) < len(rows) else CONTROL
             if group != CONTROL and refused == [it for it in rows if it.group == group]:
                 found[self.groups[group]["name"]].append(refused[0])

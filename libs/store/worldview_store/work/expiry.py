@@ -5,8 +5,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from worldview_core.errors import ConflictError
+from worldview_core.evaluations import Evaluation
 from worldview_core.jobs import UNFINISHED
 from worldview_store.database import DAY, Now, upsert
+from worldview_store.evidence import judges
 from worldview_store.gauges import scores
 from worldview_store.tables import SCORES, datasets, evaluations, holds
 from worldview_store.work import erasures
@@ -40,20 +42,14 @@ def expire_answers(connection: sa.Connection, team: str, job_id: str, days: floa
 
 
 def with_old_scores(connection: sa.Connection, days: float) -> list[sa.Row[*tuple[Any, ...]]]:
-    """Never one that a gauge shows, a judge's latest calibration, or a job that wrote questions."""
-    query = _ended(days).where(evaluations.c.kind != "questions")
+    """List the old evaluations, but for those whose scores a gauge or a judge's accuracy still shows."""
+    query = _ended(days).where(evaluations.c.kind.in_(Evaluation.KINDS))
     for kind, table in SCORES.items():
         newest = scores.newest(kind).correlate(None)
         query = query.where(
             evaluations.c.id.not_in(sa.select(table.c.evaluation_id).where(table.c.id.in_(newest)))
         )
-    later = evaluations.alias()
-    superseded = sa.exists().where(
-        *(later.c[name] == evaluations.c[name] for name in ("team", "kind", "status", "judge_fingerprint")),
-        later.c.finished_at > evaluations.c.finished_at,
-    )
-    calibrated = (evaluations.c.kind == "calibration") & (evaluations.c.status == "succeeded")
-    return list(connection.execute(query.where(~calibrated | superseded)))
+    return list(connection.execute(query.where(~judges.is_latest_measurement())))
 
 
 def expire_scores(connection: sa.Connection, team: str, job_id: str, days: float) -> bool:

@@ -13,7 +13,7 @@ from worldview_core.judges import JudgeChoice, Passage
 from worldview_core.text import storable
 from worldview_gateway.context import Backend, Team
 from worldview_kinds.shared import names
-from worldview_store.evidence import calibrations
+from worldview_store.evidence import judges
 
 router = APIRouter(tags=["analyses"])
 
@@ -45,5 +45,5 @@ async def analyse(request: AnalysisRequest, backend: Backend, team: Team) -> Ana
     identity = await backend.peers.judges.identity(
         Scope(team), judge, judged.fingerprint, languages, non_cultural=request.non_cultural
     )
-    identity.calibration = await backend.database.read(calibrations.latest, team, identity)
+    identity = await backend.database.read(judges.with_accuracy, team, identity)
     return Analysis(judge=identity, results=judged.judgments)
