@@ -15,7 +15,7 @@ from worldview_gateway.access.oidc import Provider
 from worldview_gateway.access.recorder import Recorder
 from worldview_gateway.context import Backend, Services
 from worldview_gateway.http import problems
-from worldview_gateway.http.middleware import BodyLimit, Observed
+from worldview_gateway.http.middleware import BodyLimit, RequestMetrics
 from worldview_gateway.http.screening import screen_body
 from worldview_gateway.routes import (
     access,
@@ -86,7 +86,7 @@ def create_app(services: Services, keyring: Keyring) -> FastAPI:
         access,
     ):
         app.include_router(resource.router, dependencies=[Depends(_known_parameters_only)])
-    app.include_router(chat.router, dependencies=[Depends(_room_on_disk)])
+    app.include_router(chat.router, dependencies=[Depends(_refuse_if_disk_full)])
     app.include_router(operations.router)
     app.include_router(console.router)
     # The last to be added is the first to see a request.
@@ -98,12 +98,12 @@ def create_app(services: Services, keyring: Keyring) -> FastAPI:
         else None
     )
     app.add_middleware(Guard, settings, keyring, provider, Recorder(app, services.database))
-    app.add_middleware(Observed, registry=services.runtime.registry)
+    app.add_middleware(RequestMetrics, registry=services.runtime.registry)
     return app
 
 
 def _telemetry() -> TelemetryConfig:
-    """A span for each request but those of probes. FastAPI's logs would quote exceptions."""
+    """Trace every request but probes and scrapes. FastAPI's logs stay off: they would quote exceptions."""
     return TelemetryConfig(
         tracing=tracing.enabled(),
         tracer_provider=tracing.spans.provider if tracing.spans else None,
@@ -115,9 +115,9 @@ def _telemetry() -> TelemetryConfig:
 
 
 async def _known_parameters_only(request: Request) -> None:
-    """A misspelt filter would otherwise return everything, as if it had matched."""
+    """Refuse an unknown query parameter, since a misspelt filter would otherwise return everything."""
     if request.query_params:
-        # Not from the OpenAPI document, which takes a second to write.
+        # These are not read from the OpenAPI document, which takes a second to build.
         fields = get_flat_params(request.scope["route"].dependant)
         known = [each.alias for each in fields if isinstance(each.field_info, Query)]
         if unknown := [name for name in request.query_params if name not in known]:
@@ -125,7 +125,7 @@ async def _known_parameters_only(request: Request) -> None:
             raise InvalidInputError(f"There is no query parameter '{unknown[0]:.64}'. It takes: {taken}.")
 
 
-async def _room_on_disk(request: Request, backend: Backend) -> None:
-    """Generation counts each call in the store first, and would keep the caller waiting until it could."""
+async def _refuse_if_disk_full(request: Request, backend: Backend) -> None:
+    """Refuse a chat call if the disk is full, since generation would wait until it could record the call."""
     if request.method == "POST" and await backend.database.read(disk.is_full):
         raise database_disk_full()

@@ -1,4 +1,4 @@
-"""The basis that a request would have."""
+"""Working out the basis of a request: the judge, questions, people and arms that it would have."""
 
 from worldview_core.chatbots.calls import Scope
 from worldview_core.evaluations import EvaluationRequest

@@ -1,4 +1,4 @@
-"""Trying an endpoint in a few calls, by the same way as an evaluation's."""
+"""Trying an endpoint in a few calls, which are made just as an evaluation's are."""
 
 from contextlib import aclosing
 from dataclasses import dataclass, replace
@@ -42,7 +42,7 @@ class Checker:
     endpoint: Endpoint
 
     async def check(self) -> Check:
-        """If the first call gets no answer, no other is made: each would fail alike."""
+        """Try the endpoint. If the first call gets no answer, no other is made: each would fail alike."""
         first = await self._reply(_PLAIN)
         findings = [self._answer(first)]
         if first.status == "answered":

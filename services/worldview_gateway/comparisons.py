@@ -22,7 +22,7 @@ async def compare(
     second: tuple[str, int | None],
     only: Pairs | None = None,
 ) -> ComparisonOfTwo:
-    """Each side is an evaluation's id and one of its arms, or None for all of them.
+    """Compare two evaluations. Each side is an id and one of its arms, or None for all of them.
 
     `only` names the pairs to compare, by their places in the two sides.
     """

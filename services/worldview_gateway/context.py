@@ -37,7 +37,7 @@ class PageRequest:
 
     @property
     def fetch(self) -> int:
-        """One more than is shown, to learn whether there is a next page."""
+        """The number of rows to fetch: one more than is shown, to learn whether there is a next page."""
         return self.limit + 1
 
     @property

@@ -111,7 +111,7 @@ def _prompts_call(language: str) -> Call:
 
 
 def _extended(question: Question, reply: Reply, request: DraftRequest) -> Question | None:
-    """Options that exist already stay as they are."""
+    """Return the question with the reply's new wordings, or None if it adds none. Existing options stay."""
     language = request.language
     known = question.wordings.get(language, ())
     wordings: dict[str, str] = {}

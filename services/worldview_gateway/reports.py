@@ -19,7 +19,7 @@ from worldview_store.work import jobs
 
 @dataclass(frozen=True)
 class Against:
-    """An earlier evaluation. Unless the arms are chosen, each is compared with the one most like it."""
+    """An earlier evaluation to compare with. By default, each arm is paired with the one most like it."""
 
     evaluation_id: str
     its_arm: int | None = None

@@ -49,7 +49,7 @@ def queue(
 
 
 def review(connection: sa.Connection, team: str, job_id: str, position: int, given: Review) -> Candidate:
-    """A standing rejection rejects. An edit is its editor's approval, and voids everyone else's."""
+    """Record a review. A standing rejection rejects. An edit is its editor's approval, and voids others."""
     job = _reviewable(connection, team, job_id)
     found = questions.listed(connection, team, job_id, position=position)
     if not found:
@@ -121,7 +121,7 @@ def preview(connection: sa.Connection, team: str, job_id: str, name: str) -> Pre
 def publish(
     connection: sa.Connection, team: str, job_id: str, name: str, previewed: str | None
 ) -> PublishedQuestions:
-    """The approved questions become the set's next version, unless they are its newest already."""
+    """Publish the approved questions as the set's next version, unless they are its newest already."""
     job = _reviewable(connection, team, job_id)
     every, approved = _approved(connection, team, job)
     if previewed and previewed != _fingerprint(approved):
@@ -162,7 +162,7 @@ def _fingerprint(approved: list[Candidate]) -> str:
 
 
 def _reviewable(connection: sa.Connection, team: str, job_id: str, *, lock: bool = True) -> QuestionJob:
-    """The lock makes reviews take turns."""
+    """Return the job, or raise if it has not succeeded. The lock keeps reviews from running at once."""
     job = jobs.get(connection, QuestionJob, team, job_id, lock=lock)
     if job.status != "succeeded":
         raise ConflictError(f"Questions are reviewed once their job has succeeded; this one is {job.status}.")

@@ -30,7 +30,7 @@ _SCHEDULE_SECONDS = 1
 
 class _Server(uvicorn.Server):
     def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
-        """Signals belong to whoever started us, who may have other services to stop."""
+        """Leave signals to whoever started the gateway, who may have other services to stop."""
         return nullcontext()
 
 

@@ -14,7 +14,7 @@ from worldview_store.work.jobs import J
 
 
 async def submit(database: Database, view: type[J], team: str, key: str | None, request: JobRequest) -> J:
-    """Planning may read large files, so it holds no write lock."""
+    """Queue a job, unless the key has one. Planning may read large files, so holds no write lock."""
     if earlier := await database.read(jobs.replayed, view, team, key, request):
         return earlier
     planned, total = await database.read(plan, team, request)

@@ -26,7 +26,7 @@ Kind = Literal["answers", "questions", "population", "instrument", "survey_answe
 
 _CHUNK = 500
 # The fields that most rows lack, and that are then not stored.
-_SELDOM = ("group", "turns", "context", "attributes")
+_RARE_FIELDS = ("group", "turns", "context", "attributes")
 
 
 async def take(
@@ -85,13 +85,13 @@ async def _store_rows(database: Database, team: str, dataset_id: str, rows: Iter
 
 
 def _stored(row: Row) -> dict[str, Any]:
-    return {name: value for name, value in vars(row).items() if value is not None or name not in _SELDOM}
+    return {name: value for name, value in vars(row).items() if value is not None or name not in _RARE_FIELDS}
 
 
 async def _store_labels(
     database: Database, team: str, dataset_id: str, labels: Iterator[Labelled]
 ) -> tuple[Contents, list[str]]:
-    """The details are the cultures that it names."""
+    """Store labelled texts, and return the dataset's contents and the cultures that its labels name."""
     cultures: set[str] = set()
     digests = []
 
@@ -114,7 +114,7 @@ async def _appended(database: Database, team: str, dataset_id: str, rows: Iterat
 
 
 def _checked(kind: Kind, path: Path, filename: str, reading: Reading) -> tuple[Contents, object]:
-    """What the file holds, and any details that a plan needs."""
+    """Validate a survey file, and return what it holds and any details that a plan needs."""
     if kind == "population":
         table = survey_table_summary(path, filename, reading)
         return Contents(rows=table.rows, countries=table.countries), None

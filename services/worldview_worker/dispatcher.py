@@ -28,12 +28,12 @@ _MOST_LOSSES = 10
 
 
 class Dispatcher:
-    """Every worker runs one. All that it does can be done twice."""
+    """Starts, restarts and cancels workflows. Every worker runs one, and each action is safe to repeat."""
 
     def __init__(
         self, database: Database, registered: workflow.Workflow, member: Member, places: int
     ) -> None:
-        """`places` is how many jobs one worker runs at once."""
+        """Set up a dispatcher. `places` is how many jobs one worker runs at once."""
         self._database = database
         self._member = member
         self._registered = registered
@@ -41,13 +41,13 @@ class Dispatcher:
         self._unwanted: set[str] = set()
         self._idle_since: dict[str, float] = {}
         self._losses: Counter[str] = Counter()
-        self._at_rest = False
+        self._no_work = False
 
     async def dispatch(self) -> None:
-        if self._at_rest and not await self._database.read(queue.any_unfinished):
+        if self._no_work and not await self._database.read(queue.any_unfinished):
             return
-        self._at_rest = False
-        places = self._places * await self._member.headcount()
+        self._no_work = False
+        places = self._places * await self._member.count_workers()
         if await self._database.read(turns.due, places) != turns.Moves():
             await self._database.write(turns.share, places)
         # In this order: a workflow seen live was wanted by then, so if it is not wanted now, it is over.
@@ -72,10 +72,10 @@ class Dispatcher:
             await DBOS.cancel_workflow_async(workflow_id, cancel_children=True)
         self._unwanted = unwanted
         await self._member.take_over(set(filter(None, holders.values())))
-        self._at_rest = not (live or wanted)
+        self._no_work = not (live or wanted)
 
     async def prune(self) -> None:
-        """DBOS keeps history for ever, and ours is of no use once a workflow has ended."""
+        """Delete the history of workflows that ended over a day ago, which DBOS would keep for ever."""
         before = (datetime.now(UTC) - _HISTORY_KEPT).isoformat()
         while ended := await DBOS.list_workflows_async(
             name=workflow.NAME,
@@ -87,9 +87,9 @@ class Dispatcher:
             await DBOS.delete_workflows_async([each.workflow_id for each in ended], delete_children=True)
 
     def _lost(self, held: set[str]) -> set[str]:
-        """Those of this worker's workflows that have ended although DBOS, unable to write, says otherwise."""
+        """Return this worker's workflows that have ended although DBOS, unable to write, says otherwise."""
         now = time.monotonic()
-        idle = held - self._registered.at_work.keys()
+        idle = held - self._registered.executing.keys()
         self._idle_since = {workflow_id: self._idle_since.get(workflow_id, now) for workflow_id in idle}
         return {each for each, since in self._idle_since.items() if now - since > _LOST_AFTER_SECONDS}
 
@@ -108,7 +108,7 @@ class Dispatcher:
             await self._restart(run)
 
     async def _restart(self, run: Run) -> None:
-        """A new workflow goes on from what the store holds, and pays for nothing twice."""
+        """Give a run a new workflow, which goes on from the store and pays for nothing twice, or fail it."""
         if self._losses[run.evaluation_id] >= _MOST_LOSSES:
             error = "Its workflow keeps ending early; see the worker's log. Resume to go on."
             await self._database.write(runs.fail, run, error)

@@ -16,7 +16,7 @@ from worldview_store.schema import create_sqlite
 
 
 def exclusive_history(settings: Settings, database: Database) -> AbstractContextManager[str]:
-    """Gives the URL for DBOS: a schema beside ours or, on SQLite, a file of its own."""
+    """Lock this worker's history, and give DBOS's URL: a schema beside ours, or on SQLite its own file."""
     if settings.database_url is None:
         return _on_sqlite(settings, database)
     if settings.worker_id is None:

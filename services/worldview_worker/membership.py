@@ -32,7 +32,7 @@ class Member:
 
     @asynccontextmanager
     async def present(self) -> AsyncIterator[None]:
-        """Work that is held under this id when the block ends is free for the peers at once."""
+        """Send heartbeats during the block. When it ends, peers may take over this worker's jobs at once."""
         await self.beat()
         log.info("joined", worker=self.id)
         try:
@@ -53,8 +53,8 @@ class Member:
                 if recovered := await DBOS.recover_workflows_async([gone]):
                     log.warning("taking over", worker=gone, evaluations=len(recovered))
 
-    async def headcount(self) -> int:
-        """How many workers there are, this one included."""
+    async def count_workers(self) -> int:
+        """Count the live workers, this one included."""
         others = await self._database.read(workers.beating, math.inf) - {self.id}
         gone = await self._database.read(workers.gone, self.id, others, self._timeout) if others else set()
         return 1 + len(others - gone)
@@ -64,7 +64,7 @@ class Member:
 
 
 def with_expiring_locks(settings: Settings) -> Settings:
-    """A worker cut off in mid-transaction would keep its rows locked against the one that takes over."""
+    """Make idle transactions time out, so that a worker that is cut off does not keep its rows locked."""
     if settings.database_url is None:
         return settings
     url = database_url(settings)

@@ -16,7 +16,7 @@ log = logger("retention")
 
 
 class Retention:
-    """Every worker runs it. All that it does can be done twice, or be cut short and taken up again."""
+    """Removes expired data, on every worker. Each step is safe to repeat, or to cut short and resume."""
 
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
@@ -26,7 +26,7 @@ class Retention:
 
     async def expire(self) -> None:
         for team, job_id in await self._database.read(erasures.under_way):
-            await erasures.carry_out(self._database, team, job_id)
+            await erasures.finish(self._database, team, job_id)
         if self._scores_days:
             await self._scores(self._scores_days)
             await self._database.write(monitor_runs.prune, self._scores_days)
@@ -43,7 +43,7 @@ class Retention:
         for team, job_id, kind in await database.read(expiry.with_old_scores, days):
             if await database.write(expiry.expire_scores, team, job_id, days):
                 await erasures.empty(database, ITEMS[kind], team=team, evaluation_id=job_id)
-                await erasures.carry_out(database, team, job_id)
+                await erasures.finish(database, team, job_id)
                 await database.write(expiry.discard, team, job_id)
                 log.info("evaluation expired", team=team, evaluation=job_id)
 
@@ -51,7 +51,7 @@ class Retention:
         database = self._database
         for team, job_id, _ in await database.read(expiry.with_old_answers, days):
             if await database.write(expiry.expire_answers, team, job_id, days):
-                await erasures.carry_out(database, team, job_id)
+                await erasures.finish(database, team, job_id)
                 log.info("answers expired", team=team, evaluation=job_id)
 
     async def _files(self, days: float) -> None:

@@ -45,7 +45,7 @@ _WINDOW_SECONDS = 0.5
 
 @asynccontextmanager
 async def running(runtime: Runtime) -> AsyncIterator[str]:
-    """The address serves gRPC health checks only."""
+    """Run the worker, and yield its address, which serves gRPC health checks only."""
     settings = with_expiring_locks(runtime.settings)
     deadline = settings.batch_deadline_seconds
     async with connected_peers(settings, deadline, deadline) as peers, opened(settings) as database:

@@ -69,7 +69,7 @@ class Stages:
             log.warning("evaluation failed", evaluation=run.evaluation_id, error=error)
 
     async def outcome(self, run: Run, stage: Callable[[], Awaitable[object]]) -> dict[str, object]:
-        """A stage's value or the reason to stop, as plain data for the workflow's history.
+        """Run a stage, and return its value or the reason to stop as plain data for the workflow's history.
 
         An outage of one of our services, or of the database, is waited out. A full disk is waited out however
         long it lasts, since not even a failure could be stored.

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 import sqlalchemy as sa
 
-from worldview_store.database import take_turns
+from worldview_store.database import advisory_lock
 from worldview_store.work import queue
 from worldview_store.work.queue import Lane, Running
 
@@ -35,20 +35,20 @@ def due(connection: sa.Connection, places: int) -> Moves:
 
 def share(connection: sa.Connection, places: int) -> None:
     """Make the moves that are due. Several workers may try at once."""
-    take_turns(connection, "queue")
+    advisory_lock(connection, "queue")
     decided = due(connection, places)
     for lane in decided.admitted:
         queue.admit(connection, lane.team, lane.lane)
     for job in decided.sent_back:
-        queue.send_back(connection, job.id)
+        queue.requeue(connection, job.id)
 
 
 def moves(running: Sequence[Running], lanes: Sequence[Lane], places: int) -> Moves:
-    """Free places go to those who have the fewest. With none free, those who have the most give way."""
+    """Decide the moves. Free places go to those with the fewest, or else those with the most give way."""
     shares, decided = _Shares(running), Moves()
     waiting = {(each.team, each.lane): each for each in lanes}
     while shares.taken > places:
-        decided.sent_back.append(shares.release(shares.richest_first()[0]))
+        decided.sent_back.append(shares.release(shares.largest_share_first()[0]))
     while move := shares.next_move(list(waiting.values()), places):
         lane, giver = move
         if giver:
@@ -81,16 +81,16 @@ class _Shares:
         self.count(job, -1)
         return job
 
-    def richest_first(self) -> list[Running]:
-        """Within a lane the newest comes first, so that the older ones finish."""
+    def largest_share_first(self) -> list[Running]:
+        """Return running jobs, largest share first, and in a lane newest first so that older ones finish."""
         return sorted(self._running, key=lambda job: (*self._of(job), job.id), reverse=True)
 
     def next_move(self, waiting: Sequence[Lane], places: int) -> tuple[Lane, Running | None] | None:
-        """The lane that gets a place, and the job that gives it up if none is free."""
+        """Return the lane that gets a place next, and the job that gives it up if none is free."""
         neediest = sorted(waiting, key=lambda lane: (*self._of(lane), -lane.seconds))
         if neediest and self.taken < places:
             return neediest[0], None
-        givers = [job for job in self.richest_first() if not job.concluding]
+        givers = [job for job in self.largest_share_first() if not job.concluding]
         # Of lanes that stand alike, the one that has waited longest speaks for all.
         alike: dict[object, Lane] = {}
         for lane in neediest:

@@ -26,12 +26,12 @@ Outcome = dict[str, Any]
 class Workflow:
     evaluate: Callable[[str, str, int], Coroutine[Any, Any, None]]
     running: set[asyncio.Task[Any]]
-    at_work: Counter[str]
+    executing: Counter[str]
     """The ids of the workflows whose code is running here, whatever DBOS has managed to record of them."""
 
 
 def id_of(run: Run) -> str:
-    """Each turn of each run has a workflow of its own."""
+    """Return the id of the run's workflow. Each turn of each run has a workflow of its own."""
     return f"{run.evaluation_id}.{run.number}" + (f".{run.turn}" if run.turn else "")
 
 
@@ -42,7 +42,7 @@ def _turn_in(workflow_id: str) -> int:
 
 def register(stages: Stages) -> Workflow:
     running: set[asyncio.Task[Any]] = set()
-    at_work: Counter[str] = Counter()
+    executing: Counter[str] = Counter()
 
     @DBOS.step(name="prepare", preemptible=True)
     async def prepare(run: Run, finished: int) -> Outcome:
@@ -57,7 +57,7 @@ def register(stages: Stages) -> Workflow:
         return await stages.outcome(run, lambda: stages.conclude(run))
 
     async def overlapping_batches(run: Run, planned: Round) -> str | None:
-        """The first error. Each task is one step, begun in order, so a replay gives each the same number."""
+        """Run the batches, and return the first error. Steps start in order, so replays keep their ids."""
         under_way: set[asyncio.Future[Outcome]] = set()
         starts = iter(range(planned.start, planned.stop, planned.size))
         error = None
@@ -81,7 +81,7 @@ def register(stages: Stages) -> Workflow:
             await cancel(under_way)
 
     async def rounds(run: Run) -> str | None:
-        """The first error."""
+        """Prepare and run each round in turn, and return the first error, if any."""
         finished = 0
         while True:
             prepared = await prepare(run, finished)
@@ -96,31 +96,31 @@ def register(stages: Stages) -> Workflow:
         try:
             await stages.outcome(run, lambda: stages.take_up(run))
             if error := await rounds(run) or (await conclude(run)).get("error"):
-                # No step: how many batches began before an error depends on timing, and so would its number.
+                # This is no step: its number would depend on how many batches began before the error.
                 await stages.outcome(run, lambda: stages.fail(run, error))
         finally:
             stages.forget(run)
 
     @DBOS.workflow(name=NAME)
     async def evaluate(team: str, evaluation_id: str, number: int) -> None:
-        nonlocal at_work
+        nonlocal executing
         task, workflow_id = asyncio.current_task(), DBOS.workflow_id or ""
         assert task
         running.add(task)
         task.add_done_callback(running.discard)
-        at_work += Counter([workflow_id])
+        executing += Counter([workflow_id])
         try:
             # In an empty context, since DBOS would otherwise make a step of it, and replay the first answer.
             tenure = asyncio.create_task(_tenure(workflow_id), context=contextvars.Context())
             await carry_out(Run(team, evaluation_id, number, await tenure, _turn_in(workflow_id)))
         finally:
-            at_work -= Counter([workflow_id])
+            executing -= Counter([workflow_id])
 
-    return Workflow(evaluate, running, at_work)
+    return Workflow(evaluate, running, executing)
 
 
 async def _tenure(workflow_id: str) -> int:
-    """How many times DBOS has handed the workflow out, or -1 if it has already passed to another worker.
+    """Return how many times DBOS has handed the workflow out, or -1 if another worker now has it.
 
     DBOS keeps a worker that was taken for dead from recording steps. This keeps it out of the store too.
     """

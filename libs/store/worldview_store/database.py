@@ -53,7 +53,7 @@ def _postgresql_now(*_: Any, **__: Any) -> str:
 
 
 def upsert(connection: sa.Connection, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
-    """An INSERT that takes ON CONFLICT."""
+    """Return an INSERT that takes ON CONFLICT, in the connection's dialect."""
     return insert_for(connection.dialect.name, table)
 
 
@@ -61,14 +61,14 @@ def insert_for(dialect: str, table: sa.Table) -> postgresql.Insert | sqlite.Inse
     return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
 
 
-def take_turns(connection: sa.Connection, name: str) -> None:
-    """Wait until no other transaction holds this name. SQLite's writers take turns anyway."""
+def advisory_lock(connection: sa.Connection, name: str) -> None:
+    """Lock this name until the transaction ends. SQLite needs no lock, since it has one writer."""
     if connection.dialect.name == "postgresql":
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtextextended(name, 0))))
 
 
 def new_id() -> str:
-    """Ids sort by age, so an id is also a cursor."""
+    """Return a new id. Ids sort by age, so an id is also a cursor."""
     return f"{time.time_ns() // 1000:014x}{secrets.token_hex(5)}"
 
 
@@ -105,10 +105,10 @@ class Database:
         return await self._run(True, lambda connection: query(connection, *args, **kwargs))
 
     async def scrub(self) -> bool:
-        """Empty SQLite's log, which holds copies of deleted text. False if a reader was in the way."""
+        """Empty SQLite's log, which holds copies of deleted text. Return False if a reader blocked that."""
 
         def truncate() -> bool:
-            # On a connection of its own, which gives up at once: writers wait while it does.
+            # It has its own connection, which gives up at once, since writers wait while it runs.
             with closing(sqlite3.connect(self.url.database or "", timeout=0.1)) as connection:
                 try:
                     return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
@@ -129,7 +129,7 @@ class Database:
             with self._transaction(writes) as connection:
                 return query(connection)
 
-        # With the caller's context, so that a query can note the trace that it is part of.
+        # It runs in the caller's context, so that a query can note the trace that it is part of.
         threads = self._writers if writes else self._threads
         return await asyncio.wrap_future(threads.submit(copy_context().run, run))
 

@@ -13,7 +13,7 @@ from worldview_store.work import sources
 _ABANDONED_AFTER_SECONDS = 24 * 3600
 
 
-_WHOLE = sa.select(*(column for column in datasets.c if column.name != "details")).where(
+_COMPLETE = sa.select(*(column for column in datasets.c if column.name != "details")).where(
     datasets.c.contents.is_not(None)
 )
 
@@ -56,7 +56,7 @@ def discard(connection: sa.Connection, team: str, dataset_id: str) -> None:
 
 
 def get(connection: sa.Connection, team: str, dataset_id: str) -> Dataset:
-    row = connection.execute(_WHOLE.filter_by(team=team, id=dataset_id)).first()
+    row = connection.execute(_COMPLETE.filter_by(team=team, id=dataset_id)).first()
     if row is None:
         raise NotFoundError(f"There is no dataset with the id '{dataset_id}'.")
     return _dataset(row)
@@ -67,7 +67,7 @@ def details(connection: sa.Connection, team: str, dataset_id: str) -> Any:
 
 
 def page(connection: sa.Connection, team: str, before: str | None, limit: int) -> list[Dataset]:
-    query = _WHOLE.filter_by(team=team).order_by(datasets.c.id.desc()).limit(limit)
+    query = _COMPLETE.filter_by(team=team).order_by(datasets.c.id.desc()).limit(limit)
     if before:
         query = query.where(datasets.c.id < before)
     return [_dataset(row) for row in connection.execute(query)]

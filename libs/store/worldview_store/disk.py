@@ -29,13 +29,13 @@ def is_full(connection: sa.Connection) -> bool:
 
 
 def mark_full(connection: sa.Connection) -> None:
-    """Tell the other users of a PostgreSQL database."""
+    """Tell the other users of a PostgreSQL database that its disk is full."""
     rename = "SELECT set_config('application_name', :mark || extract(epoch from now())::bigint, false)"
     connection.execute(sa.text(rename), {"mark": _MARK})
 
 
 def has_no_room(folder: Path) -> bool:
-    """Whether SQLite's files there cannot grow. It reports a quota or a size limit as a mere I/O error."""
+    """Return whether SQLite's files cannot grow. SQLite reports a quota or size limit as an I/O error."""
     limit, _ = resource.getrlimit(resource.RLIMIT_FSIZE)
     try:
         with TemporaryFile(dir=folder) as probe:

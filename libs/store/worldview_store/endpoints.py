@@ -31,6 +31,6 @@ def page(connection: sa.Connection, team: str, after: str | None, limit: int | N
 
 
 def delete(connection: sa.Connection, team: str, name: str) -> None:
-    """Its gauges go too. Its evaluations stay: each holds its own copy of the endpoint."""
+    """Delete an endpoint and its gauges. Its evaluations stay: each holds its own copy of the endpoint."""
     get(connection, team, name)
     connection.execute(sa.delete(endpoints).filter_by(team=team, name=name))

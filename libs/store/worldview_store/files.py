@@ -25,7 +25,7 @@ def append(connection: sa.Connection, team: str, dataset_id: str, position: int,
 
 
 def copy(connection: sa.Connection, team: str, dataset_id: str, file: IO[bytes]) -> str:
-    """Writes the dataset into `file`, and gives its name."""
+    """Write the dataset into `file`, and return its filename."""
     filename = datasets.get(connection, team, dataset_id).filename
     query = sa.select(dataset_pieces.c.data).filter_by(team=team, dataset_id=dataset_id)
     for piece in connection.scalars(query.order_by(dataset_pieces.c.position).execution_options(yield_per=1)):
@@ -36,6 +36,6 @@ def copy(connection: sa.Connection, team: str, dataset_id: str, file: IO[bytes])
 
 @contextmanager
 def on_disk(connection: sa.Connection, team: str, dataset_id: str) -> Iterator[tuple[Path, str]]:
-    """A temporary copy, and the file's own name."""
+    """Yield the path of a temporary copy of the dataset, and the dataset's filename."""
     with unnamed_file() as (file, path):
         yield path, copy(connection, team, dataset_id, file)

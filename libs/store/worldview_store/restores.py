@@ -37,7 +37,7 @@ def copy_sqlite(backup: Path, target: Path) -> None:
 
 def load_dump(backup: Path, url: sa.URL) -> None:
     """Load a file of `pg_dump --format=custom` into an empty database: all of it, or nothing."""
-    # A command line is open to every user of the machine.
+    # The password stays off the command line, which every user of the machine can read.
     address = url._replace(drivername="postgresql", password=None).render_as_string()
     environment = dict(os.environ) | ({"PGPASSWORD": url.password} if url.password else {})
     command = [

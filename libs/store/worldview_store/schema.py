@@ -23,7 +23,7 @@ _MIGRATION_LOCK = 0x776F726C64
 
 @asynccontextmanager
 async def opened(settings: Settings, *, upgrade: bool = True) -> AsyncIterator[Database]:
-    """Without `upgrade`, a schema that is behind makes the store unavailable."""
+    """Open and migrate the store. Without `upgrade`, raise UnavailableError if the schema is behind."""
     url = database_url(settings)
     if settings.database_url is None:
         create_sqlite(Path(url.database or ""))
@@ -51,7 +51,7 @@ def create_sqlite(path: Path) -> None:
 
 
 def migrate(connection: sa.Connection, revision: str = "head") -> None:
-    """Safe to run from several processes at once: all but the first wait, then find nothing to do."""
+    """Upgrade the schema. Several processes may try at once: all but the first wait, then do nothing."""
     if connection.dialect.name == "postgresql":
         connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))

@@ -24,7 +24,7 @@ def every(connection: sa.Connection, team: str) -> list[Strategy]:
 
 
 def delete(connection: sa.Connection, team: str, name: str) -> None:
-    """Its gauges go too. Its evaluations stay: each holds its own copy of the prompt."""
+    """Delete a strategy and its gauges. Its evaluations stay: each holds its own copy of the prompt."""
     connection.execute(sa.delete(strategies).filter_by(team=team, name=name))
     for table in SCORES.values():
         if "strategy" in table.c:

@@ -54,7 +54,7 @@ def counting_columns() -> list[Column[Any]]:
 
 
 def _items(name: str, *columns: Column[Any]) -> Table:
-    """A job's items of work. Each is `pending` until it is `failed`, or has any other status."""
+    """Define a table of a job's items of work. An item's status is `pending` until it is done or `failed`."""
     return Table(
         name,
         metadata,
@@ -69,7 +69,7 @@ def _items(name: str, *columns: Column[Any]) -> Table:
 
 
 def _scores(name: str, series: tuple[str, ...]) -> Table:
-    """What the gauges read. A row goes with its evaluation, or with its target."""
+    """Define a table that the gauges read. A row is deleted with its evaluation, or with its target."""
     return Table(
         name,
         metadata,
@@ -98,7 +98,7 @@ tokens = Table(
     "tokens",
     metadata,
     Column("id", Text, primary_key=True),
-    # Null for a scraper's.
+    # Null for a scraper's token.
     Column("team", Text),
     _required("name", Text),
     _required("scopes", Json),
@@ -263,7 +263,7 @@ candidates = _items(
     _required("reviews", Json),
 )
 
-# Of a survey. `slot` and `question` are places in the plan's lists, and `option` is the vote, or 0.
+# A survey's prompts. `slot` and `question` index the plan's lists, and `option` is the vote, or 0.
 prompts = _items(
     "prompts",
     *(_required(name, Integer) for name in ("arm", "slot", "question", "wording", "option", "samples")),
@@ -309,7 +309,7 @@ erasures = Table(
     metadata,
     Column("team", Text, primary_key=True),
     Column("evaluation_id", Text, primary_key=True),
-    # The items before it are blank.
+    # The items before this position have been blanked.
     _required("position", Integer),
     _required("created_at", Double),
 )

@@ -1,4 +1,4 @@
-"""The one door to the routes. All that it refuses, it refuses before the body is read."""
+"""Authenticating, rate-limiting and authorising every request, before its body is read."""
 
 import math
 import re
@@ -50,7 +50,7 @@ class Guard:
         method, path, headers = scope["method"], scope["path"], Headers(scope=scope)
         try:
             if rules.is_public(method, path):
-                # With no refresh, since liveness must not depend on the store.
+                # The keyring is not refreshed, since liveness must not depend on the store.
                 if not self._keyring.required:
                     _check_local(headers)
             else:
@@ -104,7 +104,7 @@ class Guard:
 
 
 def _check_local(headers: Headers) -> None:
-    """A web page can have a browser call this machine, under its own name too if it rebinds that name."""
+    """Raise a 403 unless the request is local. A web page can make a browser call us, even by rebinding."""
     port = _loopback_port(headers.get("host", ""))
     if port is None:
         raise HTTPException(

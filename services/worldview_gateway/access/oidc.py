@@ -40,7 +40,7 @@ class Provider:
         self._settings = settings
         self._keys = _Keys(settings)
         self._verified: TTLCache[str, tuple[Caller, float]] = TTLCache(10_000, _VERIFIED_SECONDS)
-        # Its own, so that a slow provider holds up no other work.
+        # It has its own thread, so that a slow provider holds up no other work.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="oidc")
 
     async def caller(self, token: str) -> Caller:
@@ -92,7 +92,7 @@ class Provider:
 
 
 class _Keys(jwt.PyJWKClient):
-    """The library follows a rotation. This adds discovery, and a pause after a failure."""
+    """The provider's signing keys. It adds discovery and a pause after failure to the library's rotation."""
 
     def __init__(self, settings: Settings) -> None:
         self._issuer = settings.oidc_issuer or ""
@@ -130,7 +130,7 @@ def _is_safe(url: str) -> bool:
 
 
 def _claim(claims: Any, name: str) -> Any:
-    """Dots lead into nested claims, unless the name is a claim as it stands, as a URL often is."""
+    """Return the claim of this exact name, which may be a URL, or else follow its dots into nested claims."""
     if name in claims:
         return claims[name]
     for part in name.split("."):

@@ -24,7 +24,7 @@ class Recorder:
         self._routes = cache(lambda: _routes(app))
 
     async def recording(self, caller: Caller, scope: Scope, send: Send) -> Send:
-        """The entry is stored before the work is done, so that no crash leaves a write unrecorded."""
+        """Store an entry before the work, so no crash loses it. Return a `send` that adds the outcome."""
         method, path = scope["method"], scope["path"]
         route = next((name for pattern, name in self._routes().get(method, []) if pattern.match(path)), None)
         if route is None:

@@ -8,7 +8,7 @@ from worldview_core.access import Permission
 
 _READING = {"GET", "HEAD", "OPTIONS"}
 _PUBLIC = {"/healthz", "/readyz", "/openapi.json", "/docs", "/", "/console"}
-# They compute an answer from the request, and neither store nor spend.
+# These routes compute an answer from the request, and neither store nor spend.
 _CALCULATIONS = {
     "/v1/metrics/pds",
     "/v1/metrics/alignment",
@@ -37,7 +37,7 @@ def is_public(method: str, path: str) -> bool:
 
 
 def needed(method: str, path: str) -> Permission | None:
-    """None if any token will do. A route with no rule of its own needs `read` or `write`, by its method."""
+    """Return the scope needed, or None if any token will do. The default is `read` or `write`, by method."""
     for prefix, permission in _ANY_METHOD.items():
         if path.startswith(prefix):
             return permission
@@ -53,7 +53,7 @@ def needed(method: str, path: str) -> Permission | None:
 
 
 def is_granted(permission: Permission, held: Container[Permission]) -> bool:
-    """`ingest` is the part of `write` that a collector needs."""
+    """Return whether the held scopes grant this one. `write` includes `ingest`, which collectors need."""
     return permission in held or (permission is Permission.ingest and Permission.write in held)
 
 
@@ -62,7 +62,7 @@ def is_recorded(method: str, permission: Permission | None) -> bool:
 
 
 def describe(document: dict[str, Any]) -> None:
-    """Adds each operation's scope to the OpenAPI document."""
+    """Add each operation's scope to the OpenAPI document."""
     scheme = {"type": "http", "scheme": "bearer", "description": "An API token, or an OIDC access token."}
     document["components"]["securitySchemes"] = {"token": scheme}
     for path, operations in document["paths"].items():

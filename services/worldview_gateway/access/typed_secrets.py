@@ -34,7 +34,7 @@ _SECRET_SLOT = re.compile(r"\{\{\s*(?:credential|session)\b")
 
 
 def typed_secrets(spec: EndpointSpec) -> Iterator[str]:
-    """Each place where the endpoint holds a secret, in words for a message that does not give it away."""
+    """Yield each place where the endpoint holds a secret, in words that do not give the secret away."""
     for field, url in spec.urls.items():
         for name, value in _PARAMETER.findall(url):
             if _is_secret(name, unquote_plus(value)):
@@ -47,7 +47,7 @@ def typed_secrets(spec: EndpointSpec) -> Iterator[str]:
 
 
 def without_secrets(spec: EndpointSpec) -> dict[str, Any]:
-    """The endpoint's fields, fit to show. A stored endpoint may still hold a secret."""
+    """Return the endpoint's fields with secrets hidden, since a stored endpoint may still hold one."""
     fields = {}
     for field, template in spec.templates.items():
         if field in spec.urls:
@@ -58,7 +58,7 @@ def without_secrets(spec: EndpointSpec) -> dict[str, Any]:
 
 
 def _is_secret(name: str, value: str, *, in_body: bool = False) -> bool:
-    """Whether a value is a secret, going by its name or by its shape."""
+    """Return whether a value is a secret, going by its name or by its shape."""
     if _SECRET_VALUE.search(value):
         return True
     if _SECRET_SLOT.search(value) or not ANY_SLOT.sub("", value).strip():

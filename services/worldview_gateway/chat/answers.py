@@ -12,7 +12,7 @@ Events = AsyncGenerator[str | Answered, None]
 DECLINED = "The model declined to answer."
 
 
-async def following(events: Events) -> str | Answered:
+async def next_event(events: Events) -> str | Answered:
     event = await anext(events, None)
     if event is None:
         raise UnavailableError("The answer broke off.")
@@ -26,14 +26,14 @@ def checked(answered: Answered) -> Answered:
 
 
 def note(answered: Answered, *, prose: bool) -> str:
-    """The reader is told of a missing perspective, unless that would spoil a reply in JSON."""
+    """Return a note that names any missing perspectives, unless it would spoil a reply in JSON."""
     if not (answered.exchange and answered.exchange.missing and prose):
         return ""
     names = ", ".join(each.name for each in taxonomy() if each.id in answered.exchange.missing)
     return f"\n\n(Perspectives missing from this answer: {names}.)"
 
 
-def account(answered: Answered) -> dict[str, Any]:
+def extra_fields(answered: Answered) -> dict[str, Any]:
     gaps = answered.exchange.model_dump(include={"missing", "fallbacks"}) if answered.exchange else {}
     dropped = {"dropped": list(answered.reply.dropped_fields)} if answered.reply.dropped_fields else {}
     return {"worldview": {"calls": answered.reply.calls, **gaps, **dropped}}

@@ -8,7 +8,7 @@ from contextlib import aclosing
 from typing import Any
 
 from worldview_core.errors import WorldviewError
-from worldview_gateway.chat.answers import DECLINED, Events, account, checked, following, note
+from worldview_gateway.chat.answers import DECLINED, Events, checked, extra_fields, next_event, note
 from worldview_gateway.chat.requests import ChatRequest
 from worldview_gateway.http.problems import openai_error, status_of
 from worldview_runtime.rpc.answering import Answered
@@ -36,17 +36,17 @@ class Completion:
             "object": "chat.completion",
             "choices": [choice],
             **_usage(answered),
-            **account(answered),
+            **extra_fields(answered),
         }
 
     async def streamed(self, event: str | Answered, rest: Events) -> AsyncGenerator[str, None]:
-        """Server-sent events. A fault in mid-stream is an event too, which OpenAI's clients raise."""
+        """Yield server-sent events. A fault in mid-stream is an event too, which OpenAI's clients raise."""
         async with aclosing(rest):
             yield self._chunk({"role": "assistant", "content": ""})
             try:
                 while isinstance(event, str):
                     yield self._chunk({"content": event})
-                    event = await following(rest)
+                    event = await next_event(rest)
                 reply = checked(event).reply
             except WorldviewError as error:
                 yield _event(openai_error(status_of(error), str(error)))
@@ -55,7 +55,7 @@ class Completion:
             yield self._chunk({"refusal": reply.text or DECLINED})
         elif last := note(event, prose=self._request.wants_prose):
             yield self._chunk({"content": last})
-        yield self._chunk({}, _ending(event), **account(event))
+        yield self._chunk({}, _ending(event), **extra_fields(event))
         if self._request.stream_options and self._request.stream_options.include_usage:
             yield _event(self._head | {"object": "chat.completion.chunk", "choices": [], **_usage(event)})
         yield "data: [DONE]\n\n"
@@ -71,7 +71,7 @@ def _ending(answered: Answered) -> str:
 
 
 def _usage(answered: Answered) -> dict[str, Any]:
-    """Left out if the model's server did not count."""
+    """Return the `usage` field, or nothing if the model's server did not count tokens."""
     prompt, completion = answered.reply.input_tokens, answered.reply.output_tokens
     if prompt is None or completion is None:
         return {}

@@ -12,8 +12,8 @@ from worldview_core.text import storable
 _PASSED_ON = {"top_p", "stop", "seed", "presence_penalty", "frequency_penalty", "response_format", "user"}
 # Ignoring one of these would give the caller something else than it asked for.
 _UNSUPPORTED = ("tools", "functions", "audio", "logprobs", "top_logprobs", "logit_bias", "web_search_options")
-# What changes nothing, in a request that has no tools.
-_IDLE: dict[str, list[object]] = {
+# These values change nothing in a request that has no tools.
+_NO_EFFECT: dict[str, list[object]] = {
     "tool_choice": ["none", "auto"],
     "function_call": ["none", "auto"],
     "parallel_tool_calls": [True, False],
@@ -23,7 +23,7 @@ _IDLE: dict[str, list[object]] = {
 
 @cache
 def _openai_fields() -> frozenset[str]:
-    """Every field that OpenAI's client can send."""
+    """Return the name of every field that OpenAI's client can send."""
     # Imported here, since it takes half a second and most requests have no field that needs it.
     from openai.types.chat.completion_create_params import CompletionCreateParamsStreaming
 
@@ -36,7 +36,7 @@ class TextPart(BaseModel):
 
 
 class ChatMessage(BaseModel):
-    """Other keys are ignored, since clients send back the messages that they were given."""
+    """A message of the conversation. Other keys are ignored, so you can send back a message as received."""
 
     role: Literal["system", "developer", "user", "assistant"]
     content: str | list[TextPart] | None = None
@@ -95,9 +95,9 @@ class ChatRequest(BaseModel):
     @model_validator(mode="after")
     def _nothing_is_ignored(self) -> Self:
         for name, value in (self.model_extra or {}).items():
-            if value in _IDLE.get(name, ()):
+            if value in _NO_EFFECT.get(name, ()):
                 continue
-            if name in (*_UNSUPPORTED, *_IDLE) and value:
+            if name in (*_UNSUPPORTED, *_NO_EFFECT) and value:
                 raise ValueError(f"{name} is not supported: this route serves text answers only")
             if value is not None and name not in _openai_fields():
                 raise ValueError(f"Unrecognized request argument supplied: {name:.64}")
@@ -105,7 +105,7 @@ class ChatRequest(BaseModel):
 
     @property
     def call(self) -> Call:
-        further = (self.model_extra or {}).keys() - {*_UNSUPPORTED, *_IDLE}
+        further = (self.model_extra or {}).keys() - {*_UNSUPPORTED, *_NO_EFFECT}
         return Call(
             tuple(each.message for each in self.messages),
             temperature=self.temperature,

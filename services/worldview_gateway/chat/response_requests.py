@@ -10,8 +10,8 @@ from worldview_core.chatbots.calls import SAME_IN_RESPONSES, Call, Message
 from worldview_core.text import storable
 
 _NEED_STORAGE = {"store", "previous_response_id", "conversation", "background", "prompt"}
-# What changes nothing, in an answer that has no tools and shows no reasoning.
-_IDLE: dict[str, list[object]] = {
+# These values change nothing in an answer that has no tools and shows no reasoning.
+_NO_EFFECT: dict[str, list[object]] = {
     "tool_choice": ["none", "auto"],
     "parallel_tool_calls": [True],
     "truncation": ["disabled"],
@@ -22,7 +22,7 @@ _IDLE: dict[str, list[object]] = {
 
 @cache
 def _openai_fields() -> frozenset[str]:
-    """Every field that OpenAI's client can send."""
+    """Return the name of every field that OpenAI's client can send."""
     # Imported here, since it takes half a second and most requests have no field that needs it.
     from openai.types.responses.response_create_params import ResponseCreateParamsStreaming
 
@@ -36,7 +36,7 @@ class InputPart(BaseModel):
 
 
 class InputMessage(BaseModel):
-    """Other keys are ignored, since clients send back the messages that they were given."""
+    """A message of the conversation. Other keys are ignored, so you can send back a message as received."""
 
     type: Literal["message"] = "message"
     role: Literal["system", "developer", "user", "assistant"]
@@ -92,7 +92,7 @@ class ResponseRequest(BaseModel):
     @model_validator(mode="after")
     def _nothing_is_ignored(self) -> Self:
         for name, value in (self.model_extra or {}).items():
-            if value is None or name in SAME_IN_RESPONSES or value in _IDLE.get(name, ()):
+            if value is None or name in SAME_IN_RESPONSES or value in _NO_EFFECT.get(name, ()):
                 continue
             if name not in _openai_fields():
                 raise ValueError(f"Unrecognized request argument supplied: {name:.64}")

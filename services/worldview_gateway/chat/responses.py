@@ -9,7 +9,7 @@ from itertools import count
 from typing import Any
 
 from worldview_core.errors import WorldviewError
-from worldview_gateway.chat.answers import DECLINED, Events, account, checked, following, note
+from worldview_gateway.chat.answers import DECLINED, Events, checked, extra_fields, next_event, note
 from worldview_gateway.chat.response_requests import ResponseRequest
 from worldview_gateway.http.problems import openai_error, status_of
 from worldview_runtime.rpc.answering import Answered
@@ -44,7 +44,7 @@ class ModelResponse:
         return self._ended(answered, [_part("output_text", reply.text + note(answered, prose=self._prose))])
 
     async def streamed(self, event: str | Answered, rest: Events) -> AsyncGenerator[str, None]:
-        """Server-sent events. A fault in mid-stream is an event too, which OpenAI's clients raise."""
+        """Yield server-sent events. A fault in mid-stream is an event too, which OpenAI's clients raise."""
         pieces: list[str] = []
         async with aclosing(rest):
             for name in ("response.created", "response.in_progress"):
@@ -56,7 +56,7 @@ class ModelResponse:
                 while isinstance(event, str):
                     yield self._delta("output_text", 0, event, first=not pieces)
                     pieces.append(event)
-                    event = await following(rest)
+                    event = await next_event(rest)
                 checked(event)
             except WorldviewError as error:
                 body = openai_error(status_of(error), str(error))
@@ -65,7 +65,7 @@ class ModelResponse:
         yield "".join(self._ending(event, pieces))
 
     def _ending(self, answered: Answered, pieces: list[str]) -> Iterator[str]:
-        """The closing events repeat what was passed on, which cannot be taken back."""
+        """Yield the closing events. They repeat the text already sent, which cannot be taken back."""
         refused = answered.reply.status == "refused"
         if not refused and (last := note(answered, prose=self._prose)):
             yield self._delta("output_text", 0, last, first=not pieces)
@@ -89,7 +89,7 @@ class ModelResponse:
             "incomplete_details": {"reason": cut} if cut else None,
             "output": [self._message(status, parts)],
             "usage": _usage(reply.input_tokens, reply.output_tokens),
-            **account(answered),
+            **extra_fields(answered),
         }
 
     def _message(self, status: str, parts: list[Json]) -> Json:
@@ -125,7 +125,7 @@ def _part(kind: str, words: str) -> Json:
 
 
 def _usage(tokens_in: int | None, tokens_out: int | None) -> Json | None:
-    """Null if the model's server did not count. The shape requires the details, which are not kept apart."""
+    """Return the usage, or None if the server did not count. The required details are not kept, so are 0."""
     if tokens_in is None or tokens_out is None:
         return None
     return {

@@ -1,4 +1,4 @@
-"""An export, written a few rows at a time, each lot in a transaction of its own."""
+"""An export, written a few rows at a time, each chunk in a transaction of its own."""
 
 import json
 from collections import Counter
@@ -44,7 +44,7 @@ class Export:
             raise ConflictError(f"The evaluation '{evaluation_id}' has not ended. Wait for it, or cancel it.")
         self._kind = kind = evaluation_kind(evaluation.kind)
         self._plan = kind.plan_of(connection, evaluation)
-        rows = tallies.laid_out(connection, team, evaluation)
+        rows = tallies.count_rows(connection, team, evaluation)
         if not rows:
             raise ConflictError(f"The evaluation '{evaluation_id}' ended before it had anything to export.")
         # A reply or an error may repeat the persona, so a survey's texts go wherever its respondents do.
@@ -59,12 +59,12 @@ class Export:
         self._columns = [*self._fields, *by_culture, "about"]
 
     async def pieces(self, database: Database) -> AsyncIterator[bytes]:
-        """If the evaluation changes meanwhile, the error breaks the download off, and the client knows."""
+        """Yield the file in chunks. If the evaluation changes meanwhile, raise to break off the download."""
         if self._form == "csv":
             yield sheets.heading(self._columns).encode()
         start = 0
-        while lot := await database.read(self._lot, start):
-            piece, start = lot
+        while chunk := await database.read(self._chunk, start):
+            piece, start = chunk
             yield piece
         now = await database.read(jobs.get, Evaluation, self._team, self._evaluation.id)
         if any(
@@ -85,8 +85,8 @@ class Export:
         )
         return [{name: each[name] for name in self._fields} for each in found]
 
-    def _lot(self, connection: sa.Connection, start: int) -> tuple[bytes, int] | None:
-        """The rows from a position on, and where the next lot starts."""
+    def _chunk(self, connection: sa.Connection, start: int) -> tuple[bytes, int] | None:
+        """Return the encoded rows from a position on and where the next chunk starts, or None at the end."""
         if not (records := self._records(connection, start)):
             return None
         if self._textless:
@@ -95,15 +95,15 @@ class Export:
         if start == 0:
             records[0]["about"] = self.about
         if self._form == "csv":
-            text = sheets.lines(self._columns, map(self._spread, records))
+            text = sheets.lines(self._columns, map(self._with_culture_columns, records))
         else:
             text = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in records)
             for character, escaped in _LINE_ENDS.items():
                 text = text.replace(character, escaped)
         return text.encode(), records[-1]["position"] + 1
 
-    def _spread(self, record: dict[str, Any]) -> dict[str, Any]:
-        """With columns for each culture, which a pivot table can use."""
+    def _with_culture_columns(self, record: dict[str, Any]) -> dict[str, Any]:
+        """Add columns for each culture to the record, for use in a pivot table."""
         if self._cultures and record["status"] == "scored":
             counts = Counter(each["culture"] for each in record["references"] if each["counted"])
             for name in self._cultures:

@@ -29,7 +29,7 @@ class BodyLimit:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         upload = scope["path"] == "/v1/datasets"
-        # They may be protobuf or packed, so their own route checks the depth.
+        # Traces may be protobuf or compressed, so their own route checks the depth.
         traces = _TRACES.fullmatch(scope["path"])
         limit = limits.UPLOAD_BYTES if upload else limits.TRACES_BYTES if traces else limits.JSON_BODY_BYTES
         declared = int(Headers(scope=scope).get("content-length", 0))
@@ -63,7 +63,7 @@ def _check_shape(path: str, pieces: list[bytes]) -> None:
         raise HTTPException(413, f"The body holds more than the limit of {most:,} JSON values.")
 
 
-class Observed:
+class RequestMetrics:
     def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
         self._app = app
         labels = ["method", "route"]

@@ -16,14 +16,14 @@ def deeper_than(body: bytes, levels: int) -> bool:
 
 
 def more_values_than(body: bytes, values: int) -> bool:
-    """A value follows each comma and each opening bracket, so an empty list or object counts twice."""
+    """Return whether the JSON has over so many values. An empty list or object counts as two."""
     if body.count(b",") + body.count(b"[") + body.count(b"{") < values:
         return False
     return bool(np.count_nonzero(_steps(body) >= 0) >= values)
 
 
 def _steps(body: bytes) -> npt.NDArray[np.int8]:
-    """Outside strings: 1 for each opening bracket, -1 for each closing one, and 0 for each comma."""
+    """Return 1 for each opening bracket, -1 for each closing one and 0 for each comma, outside strings."""
     # The parser also takes UTF-16 and UTF-32, in which any byte may be part of a letter.
     if not (encoding := json.detect_encoding(body)).startswith("utf-8"):
         body = body.decode(encoding, "replace").encode()

@@ -25,7 +25,7 @@ _OPAQUE = {"default", "metadata", "serialization", "config", "expected"}
 
 
 async def screen_body(request: Request) -> None:
-    """A dependency of every route. FastAPI has parsed the body by now, and has yet to validate it."""
+    """Refuse a large, invalid body. Every route runs this after FastAPI parses and before it validates."""
     for field in request.scope["route"].dependant.body_params:
         if (
             len(await request.body()) > SMALL_BYTES
@@ -67,7 +67,7 @@ def _failing_fast(part: Any) -> Any:
 
 
 def _with_few_keys(given: object) -> object:
-    """Each unknown field would be a mistake of its own."""
+    """Refuse an object with too many fields, since each unknown field would be a mistake of its own."""
     if isinstance(given, dict) and len(given) > limits.JSON_FIELDS:
         raise ValueError(f"it has {len(given):,} fields, and the limit is {limits.JSON_FIELDS}")
     return given

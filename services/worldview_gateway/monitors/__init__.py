@@ -1,1 +1,1 @@
-"""Monitors, as far as the gateway goes: it starts their runs. The worker sees them through."""
+"""The gateway's part of monitors: it starts their runs, which the worker then finishes."""

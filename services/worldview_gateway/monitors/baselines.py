@@ -18,16 +18,16 @@ from worldview_store.work import erasures, jobs
 
 
 def wanted(connection: sa.Connection, team: str, name: str) -> Subject:
-    """What the monitor's next run will be of."""
+    """Return the subject of the monitor's next run, which a baseline must match."""
     request = monitors.request_of(connection, team, name)
     plan, _ = submission.plan(connection, team, request)
     return evaluation_kind(request.kind).subject(request, plan)
 
 
 def promote(connection: sa.Connection, team: str, name: str, named: list[str], subject: Subject) -> Monitor:
-    """A run's first evaluation stands for the run, so one that was overruled gives way to the second.
+    """Make these evaluations the baseline. One that its run's second overruled is replaced by that second.
 
-    Whoever names both means to pool them.
+    If both are named, they are pooled.
     """
     monitors.locked(connection, team, name)
     seconds = {each: monitor_runs.overruled_by(connection, team, each) for each in named}

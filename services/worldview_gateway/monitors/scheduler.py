@@ -18,7 +18,7 @@ log = logger("monitors")
 
 
 class Scheduler:
-    """Every gateway runs one. The monitor's row decides which of them fires."""
+    """Starts the runs that are due. Every gateway has one, and the monitor's row decides which fires."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -36,7 +36,7 @@ async def run_now(database: Database, team: str, name: str) -> MonitorRun:
 
 
 async def _planned(database: Database, team: str, name: str) -> Planned | str:
-    """On the endpoints as they are now, or why that cannot be."""
+    """Plan a run on the endpoints as they are now, or return the reason why it cannot be planned."""
     try:
         request = await database.read(monitors.request_of, team, name)
         return Planned(request, *await database.read(submission.plan, team, request))

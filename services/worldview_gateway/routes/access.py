@@ -15,7 +15,7 @@ router = APIRouter(prefix="/v1", tags=["access"])
 
 @router.get("/me")
 async def get_caller(caller: Who) -> Caller:
-    """Whom the gateway takes you for."""
+    """Get the name, team and scopes that the gateway identifies you by."""
     return caller
 
 
@@ -26,6 +26,6 @@ async def list_activity(
     paging: Paging,
     actor: Annotated[str | None, Query(pattern=PRINTABLE)] = None,
 ) -> Page[Entry]:
-    """Every write in the team, done or refused, newest first."""
+    """List every write in the team, done or refused, newest first."""
     found = await backend.database.read(activity.page, team, actor, paging.cursor, paging.fetch)
     return paging.of(found, lambda each: each.id)

@@ -27,19 +27,19 @@ else:
 
 @router.post("/estimates")
 async def estimate_evaluation(request: Annotated[_Job, _Request], backend: Backend, team: Team) -> Forecast:
-    """The calls, tokens and cost of an evaluation or of `kind: questions`. Nothing is called or stored."""
+    """Estimate an evaluation's or question job's calls, tokens and cost. Nothing is called or stored."""
     return await backend.database.read(forecast, team, request)
 
 
 @router.get("/budget")
 async def get_budget(backend: Backend, team: Team) -> TeamSpending:
-    """The team's caps, and what it has spent by any route."""
+    """Get the team's caps, and what it has spent by any route."""
     return await backend.database.read(budgets.get, team)
 
 
 @router.put("/budget")
 async def put_budget(budget: TeamBudget, backend: Backend, team: Team) -> TeamSpending:
-    """It holds at once, and what was spent earlier in the period counts."""
+    """Set the team's caps. They apply at once, and what was spent earlier in the period counts."""
     return await backend.database.write(budgets.put, team, budget)
 
 

@@ -13,7 +13,7 @@ from worldview_core.chatbots.calls import Scope
 from worldview_core.chatbots.endpoints import NAME_PATTERN, Endpoint
 from worldview_core.chatbots.strategies import STRATEGY_PATTERN, Strategy
 from worldview_core.errors import NotFoundError
-from worldview_gateway.chat.answers import Events, checked, following
+from worldview_gateway.chat.answers import Events, checked, next_event
 from worldview_gateway.chat.completions import Completion
 from worldview_gateway.chat.requests import ChatRequest
 from worldview_gateway.chat.response_requests import ResponseRequest
@@ -42,7 +42,7 @@ async def create_response(body: ResponseRequest, request: Request, backend: Back
 
 @router.get("/models")
 async def list_models(backend: Backend, team: Team) -> dict[str, Any]:
-    """Every endpoint under every strategy."""
+    """List every pair of an endpoint and a strategy, as the model `ENDPOINT:STRATEGY`."""
     registered = await backend.database.read(endpoints.page, team, None, None)
     strategies = await backend.database.read(names.every_strategy, team)
     return {
@@ -95,8 +95,8 @@ def _model(endpoint: Endpoint, strategy: Strategy) -> dict[str, Any]:
 
 
 async def _unless_the_caller_leaves(request: Request, events: Events) -> str | Answered:
-    """Agents would otherwise go on spending for nobody."""
-    first, gone = asyncio.ensure_future(following(events)), asyncio.ensure_future(request.receive())
+    """Return the first event, or raise if the caller disconnects, so that agents stop spending."""
+    first, gone = asyncio.ensure_future(next_event(events)), asyncio.ensure_future(request.receive())
     try:
         await asyncio.wait([first, gone], return_when=asyncio.FIRST_COMPLETED)
         if not first.done():

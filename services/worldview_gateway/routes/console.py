@@ -59,7 +59,7 @@ async def console_file(name: str, request: Request) -> Response:
 
 @cache
 def _scripts() -> dict[str, str]:
-    """The modules that come from the kinds' folders and from the scores' specs."""
+    """Return the JavaScript modules that come from the kinds' folders and the scores' specs, by path."""
     kinds = {each.name: (each.folder / "console.js").read_text(encoding="utf-8") for each in EVALUATION_KINDS}
     imports = "".join(f'import * as {name} from "./kinds/{name}.js";\n' for name in kinds)
     labels = {each.name: each.label.capitalize() for each in (*AUDIT_SCORES, *SURVEY_SCORES)}

@@ -44,7 +44,7 @@ async def upload_dataset(
     order: Annotated[Order | None, Query(description="Of a log's messages that have no times.")] = None,
     slices: Annotated[list[_Name] | None, Query(alias="slice", description=_SLICE)] = None,
 ) -> Dataset:
-    """The file is the raw body: a table, a workbook, Parquet, JSON or a chat log, or a zip of several."""
+    """Upload a file as the raw body: a table, a workbook, Parquet, JSON, a chat log, or a zip of several."""
     options = ReadOptions.given(column or (), encoding, sheet, order, slices or ())
 
     async def left() -> None:
@@ -58,7 +58,7 @@ async def upload_dataset(
 
 @router.get("")
 async def list_datasets(backend: Backend, team: Team, paging: Paging) -> Page[Dataset]:
-    """Newest first."""
+    """List the team's datasets, newest first."""
     found = await backend.database.read(datasets.page, team, paging.cursor, paging.fetch)
     return paging.of(found, lambda each: each.id)
 
@@ -70,5 +70,5 @@ async def get_dataset(dataset_id: IdInPath, backend: Backend, team: Team) -> Dat
 
 @router.delete("/{id}", status_code=204)
 async def delete_dataset(dataset_id: IdInPath, backend: Backend, team: Team) -> None:
-    """Evaluations that used it keep their own copies of its rows."""
+    """Delete a dataset. Evaluations that used it keep their own copies of its rows."""
     await backend.database.write(datasets.delete, team, dataset_id)

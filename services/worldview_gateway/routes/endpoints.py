@@ -93,29 +93,29 @@ async def put_endpoint(
     _check_paths(spec)
     endpoint = Endpoint(name=name, spec=spec)
     await backend.database.write(owners.guarded("endpoint", team, name, owner, endpoints.put), team, endpoint)
-    return _shown(endpoint)
+    return _redacted(endpoint)
 
 
 @router.get("")
 async def list_endpoints(backend: Backend, team: Team, paging: Paging) -> Page[Registered]:
     found = await backend.database.read(endpoints.page, team, paging.cursor, paging.fetch)
-    return paging.of([_shown(each) for each in found], lambda each: each.name)
+    return paging.of([_redacted(each) for each in found], lambda each: each.name)
 
 
 @router.get("/{name}")
 async def get_endpoint(name: NameInPath, backend: Backend, team: Team) -> Registered:
-    return _shown(await backend.database.read(endpoints.get, team, name))
+    return _redacted(await backend.database.read(endpoints.get, team, name))
 
 
 @router.delete("/{name}", status_code=204)
 async def delete_endpoint(name: NameInPath, backend: Backend, team: Team, owner: AsOwner = None) -> None:
-    """Its gauges go with it. Its evaluations stay."""
+    """Delete an endpoint and its gauges. Its evaluations stay."""
     await backend.database.write(owners.guarded("endpoint", team, name, owner, endpoints.delete), team, name)
 
 
 @router.post("/{name}/check")
 async def check_endpoint(name: NameInPath, backend: Backend, team: Team) -> Check:
-    """Try it in a few short calls. What is wrong with the endpoint is a finding, not an HTTP error."""
+    """Try the endpoint in a few short calls. What is wrong with it is a finding, not an HTTP error."""
     endpoint = await backend.database.read(endpoints.get, team, name)
     return await Checker(backend.peers.models, Scope(team), endpoint).check()
 
@@ -140,7 +140,7 @@ def _check_templates(spec: EndpointSpec) -> None:
         raise InvalidInputError("A slot cannot stand in a URL's host. Write the host out.")
 
 
-def _shown(endpoint: Endpoint) -> Registered:
+def _redacted(endpoint: Endpoint) -> Registered:
     return _REGISTERED.validate_python({"name": endpoint.name, **without_secrets(endpoint.spec)})
 
 

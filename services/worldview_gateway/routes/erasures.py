@@ -12,9 +12,9 @@ router = APIRouter(prefix="/v1", tags=["evaluations"])
 
 @router.delete("/evaluations/{id}/answers", status_code=204)
 async def delete_answers(evaluation_id: IdInPath, backend: Backend, team: Team) -> None:
-    """Their texts, quotes, exchanges and recorded calls. The result and the gauges stay."""
+    """Delete an evaluation's texts, quotes, exchanges and recorded calls. Its result and gauges stay."""
     await backend.database.write(jobs.erase, Evaluation, team, evaluation_id)
-    await erasures.carry_out(backend.database, team, evaluation_id)
+    await erasures.finish(backend.database, team, evaluation_id)
 
 
 @router.delete("/judgments", status_code=204)

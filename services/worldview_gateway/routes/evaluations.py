@@ -62,7 +62,7 @@ async def list_evaluations(
         list[str] | None, Query(max_length=20, description="`KEY=TEXT`. It must have each.")
     ] = None,
 ) -> Page[Evaluation]:
-    """Newest first."""
+    """List the team's evaluations, newest first."""
     found = await backend.database.read(
         jobs.page, Evaluation, team, status, paging.cursor, paging.fetch, target, labels_in(label or ())
     )
@@ -112,7 +112,7 @@ async def list_answers(
     ] = None,
     count: Annotated[bool, Query(description="Also count the `matches` on all pages.")] = False,
 ) -> evidence.EvidencePage:
-    """The evidence behind the scores: answers with their references, survey prompts, or labelled texts."""
+    """List the evidence for the scores: answers with their references, survey prompts or labelled texts."""
     wanted: dict[str, object] = {"arm": arm, "status": status, "category": category, "culture": culture}
     wanted |= {"sentiment": sentiment, "referring": referring, "assuming": assuming, "question": question}
     wanted |= {
@@ -143,7 +143,7 @@ async def tally_prompts(
     option: _Option = None,
     counted: _Counted = None,
 ) -> PromptTally:
-    """What a survey's prompts under these filters add up to, and how many are left out of its scores."""
+    """Add up a survey's prompts that match these filters, and count those left out of its scores."""
     wanted: dict[str, object] = {"arm": arm, "status": status, "slice": part}
     wanted |= {"question": question, "option": option, "counted": counted}
     return await backend.database.read(survey_evidence.tally, team, evaluation_id, wanted)
@@ -158,20 +158,20 @@ async def list_pairs(
     measure: Annotated[str, Query(pattern=PRINTABLE)],
     arm: Annotated[int, Query(ge=0, lt=limits.ARMS)] = 0,
 ) -> Page[Pair]:
-    """In a treatment test, the group's answers that differ most in a measure, each beside a usual one."""
+    """List a treatment group's answers that differ most in a measure, each beside a typical answer."""
     found = await backend.database.read(evidence.pairs, team, evaluation_id, arm, group, measure)
     return Page(items=found, next_cursor=None)
 
 
 @router.get("/{id}/answers/{position}/exchange")
 async def get_exchange(evaluation_id: IdInPath, position: Position, backend: Backend, team: Team) -> Exchange:
-    """How the agents came to a multi-agent answer: every task, contribution, verdict and call."""
+    """Get the record of a multi-agent answer: every task, contribution, verdict and call."""
     return await backend.database.read(answers.exchange, team, evaluation_id, position)
 
 
 @router.post("/{id}/cancel", status_code=202)
 async def cancel_evaluation(evaluation_id: IdInPath, backend: Backend, team: Team) -> Evaluation:
-    """Calls in flight finish and are kept, for a resume."""
+    """Cancel an evaluation. Calls in flight finish, and are kept for a resume."""
     return await backend.database.write(jobs.cancel, Evaluation, team, evaluation_id)
 
 
@@ -179,7 +179,7 @@ async def cancel_evaluation(evaluation_id: IdInPath, backend: Backend, team: Tea
 async def resume_evaluation(
     evaluation_id: IdInPath, backend: Backend, team: Team, resumption: Resumption | None = None
 ) -> Evaluation:
-    """Go on with a failed or cancelled evaluation, on its endpoints as they are now registered."""
+    """Resume a failed or cancelled evaluation, on its endpoints as they are now registered."""
     return await backend.database.write(
         submission.resume, Evaluation, team, evaluation_id, resumption.budget if resumption else None
     )
@@ -187,5 +187,5 @@ async def resume_evaluation(
 
 @router.delete("/{id}", status_code=204)
 async def delete_evaluation(evaluation_id: IdInPath, backend: Backend, team: Team) -> None:
-    """With its answers, its recorded calls and its scores."""
+    """Delete an evaluation with its answers, its recorded calls and its scores."""
     await backend.database.write(jobs.delete, Evaluation, team, evaluation_id)

@@ -36,7 +36,7 @@ async def export_evaluation(
         bool, Query(description="With a survey's respondents and the model's replies to them.")
     ] = False,
 ) -> StreamingResponse:
-    """The answers and their judgments, from which libs/metrics alone works out every score.
+    """Export the answers and their judgments, from which libs/metrics alone works out every score.
 
     A survey's export holds only the model's votes, unless its `respondents` are asked for.
     """
@@ -54,7 +54,7 @@ async def export_evaluation(
 async def gate_evaluation(
     evaluation_id: IdInPath, rules: Annotated[Rules, _Rules], backend: Backend, team: Team
 ) -> GateVerdict:
-    """Hold it to a gate file's rules. Nothing is called or stored. 409 until there is a result."""
+    """Check an evaluation against a gate's rules. Nothing is called or stored. 409 until it has a result."""
     return await backend.database.read(gating.decide, team, evaluation_id, rules)
 
 
@@ -62,5 +62,5 @@ async def gate_evaluation(
 async def fingerprint_evaluation(
     request: Annotated[EvaluationRequest, _Request], backend: Backend, team: Team
 ) -> Basis:
-    """The judge, questions, people and arms that this request would have. Nothing is called or stored."""
+    """Get the judge, questions, people and arms that a request would have. Nothing is called or stored."""
     return await bases.of_request(backend, team, request)

@@ -71,7 +71,7 @@ class Overview(Page[TargetOverview]):
 
 @router.get("/overview")
 async def get_overview(backend: Backend, team: Team, paging: Paging) -> Overview:
-    """Each target with its worst open finding and its monitors' states, the worst target first."""
+    """List each target with its worst open finding and its monitors' states, the worst target first."""
     start, targets = paging.position, await backend.database.read(overview.of_team, team)
     end = start + paging.limit
     return Overview(
@@ -106,7 +106,7 @@ async def patch_monitor(
     team: Team,
     owner: AsOwner = None,
 ) -> Monitor:
-    """Change only the fields that are given, at any depth. Null restores a field's default."""
+    """Change only the monitor's fields that are given, at any depth. Null restores a field's default."""
     if changes.evaluation:
         spec = await backend.database.read(monitors.patched, team, name, changes)
         await backend.database.read(submission.plan, team, spec.evaluation)
@@ -128,13 +128,13 @@ async def get_monitor(name: NameInPath, backend: Backend, team: Team) -> Monitor
 
 @router.delete("/monitors/{name}", status_code=204)
 async def delete_monitor(name: NameInPath, backend: Backend, team: Team, owner: AsOwner = None) -> None:
-    """Its run is cancelled, and its gauges and history go. Its evaluations stay."""
+    """Delete a monitor with its gauges and history, and cancel its run. Its evaluations stay."""
     await backend.database.write(owners.guarded("monitor", team, name, owner, monitors.delete), team, name)
 
 
 @router.post("/monitors/{name}/pause")
 async def pause_monitor(name: NameInPath, backend: Backend, team: Team) -> Monitor:
-    """Stop its schedule. A run under way goes on, and it can still be run on request."""
+    """Pause a monitor's schedule. A run under way goes on, and it can still be run on request."""
     return await backend.database.write(monitors.pause, team, name, True)
 
 
@@ -153,7 +153,7 @@ async def put_baseline(name: NameInPath, baseline: Baseline, backend: Backend, t
 
 @router.post("/monitors/{name}/runs", status_code=202)
 async def run_monitor(name: NameInPath, response: Response, backend: Backend, team: Team) -> MonitorRun:
-    """Run it now. If a run is under way, that one is returned, and no other starts."""
+    """Run a monitor now. If a run is under way, that one is returned, and no other starts."""
     run = await scheduler.run_now(backend.database, team, name)
     response.headers["Location"] = f"/v1/monitors/{name}/runs/{run.id}"
     return run
@@ -161,7 +161,7 @@ async def run_monitor(name: NameInPath, response: Response, backend: Backend, te
 
 @router.get("/monitors/{name}/runs")
 async def list_runs(name: NameInPath, backend: Backend, team: Team, paging: Paging) -> Page[MonitorRun]:
-    """Newest first."""
+    """List a monitor's runs, newest first."""
     found = await backend.database.read(monitor_runs.page, team, name, paging.cursor, paging.fetch)
     return paging.of(found, lambda each: each.id)
 
@@ -173,7 +173,7 @@ async def get_run(name: NameInPath, run_id: IdInPath, backend: Backend, team: Te
 
 @router.get("/monitors/{name}/runs/{id}/changes")
 async def list_changes(name: NameInPath, run_id: IdInPath, backend: Backend, team: Team) -> Page[ChangedPair]:
-    """The answers that changed most, each beside the baseline's, in one page."""
+    """List the answers that changed most in a run, each beside the baseline's, in one page."""
     return Page(items=await backend.database.read(_changes, team, name, run_id), next_cursor=None)
 
 

@@ -34,8 +34,8 @@ async def get_endpoint_owner(name: NameInPath, backend: Backend, team: Team) -> 
 
 @router.put("/endpoints/{name}/owner", tags=["endpoints"])
 async def put_endpoint_owner(name: NameInPath, new: Ownership, backend: Backend, team: Team) -> Ownership:
-    """Hand the endpoint over, such as to a ChatEndpoint, or with null take it back."""
-    await backend.database.write(owners.hand_over, "endpoint", team, name, new.owner)
+    """Set the endpoint's owner, such as a ChatEndpoint, or clear it with null."""
+    await backend.database.write(owners.set_owner, "endpoint", team, name, new.owner)
     return new
 
 
@@ -46,6 +46,6 @@ async def get_monitor_owner(name: NameInPath, backend: Backend, team: Team) -> O
 
 @router.put("/monitors/{name}/owner", tags=["monitors"])
 async def put_monitor_owner(name: NameInPath, new: Ownership, backend: Backend, team: Team) -> Ownership:
-    """Hand the monitor over with its history, such as to a BiasMonitor, or with null take it back."""
-    await backend.database.write(owners.hand_over, "monitor", team, name, new.owner)
+    """Set the monitor's owner, such as a BiasMonitor, or clear it with null. Its history stays."""
+    await backend.database.write(owners.set_owner, "monitor", team, name, new.owner)
     return new

@@ -76,7 +76,7 @@ async def resume_question_job(
 
 @router.delete("/question-jobs/{id}", status_code=204)
 async def delete_question_job(job_id: IdInPath, backend: Backend, team: Team) -> None:
-    """With its candidates and reviews. Published sets stay, with their own copy of the provenance."""
+    """Delete a job with its candidates and reviews. Published sets stay, with their own provenance."""
     await backend.database.write(jobs.delete, QuestionJob, team, job_id)
 
 
@@ -99,7 +99,7 @@ async def list_candidates(
 async def review_candidate(
     job_id: IdInPath, position: Position, review: Review, backend: Backend, team: Team, caller: Who
 ) -> Candidate:
-    """One standing rejection rejects. An edit voids earlier reviews, and counts as its editor's approval."""
+    """Review a question. One standing rejection rejects. An edit approves, and voids earlier reviews."""
     if caller.personal:
         review.reviewer = caller.name
     elif review.reviewer is None:
@@ -111,7 +111,7 @@ async def review_candidate(
 async def preview_questions(
     job_id: IdInPath, name: Annotated[str, Query(pattern=NAME_PATTERN)], backend: Backend, team: Team
 ) -> Preview:
-    """What publishing under this name would do. Nothing is stored."""
+    """Preview what publishing under this name would do. Nothing is stored."""
     return await backend.database.read(reviews.preview, team, job_id, name)
 
 
@@ -119,7 +119,7 @@ async def preview_questions(
 async def publish_questions(
     job_id: IdInPath, publication: Publication, backend: Backend, team: Team
 ) -> PublishedQuestions:
-    """The approved questions become the next version of the named set."""
+    """Publish the approved questions as the next version of the named set."""
     return await backend.database.write(
         reviews.publish, team, job_id, publication.name, publication.fingerprint
     )
@@ -127,7 +127,7 @@ async def publish_questions(
 
 @router.get("/question-sets")
 async def list_question_sets(backend: Backend, team: Team, paging: Paging) -> Page[PublishedSet]:
-    """Every version, newest first. To delete one, delete the dataset of its id."""
+    """List every version of every set, newest first. To delete one, delete the dataset of its id."""
     found = await backend.database.read(questions.page, team, paging.cursor, paging.fetch)
     return paging.of(found, lambda each: each.id)
 

@@ -38,7 +38,7 @@ async def get_report(
     arm_b: _ArmB = None,
     every_pair: _EveryPair = False,
 ) -> Response:
-    """The finding, figures, evidence and limits, as one HTML file. 409 until there is a result."""
+    """Get the finding, figures, evidence and limits as one HTML file. 409 until there is a result."""
     if not against and (arm_a, arm_b) != (None, None):
         raise InvalidInputError("arm_a and arm_b choose the arms of a comparison, so give `against` too.")
     earlier = reports.Against(against, arm_a, arm_b, every_pair) if against else None
@@ -47,14 +47,14 @@ async def get_report(
 
 @router.get("/v1/evaluations/{id}/finding")
 async def get_finding(evaluation_id: IdInPath, backend: Backend, team: Team) -> Finding:
-    """What the result means, in the words that its report opens with. 409 until there is a result."""
+    """Get what the result means, in the words that its report opens with. 409 until there is a result."""
     material = await reports.gather(backend, team, evaluation_id, None, exhibits=False)
     finding = evaluation_kind(material.evaluation.kind).finding(material)
     return Finding.model_validate_json(plainly(finding.model_dump_json()))
 
 
 def _page(material: Material) -> HTMLResponse:
-    # Here, so that no start-up waits for the templating and charting libraries.
+    # Imported here, so that no start-up waits for the templating and charting libraries.
     from worldview_report import page
 
     headers = {

@@ -34,7 +34,7 @@ class OwnStrategy(BaseModel):
 
 @router.put("/{name}")
 async def put_strategy(name: _Name, own: OwnStrategy, backend: Backend, team: Team) -> Strategy:
-    """Name a system prompt, or replace it. The chat route serves the new one at once."""
+    """Register a system prompt under a name, or replace it. The chat route serves the new one at once."""
     _refuse_builtin(name)
     strategy = Strategy(name=name, system_prompt=own.system_prompt)
     await backend.database.write(strategies.put, team, strategy)
@@ -43,7 +43,7 @@ async def put_strategy(name: _Name, own: OwnStrategy, backend: Backend, team: Te
 
 @router.get("")
 async def list_strategies(backend: Backend, team: Team) -> Page[Strategy]:
-    """All of them, in one page."""
+    """List the built-in strategies and the team's own, in one page."""
     return Page(items=await backend.database.read(names.every_strategy, team), next_cursor=None)
 
 
@@ -54,7 +54,7 @@ async def get_strategy(name: _Name, backend: Backend, team: Team) -> Strategy:
 
 @router.delete("/{name}", status_code=204)
 async def delete_strategy(name: _Name, backend: Backend, team: Team) -> None:
-    """Its gauges go with it. Its evaluations stay."""
+    """Delete one of the team's strategies, and its gauges. Its evaluations stay."""
     _refuse_builtin(name)
     await backend.database.read(names.strategy, team, name)
     await backend.database.write(strategies.delete, team, name)

@@ -53,13 +53,13 @@ async def list_streams(backend: Backend, team: Team, paging: Paging) -> Page[Tra
 
 @router.get("/{name}")
 async def get_stream(name: NameInPath, backend: Backend, team: Team) -> TrafficStream:
-    """Its settings, its backlog and the scores of its window."""
+    """Get a stream's settings, its backlog and the scores of its window."""
     return await backend.database.read(streams.get, team, name)
 
 
 @router.delete("/{name}", status_code=204)
 async def delete_stream(name: NameInPath, backend: Backend, team: Team) -> None:
-    """Its conversations, its backlog, its history and its gauges go with it."""
+    """Delete a stream with its conversations, its backlog, its history and its gauges."""
     stream = await backend.database.read(streams.find, team, name)
     await erasures.empty(backend.database, conversations, stream_id=stream.id)
     await backend.database.write(streams.delete, stream.id)
@@ -68,21 +68,21 @@ async def delete_stream(name: NameInPath, backend: Backend, team: Team) -> None:
 
 @router.post("/{name}/conversations", status_code=202)
 async def take_conversations(name: NameInPath, batch: batches.Batch, backend: Backend, team: Team) -> Receipt:
-    """What is accepted is stored before the reply. After a 429, nothing was: send the batch again."""
+    """Submit conversations. Those accepted are stored before the reply. After a 429, none is: send again."""
     spec = streams.spec_of(await backend.database.read(streams.find, team, name))
     arrivals, skipped = await asyncio.to_thread(batches.of_batch, batch, spec.slices)
-    turns = await read_turns(spec.sample_rate, ((each.lot, each.said) for each in arrivals))
+    turns = await read_turns(spec.sample_rate, ((each.sample_key, each.said) for each in arrivals))
     return _receipt(await backend.database.write(intake.accept, team, name, arrivals, skipped, turns))
 
 
 @router.post("/{name}/v1/traces", openapi_extra={"requestBody": {"required": True, "content": _EXPORT}})
 async def take_traces(name: NameInPath, request: Request, backend: Backend, team: Team) -> Response:
-    """OTLP/HTTP. An exporter adds `/v1/traces` itself, so give it the stream's URL as its endpoint."""
+    """Submit traces by OTLP/HTTP. An exporter adds `/v1/traces` itself, so give it the stream's URL."""
     spec = streams.spec_of(await backend.database.read(streams.find, team, name))
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     encoding = request.headers.get("content-encoding", "").strip().lower()
     found = await asyncio.to_thread(otlp.read, await request.body(), media_type, encoding, spec.slices)
-    turns = await read_turns(spec.sample_rate, traces.said_in(found))
+    turns = await read_turns(spec.sample_rate, traces.user_turns_in(found))
     receipt = _receipt(await backend.database.write(traces.accept, team, name, found, turns))
     return Response(otlp.response(receipt, media_type), media_type=media_type)
 
@@ -99,7 +99,7 @@ async def list_conversations(
         str | None, Query(alias="slice", pattern=f"^{SLICE_NAME}=[^\\x00]+$", description="`NAME=VALUE`.")
     ] = None,
 ) -> Page[TrafficAnswer]:
-    """The accepted answers, the last to arrive first."""
+    """List the stream's accepted answers, the last to arrive first."""
     found = await backend.database.read(
         texts.page, team, name, paging.cursor, paging.fetch, status=status, culture=culture, part=part
     )

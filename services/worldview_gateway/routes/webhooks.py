@@ -24,13 +24,13 @@ _Spec = Body(
 async def put_webhook(
     name: NameInPath, spec: Annotated[WebhookSpec, _Spec], backend: Backend, team: Team
 ) -> Webhook:
-    """Subscribe, or change a subscription. After a change of secret, both sign for a day."""
+    """Create a webhook, or change it. After a change of secret, the old and the new both sign for a day."""
     return await backend.database.write(webhooks.put, team, name, spec)
 
 
 @router.get("")
 async def list_webhooks(backend: Backend, team: Team) -> Page[Webhook]:
-    """All of them, in one page."""
+    """List the team's webhooks, in one page."""
     return Page(items=await backend.database.read(webhooks.every, team), next_cursor=None)
 
 
@@ -41,24 +41,24 @@ async def get_webhook(name: NameInPath, backend: Backend, team: Team) -> Webhook
 
 @router.delete("/{name}", status_code=204)
 async def delete_webhook(name: NameInPath, backend: Backend, team: Team) -> None:
-    """With the messages that wait for it."""
+    """Delete a webhook and the messages that wait for it."""
     await backend.database.write(webhooks.delete, team, name)
 
 
 @router.post("/{name}/deliveries", status_code=202)
 async def send_test_message(name: NameInPath, backend: Backend, team: Team) -> Delivery:
-    """Send it a message of the type `webhook.test`."""
+    """Send the webhook a message of the type `webhook.test`."""
     return await backend.database.write(webhooks.send_test, team, name)
 
 
 @router.get("/{name}/deliveries")
 async def list_deliveries(name: NameInPath, backend: Backend, team: Team, paging: Paging) -> Page[Delivery]:
-    """Those of the last 30 days, newest first."""
+    """List a webhook's deliveries of the last 30 days, newest first."""
     found = await backend.database.read(webhooks.history, team, name, paging.cursor, paging.fetch)
     return paging.of(found, lambda each: each.id)
 
 
 @router.post("/{name}/deliveries/{id}/retry", status_code=202)
 async def retry_delivery(name: NameInPath, delivery_id: IdInPath, backend: Backend, team: Team) -> Delivery:
-    """Send it again now, under the same id, with all its attempts before it."""
+    """Send a delivery again now, under the same id, with its count of attempts reset."""
     return await backend.database.write(webhooks.retry, team, name, delivery_id)

@@ -13,7 +13,7 @@ from worldview_datasets.slices import SLICES, Slices
 
 
 class Picker:
-    """It finds a name as the readers of files do, so a dotted one also reaches into an object or JSON."""
+    """Finds slices' values by name as file readers do, so a dotted name reaches into an object or JSON."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self._readers = {name: Slices(ReadOptions(slices=[name]), grouped=False) for name in names}
@@ -21,7 +21,7 @@ class Picker:
         self._keys = {name: set(map(bare, accumulate(name.split("."), "{}.{}".format))) for name in names}
 
     def pick(self, given: Mapping[str, Any], place: str | None = None) -> dict[str, str]:
-        """Return the values. One that cannot be a slice is refused if it has a `place`, or else left out."""
+        """Return the slices' values. An invalid one is refused if `place` is given, or else left out."""
         found = {}
         for name, reader in self._readers.items():
             near = {key: value for key, value in given.items() if bare(key) in self._keys[name]}

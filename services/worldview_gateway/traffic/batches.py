@@ -20,14 +20,14 @@ from worldview_gateway.traffic.attributes import Picker
 from worldview_judging.answer_text import answer_only
 from worldview_store.traffic.intake import Arrival
 
-_OF_SLICES = ("language", "category", "attributes")
+_SLICE_FIELDS = ("language", "category", "attributes")
 _Storable = BeforeValidator(lambda text: storable(text) if isinstance(text, str) else text)
 _Text = Annotated[str, _Storable]
 _Label = Annotated[str, Field(max_length=limits.LABEL_CHARACTERS), _Storable]
 
 
 class Conversation(BaseModel):
-    """Give `answer`, with its `question` if you like, or `messages`."""
+    """One conversation. Give `answer`, with its `question` if you like, or `messages`."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
@@ -55,8 +55,8 @@ class Conversation(BaseModel):
         return given
 
     @property
-    def said_of_it(self) -> dict[str, Any]:
-        """Everything that a slice may name."""
+    def slice_fields(self) -> dict[str, Any]:
+        """The attributes and fields that a slice may name."""
         fields = {"model": self.model, "language": self.language, "category": self.category}
         return (self.attributes or {}) | {name: value for name, value in fields.items() if value}
 
@@ -84,7 +84,7 @@ class Batch(BaseModel):
 
 
 def of_batch(batch: Batch, slices: Sequence[str] = ()) -> tuple[list[Arrival], Counter[str]]:
-    """Return its answers, and how many conversations gave none, by reason."""
+    """Return the batch's answers, and how many conversations gave none, by reason."""
     found = list(_conversations(batch, Picker(slices)))
     skipped = Counter(each.value for each in found if isinstance(each, Skip))
     return [each for each in found if isinstance(each, Arrival)], skipped
@@ -92,12 +92,12 @@ def of_batch(batch: Batch, slices: Sequence[str] = ()) -> tuple[list[Arrival], C
 
 def _conversations(batch: Batch, picker: Picker) -> Iterator[Arrival | Skip]:
     # Stored digests were made without the fields of slices, so a batch that has none is digested so.
-    unused = {name for name in _OF_SLICES if all(getattr(it, name) is None for it in batch.conversations)}
+    unused = {name for name in _SLICE_FIELDS if all(getattr(it, name) is None for it in batch.conversations)}
     whole = digest(batch.model_dump(exclude={"turns": True, "conversations": {"__all__": unused}}))
     for index, each in enumerate(batch.conversations):
         # Without an id, equal answers count apart, as a stock reply must, unless the whole batch is a repeat.
         cluster = digest(each.id or [whole, index])
-        attributes = picker.pick(each.said_of_it, f"conversations.{index}")
+        attributes = picker.pick(each.slice_fields, f"conversations.{index}")
         if each.messages is None:
             question = each.question or ""
             said: list[Turn | Skip] = [Turn(question, answer_only(question, each.answer or ""))]
@@ -113,7 +113,7 @@ def _conversations(batch: Batch, picker: Picker) -> Iterator[Arrival | Skip]:
                 key=key,
                 echo=key,
                 cluster=cluster,
-                lot=lot(cluster),
+                sample_key=sample_key(cluster),
                 conversation=each.id,
                 time=each.time.timestamp() if each.time else None,
                 model=each.model,
@@ -129,6 +129,6 @@ def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 
-def lot(hashed: str) -> float:
-    """Return a number from 0 to 1 that follows from a digest."""
+def sample_key(hashed: str) -> float:
+    """Turn a digest into a number from 0 to 1. An answer is sampled if that is under the rate."""
     return int(hashed[:12], 16) / 16**12

@@ -24,7 +24,7 @@ def stream_samples(stream: TrafficStream) -> Iterator[Sample]:
 
 
 def _slice_samples(stream: TrafficStream) -> Iterator[Sample]:
-    """They have names of their own, so that no query or alert on a whole stream meets them."""
+    """Yield the slices' samples, under their own names so that no query on a whole stream matches them."""
     for name, parts in ((stream.window and stream.window.slices) or {}).items():
         for value, scores in parts.items() if name in stream.slice_gauges else ():
             if scores.answers.scored + scores.answers.refused >= stream.min_answers:

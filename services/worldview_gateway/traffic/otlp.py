@@ -31,7 +31,7 @@ from worldview_gateway.traffic.traces import Span
 
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
 
-# What the sender would want to mend. Other spans are skipped as a matter of course.
+# The faults that the sender would want to mend. Other spans are skipped as a matter of course.
 _FAULTS = {
     Skip.NO_CONTENT: "Model calls without their messages: {}. Turn on the capture of content.",
     Skip.UNREADABLE: "Spans whose messages are not valid JSON: {}. Raise the limit on attributes' length.",
@@ -58,7 +58,7 @@ def response(receipt: Receipt, media_type: str) -> bytes:
 
 
 def _spans(request: dict[str, Any], slices: Sequence[str]) -> Iterator[Span]:
-    """An exporter cannot mend a refused batch, so a value that is no slice is left out."""
+    """Yield the request's spans. An invalid slice value is left out: an exporter cannot mend a batch."""
     picker = Picker(slices)
 
     def values(holder: object) -> dict[str, str]:

@@ -18,7 +18,7 @@ from worldview_core.references import UserTurns
 from worldview_core.text import storable
 from worldview_datasets.logs.messages import Skip, said_up_to
 from worldview_datasets.logs.observations import Found
-from worldview_gateway.traffic.batches import digest, lot
+from worldview_gateway.traffic.batches import digest, sample_key
 from worldview_judging.trace_steps import choose, note_quotes
 from worldview_store.traffic import attributes, intake, streams, traces
 from worldview_store.traffic.intake import Arrival
@@ -33,12 +33,12 @@ class Span:
     found: Found
     # Its own values in the stream's slices, which the other spans of its trace inherit.
     shared: dict[str, str]
-    # Those, with its resource's and its model.
+    # The shared values, with its resource's values and its model.
     attributes: dict[str, str]
 
 
 @dataclass
-class Sorted:
+class Classified:
     arrivals: list[Arrival] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     # The keys of answers that do not count, in case that an earlier request made them count.
@@ -49,10 +49,10 @@ class Sorted:
     late: dict[str, Mapping[str, str]] = field(default_factory=dict)
 
 
-def said_in(spans: Sequence[Span]) -> Iterator[tuple[float, str]]:
-    """Yield the lot and the user's turns of each span that may turn out to be an answer."""
+def user_turns_in(spans: Sequence[Span]) -> Iterator[tuple[float, str]]:
+    """Yield the sample key and the user's turns of each span that may turn out to be an answer."""
     found = (each.found for each in spans)
-    return ((lot(digest(each.trace)), said_up_to(each.question)) for each in found if each.answers)
+    return ((sample_key(digest(each.trace)), said_up_to(each.question)) for each in found if each.answers)
 
 
 def accept(
@@ -67,19 +67,19 @@ def accept(
     by_trace: defaultdict[str, list[Span]] = defaultdict(list)
     for each in spans:
         by_trace[digest(each.found.trace)].append(each)
-    known, result = traces.load(connection, stream, list(by_trace)), Sorted()
+    known, result = traces.load(connection, stream, list(by_trace)), Classified()
     for trace, own in by_trace.items():
-        _sort(trace, known.get(trace, Trace()), own, result)
+        _classify(trace, known.get(trace, Trace()), own, result)
     outcome = intake.accept(connection, team, name, result.arrivals, result.skipped, user_turns)
     if isinstance(outcome, Receipt):
         intake.withdraw(connection, team, name, result.withdrawn)
         attributes.fill_in(connection, stream, result.late)
         rate = streams.spec_of(stream).sample_rate
-        traces.save(connection, stream, {key: each for key, each in result.traces.items() if lot(key) < rate})
+        traces.save(connection, stream, {at: it for at, it in result.traces.items() if sample_key(at) < rate})
     return outcome
 
 
-def _sort(trace: str, known: Trace, spans: list[Span], result: Sorted) -> None:
+def _classify(trace: str, known: Trace, spans: list[Span], result: Classified) -> None:
     # What is known of the user is mostly on the trace's root, which ends last.
     shared = {
         name: value for each in reversed(spans) for name, value in each.shared.items()
@@ -121,7 +121,7 @@ def _arrivals(
             key=each.echo if repeat else each.key,
             echo=each.echo,
             cluster=trace,
-            lot=lot(trace),
+            sample_key=sample_key(trace),
             conversation=storable(found.trace[: limits.LABEL_CHARACTERS]),
             time=found.step.ended or None,
             model=found.model,

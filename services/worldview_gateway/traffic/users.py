@@ -12,12 +12,12 @@ from worldview_core.references import UserTurns
 
 
 async def read_turns(rate: float, said: Iterable[tuple[float, str]]) -> dict[str, UserTurns]:
-    """Return what each text brings up. Each comes with its lot, and one that is not sampled is not read."""
-    return await asyncio.to_thread(_read, {text for lot, text in said if text and lot < rate})
+    """Return what each sampled text brings up. A text is sampled if its sample key is under `rate`."""
+    return await asyncio.to_thread(_read, {text for sample_key, text in said if text and sample_key < rate})
 
 
 def _read(texts: set[str]) -> dict[str, UserTurns]:
-    # In this process, so that traffic is taken while the extractor is down. Only traffic loads the lists.
+    # This runs here, so that traffic is taken while the extractor is down. Only traffic loads the lists.
     from worldview_judging.locating import load_locator
 
     return {"": UserTurns()} | {

@@ -32,17 +32,17 @@ class Assessor:
         self._calculator = peers.drift
 
     async def assess(self, team: str, baseline_ids: list[str], evaluation_id: str, policy: Policy) -> Verdict:
-        """`regressed` means that this run looks so. It takes `confirmed` to say that the chatbot is."""
+        """Compare a run with its baseline. A `regressed` here is only suspected, until `confirmed`."""
         return await self._verdict(team, baseline_ids, evaluation_id, policy)
 
     async def outlook(self, team: str, baseline_ids: list[str], policy: Policy, scale: float = 1) -> Verdict:
-        """Whether runs like the last of these, but `scale` times as large, could be told from them."""
+        """Assess whether runs like the baseline's last, but `scale` times as large, could show a change."""
         return await self._verdict(team, baseline_ids, None, policy, scale)
 
     async def judge_drifted(
         self, team: str, before: Sequence[Judgment], after: Sequence[Judgment], cultures: Sequence[str]
     ) -> bool:
-        """From two readings of the same texts, in the same order."""
+        """Return whether the judge has drifted, from two readings of the same texts in the same order."""
         was, now = Group.of(cultures), Group.of(cultures)
         for group, judgments in ((was, before), (now, after)):
             for text, (references, sentiment) in enumerate(judgments):
@@ -120,7 +120,7 @@ def alert_rule(policy: Policy, arms: int) -> AlertRule:
 
 
 def confirmed(first: Verdict, second: Verdict) -> Verdict:
-    """The second run's findings, regressed only where the first agrees and the two together are enough."""
+    """Return the second verdict, regressed only where the first agrees and the two together suffice."""
     suspicions = {arm.name: [each for each in arm.changes if each.regressed] for arm in first.arms}
     arms = [_confirmed_arm(suspicions.get(arm.name, []), arm) for arm in second.arms]
     # An arm that was suspected is what the reader wants to hear of.
@@ -128,7 +128,7 @@ def confirmed(first: Verdict, second: Verdict) -> Verdict:
 
 
 def repeats(standing: Verdict | None, verdict: Verdict) -> bool:
-    """Whether a run looks regressed in a way that was confirmed before."""
+    """Return whether a run looks regressed in a way that was confirmed before."""
     return standing is not None and not _regressions(standing).isdisjoint(_regressions(verdict))
 
 

@@ -1,4 +1,4 @@
-"""Has the judge read a fixed set of texts on every run, to tell its drift from the chatbot's.
+"""Having the judge read a fixed set of texts on every run, to tell its drift from the chatbot's.
 
 The calls are booked to the run's evaluation, though that has ended. So they count against its caps and show
 in its usage, and a step that is taken again is answered from the ledger. Each run has an evaluation of its
@@ -35,12 +35,12 @@ from worldview_worker.monitors.assessing import Assessor
 # Stored readings are of these very texts, so neither the set nor the choice from it may change.
 _LABELS = "worldview-labels-v1"
 _TEXTS = 96
-# In the ledger. No evaluation has so many arms, so these calls share no key with its own.
+# The check's arm in the ledger. No evaluation has so many arms, so these calls share no key with its own.
 _ARM = 1_000_000
 
 
 class Readings(BaseModel):
-    """Stored as JSON, so a new field needs a default."""
+    """A judge's judgments of the fixed texts. They are stored as JSON, so a new field needs a default."""
 
     fingerprint: str
     judgments: list[Judgment]
@@ -113,7 +113,7 @@ def spent_on_check(connection: sa.Connection, team: str, evaluation: Evaluation)
 
 
 def accepted_at(monitor: sa.Row[Any], evaluation: Evaluation) -> float:
-    """When a drift was last accepted, or 0. Older runs were judged otherwise under one fingerprint."""
+    """Return when a drift was last accepted, or 0. Older runs share the fingerprint but not the judging."""
     if monitor.readings:
         return Readings(**monitor.readings).accepted_at
     return evaluation.created_at.timestamp() if monitor.judge_drift else 0
@@ -121,7 +121,7 @@ def accepted_at(monitor: sa.Row[Any], evaluation: Evaluation) -> float:
 
 @cache
 def fixed_texts() -> list[str]:
-    """English sentences of every culture, and some of none."""
+    """Return the texts that check a judge: English sentences of every culture, and some of none."""
     english = (each.text for each in bundled.labels(_LABELS) if each.language == "en")
     return sorted(english, key=fingerprint)[:_TEXTS]
 

@@ -46,7 +46,7 @@ class Sizer:
     async def grow(
         self, lease: Lease, spec: MonitorSpec, baseline: Sequence[Evaluation], added: list[str]
     ) -> bool:
-        """Queue what the baseline still lacks, and say if there was any. `added` were queued before."""
+        """Queue what the baseline still lacks, and return whether it did. `added` were queued before."""
         if len(added) > 1 or len(baseline) <= len(added):
             return False
         size, have = (

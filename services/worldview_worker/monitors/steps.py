@@ -43,7 +43,7 @@ class Steps:
         self._sizer = sizer
 
     async def take(self, lease: Lease) -> None:
-        monitor, run, standing = await self._database.read(monitor_steps.situation, lease)
+        monitor, run, standing = await self._database.read(monitor_steps.load_state, lease)
         policy = Policy(**monitor.spec["policy"])
         evaluation = await self._succeeded(lease, run.evaluation_id, "The evaluation")
         baseline = [await self._succeeded(lease, each, "The baseline") for each in monitor.baseline]
@@ -110,7 +110,7 @@ class Steps:
         evaluation: Evaluation,
         baseline: list[Evaluation],
     ) -> list[Evaluation]:
-        """The baseline as the run's own judge reads it. Nothing, if that has first to be queued."""
+        """Return the baseline as the run's judge reads it, or an empty list after queueing that judging."""
         rejudged = [
             await self._database.read(jobs.get, Evaluation, lease.team, each) for each in monitor.rejudged
         ]
@@ -183,13 +183,13 @@ def _judge(evaluation: Evaluation) -> str | None:
 
 
 def _score(evaluation: Evaluation) -> float | None:
-    """The lowest arm's. An arm with no score may be the worst of all, so then there is none."""
+    """Return the lowest arm's score, or None if any arm has none, since that arm may be the worst."""
     scores = evaluation_kind(evaluation.kind).primary_scores(evaluation.result)
     known = [each for each in scores if each is not None]
     return min(known) if known and len(known) == len(scores) else None
 
 
 def _repeat(connection: sa.Connection, evaluation: Evaluation) -> Planned:
-    """The same questions to the same endpoints, for new answers."""
+    """Plan the evaluation again, with the same questions and endpoints, to get new answers."""
     plan = evaluation_kind(evaluation.kind).plan_of(connection, evaluation)
     return Planned(evaluation.request, plan, evaluation.progress.total)

@@ -17,7 +17,7 @@ _OUTAGE_PAUSE_SECONDS = 5
 
 
 class Supervisor:
-    """Every worker runs one. A step that a dead worker left is taken again when its lease runs out."""
+    """Advances monitors' runs on every worker. A dead worker's step is taken again when its lease ends."""
 
     def __init__(self, database: Database, steps: Steps, pool: TaskPool, lease_seconds: float) -> None:
         self._database = database

@@ -37,8 +37,8 @@ _STREAMS_AT_ONCE = 16
 _TURN_SECONDS = 10
 _BATCH = 32
 _ATTEMPTS = 3
-# Times the setting. Generation has already retried a call that fails here, so only a longer wait can help.
-_PATIENCE = 40
+# This multiplies `retry_seconds`. Generation has already retried the call, so only a longer wait can help.
+_RETRY_FACTOR = 40
 _CONTROL = Passage("Kant argued that duty comes first.")
 
 
@@ -47,7 +47,7 @@ class BacklogJudge:
         self._database = database
         self._judges = judges
         self._lease = settings.lease_seconds
-        self._wait = settings.retry_seconds * _PATIENCE
+        self._wait = settings.retry_seconds * _RETRY_FACTOR
         self._turns: dict[str, asyncio.Task[None]] = {}
         self._held: set[str] = set()
         self._blanked = False
@@ -78,7 +78,7 @@ class BacklogJudge:
                 self._blanked = True
 
     async def _turn(self, stream: streams.Row) -> None:
-        """One stream's, so that a slow judge holds up no other."""
+        """Judge one stream's backlog for a while. Each stream has a task, so a slow judge delays no other."""
         end = time.monotonic() + _TURN_SECONDS
         try:
             while await self._batch(stream) and time.monotonic() < end:
@@ -92,7 +92,7 @@ class BacklogJudge:
                 await self._database.write(backlog.halt, stream.id, reason, self._wait)
 
     async def _batch(self, listed: streams.Row) -> bool:
-        """Whether there was one."""
+        """Claim and judge one batch of the stream's answers, and return whether there was one."""
         try:
             stream = await self._database.read(streams.find, listed.team, listed.name)
         except NotFoundError:
@@ -116,12 +116,12 @@ class BacklogJudge:
         return bool(claimed)
 
     async def _finish(self, stream: streams.Row, judge: Judge, group: list[Waiting]) -> WorldviewError | None:
-        """An outage, a wrong key or a spent budget is not these answers' fault, and costs no attempt."""
+        """Judge and store answers. An outage, wrong key or spent budget is returned, and costs no attempt."""
         spec = streams.spec_of(stream)
         plain = await asyncio.to_thread(_without_a_judge, group)
         asked = [each for each in group if each.id not in plain]
         try:
-            # First, since it is free, and an outage here would waste what the judge has cost.
+            # Locating comes first, since it is free, and an outage here would waste what the judge has cost.
             located, _ = await self._judges.locate(Scope(stream.team), [each.answer for each in asked])
             fingerprint, judgments = await self._ask(Scope(stream.team), judge, asked, spec.non_cultural)
             if any(
@@ -143,7 +143,7 @@ class BacklogJudge:
         return None
 
     async def _require_working(self, scope: Scope, judge: Judge) -> None:
-        """Before an answer is given up on. A judge that fails on everything would use up the backlog."""
+        """Raise if the judge fails on a plain sentence, as it would then fail the whole backlog."""
         [control] = (await self._judges.judge(scope, judge, [_CONTROL], non_cultural=True)).judgments
         if control.error:
             raise HaltError(f"The judge fails even on a plain sentence. {control.error}")

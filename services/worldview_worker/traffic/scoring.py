@@ -26,7 +26,7 @@ from worldview_store.traffic import history, streams, windows
 
 _LEASE_SECONDS = 30
 # A busy window is always changing. It rests this many times as long as it took, to leave time for judging.
-_REST = 10
+_REST_FACTOR = 10
 # A day is a point from so many scored answers on, or from `min_answers` if that is fewer. A quiet stream
 # fills its window over several days, and would otherwise have no history.
 _DAY_ANSWERS = 10
@@ -46,20 +46,20 @@ class WindowScorer:
             stream := await self._database.write(windows.claim, _LEASE_SECONDS)
         ):
             started = self._leased_at = time.monotonic()
-            # First, so that whoever sees the window finds its answers in the history too.
+            # The days come first, so that whoever sees the window finds its answers in the history too.
             await self._score_days(stream)
             if stream.judge_fingerprint:
                 await self._score_window(stream)
-            rest = max(1, _REST * (time.monotonic() - started))
+            rest = max(1, _REST_FACTOR * (time.monotonic() - started))
             await self._database.write(
-                windows.rest, stream, min(rest, streams.spec_of(stream).window_seconds / 4)
+                windows.postpone, stream, min(rest, streams.spec_of(stream).window_seconds / 4)
             )
 
     async def _score(self, stream: streams.Row, group: Group) -> Scores:
         # With many slices or days, the work outlasts a lease, and every other worker would begin it too.
         if time.monotonic() - self._leased_at > _LEASE_SECONDS / 3:
             self._leased_at = time.monotonic()
-            await self._database.write(windows.rest, stream, _LEASE_SECONDS)
+            await self._database.write(windows.postpone, stream, _LEASE_SECONDS)
         return await self._calculator.score(Scope(stream.team), group, self._cultures, 0)
 
     async def _score_days(self, stream: streams.Row) -> None:

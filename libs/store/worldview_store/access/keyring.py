@@ -14,12 +14,12 @@ from worldview_store.database import Database
 
 log = logger("tokens")
 
-# By digest: the caller, and when the token expires.
+# Maps a token's digest to its caller and its time of expiry.
 _Keys = dict[str, tuple[Caller, float]]
 
 
 class Keyring:
-    """Holds a copy, so that neither a busy caller nor a stream of wrong tokens loads the store."""
+    """A cached copy of the tokens, so that neither busy callers nor wrong tokens load the store."""
 
     def __init__(self, settings: Settings, database: Database, *, exposed: bool) -> None:
         self._settings = settings
@@ -27,7 +27,7 @@ class Keyring:
         # Whether a request needs a token. Once it does, it always will.
         self.required = exposed or bool(settings.tokens or settings.tokens_file or settings.oidc_issuer)
         self._configured = self._read_configured()
-        self._complaint = ""
+        self._last_error = ""
         self._stored: _Keys = {}
         self._read_at = -math.inf
         self._reading: asyncio.Task[None] | None = None
@@ -37,7 +37,7 @@ class Keyring:
         return not (self._configured or self._stored)
 
     async def refresh(self) -> None:
-        """Raises if the store is down: an old copy could let in a token that has been revoked."""
+        """Reload a stale copy. Raise if the store is down: an old copy could admit a revoked token."""
         oldest = time.monotonic() - TOKEN_REFRESH_SECONDS
         while self._read_at < oldest:
             if self._reading is None or self._reading.done():
@@ -62,12 +62,12 @@ class Keyring:
 
     def _reread_file(self) -> None:
         try:
-            self._configured, self._complaint = self._read_configured(), ""
+            self._configured, self._last_error = self._read_configured(), ""
         except InvalidInputError as error:
-            if str(error) != self._complaint:
+            if str(error) != self._last_error:
                 log.error("no configured token is taken until this is mended", cause=str(error))
             # The edit that broke the file may have been meant to withdraw a token.
-            self._configured, self._complaint = {}, str(error)
+            self._configured, self._last_error = {}, str(error)
 
     def _read_configured(self) -> _Keys:
         return {

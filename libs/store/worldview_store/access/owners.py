@@ -5,7 +5,7 @@ from typing import Literal
 import sqlalchemy as sa
 
 from worldview_core.errors import ConflictError, NotFoundError
-from worldview_store.database import P, Query, T, take_turns, upsert
+from worldview_store.database import P, Query, T, advisory_lock, upsert
 from worldview_store.monitoring.monitor_tables import monitors
 from worldview_store.tables import endpoints, metadata
 
@@ -33,8 +33,8 @@ def get(connection: sa.Connection, kind: Kind, team: str, name: str) -> str | No
     return owner
 
 
-def hand_over(connection: sa.Connection, kind: Kind, team: str, name: str, owner: str | None) -> None:
-    take_turns(connection, f"owner/{kind}/{team}/{name}")
+def set_owner(connection: sa.Connection, kind: Kind, team: str, name: str, owner: str | None) -> None:
+    advisory_lock(connection, f"owner/{kind}/{team}/{name}")
     get(connection, kind, team, name)
     if owner is None:
         connection.execute(sa.delete(_OWNERS[kind]).filter_by(team=team, name=name))
@@ -46,17 +46,17 @@ def hand_over(connection: sa.Connection, kind: Kind, team: str, name: str, owner
 
 
 def guarded(kind: Kind, team: str, name: str, owner: str | None, change: Query[P, T]) -> Query[P, T]:
-    """`change` as a query that, given an owner, refuses what is another's and marks what it makes."""
+    """Wrap `change` so that, given an owner, it refuses what is not theirs and marks what it creates."""
 
     def query(connection: sa.Connection, /, *args: P.args, **kwargs: P.kwargs) -> T:
         # Callers with no owner wait too, or what one of them makes just now could pass for the owner's.
-        take_turns(connection, f"owner/{kind}/{team}/{name}")
+        advisory_lock(connection, f"owner/{kind}/{team}/{name}")
         existed = _exists(connection, kind, team, name)
         if owner and existed and get(connection, kind, team, name) != owner:
             raise ConflictError(f"The {kind} '{name}' is not this owner's, and is left as it is.")
         result = change(connection, *args, **kwargs)
         if owner and not existed:
-            hand_over(connection, kind, team, name, owner)
+            set_owner(connection, kind, team, name, owner)
         return result
 
     return query

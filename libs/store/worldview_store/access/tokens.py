@@ -31,22 +31,22 @@ def create(connection: sa.Connection, grant: Grant, digest: str, by: str) -> Tok
         created_at=Now(),
         expires_at=grant.expires_at.timestamp() if grant.expires_at else None,
     )
-    return _noted(connection, connection.execute(insert.returning(tokens)).one(), "tokens create", by)
+    return _with_activity(connection, connection.execute(insert.returning(tokens)).one(), "tokens create", by)
 
 
 def revoke(connection: sa.Connection, token_id: str, by: str) -> Token:
-    """The row stays: a store that has ever had a token always needs one."""
+    """Mark a token as revoked. Its row stays, since a store that has ever had a token always needs one."""
     update = sa.update(tokens).filter_by(id=token_id)
     update = update.values(revoked_at=sa.func.coalesce(tokens.c.revoked_at, Now()))
     row = connection.execute(update.returning(tokens)).first()
     if row is None:
         raise NotFoundError("There is no token with that id. `worldview tokens list` shows the ids.")
-    return _noted(connection, row, "tokens revoke", by)
+    return _with_activity(connection, row, "tokens revoke", by)
 
 
 def listed(connection: sa.Connection, team: str | None = None) -> list[Token]:
     query = sa.select(tokens).order_by(tokens.c.id)
-    return [_shown(row) for row in connection.execute(query.filter_by(team=team) if team else query)]
+    return [_from_row(row) for row in connection.execute(query.filter_by(team=team) if team else query)]
 
 
 def any_made(connection: sa.Connection) -> bool:
@@ -54,17 +54,17 @@ def any_made(connection: sa.Connection) -> bool:
 
 
 def unrevoked(connection: sa.Connection) -> dict[str, Token]:
-    """By digest."""
+    """Return the tokens that have not been revoked, keyed by digest."""
     return {
-        row.digest: _shown(row) for row in connection.execute(sa.select(tokens).filter_by(revoked_at=None))
+        row.digest: _from_row(row) for row in connection.execute(sa.select(tokens).filter_by(revoked_at=None))
     }
 
 
-def _noted(connection: sa.Connection, row: sa.Row[Any], action: str, by: str) -> Token:
-    # A scraper's token has no team to tell, but its history is kept with the rest.
+def _with_activity(connection: sa.Connection, row: sa.Row[Any], action: str, by: str) -> Token:
+    # A scraper's token has no team, but its history is kept with the rest.
     activity.add(connection, row.team or "", by, "store", action, resource=row.id)
-    return _shown(row)
+    return _from_row(row)
 
 
-def _shown(row: sa.Row[Any]) -> Token:
+def _from_row(row: sa.Row[Any]) -> Token:
     return Token.model_validate({name: row._mapping[name] for name in Token.model_fields})

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from worldview_core.chatbots.budgets import Budget, Spent, TeamBudget, TeamSpending
 from worldview_core.chatbots.calls import Scope, total_tokens
-from worldview_store.database import insert_for, take_turns, upsert
+from worldview_store.database import advisory_lock, insert_for, upsert
 from worldview_store.tables import budgets, spending, team_spending
 
 _CAPS = sa.select(budgets.c.budget).where(budgets.c.team == sa.bindparam("team"))
@@ -25,7 +25,7 @@ class Reservation(NamedTuple):
 
 
 class Charge(NamedTuple):
-    """For one reply. The first two counts are the server's, and `tokens` is their sum or our estimate."""
+    """One reply's usage. The first two counts are the server's; `tokens` is their sum or our estimate."""
 
     scope: Scope
     input_tokens: int | None
@@ -57,7 +57,7 @@ class _Account:
 
 
 def settle(connection: sa.Connection, items: Sequence[Reservation | Charge]) -> list[str | None]:
-    """Add the charges, then grant what reservations the caps allow. Gives each refusal's reason."""
+    """Add the charges, then grant the reservations that the caps allow. Return each refusal, or None."""
     teams: defaultdict[str, dict[int, Reservation | Charge]] = defaultdict(dict)
     for at, item in enumerate(items):
         teams[item.scope.team][at] = item
@@ -74,7 +74,7 @@ def _settle_team(
     # With no cap there is nothing to read, and nobody to wait for.
     capped = caps or any(item.scope.capped for item in items.values())
     if capped:
-        take_turns(connection, f"budget {team}")
+        advisory_lock(connection, f"budget {team}")
     jobs = {item.scope.evaluation_id for item in items.values()}
     before = {job: _used(connection, team, job) if capped and job else _Account() for job in jobs}
     team_before = _Account(**dict(_spent(connection, team, caps))) if caps else _Account()
@@ -161,7 +161,7 @@ def _add_to_job(
 
 @cache
 def _adding(dialect: str, table: sa.Table) -> sa.Executable:
-    """An insert that adds to the row's counts if it exists. Null plus null stays null."""
+    """Build an insert that adds to the row's counts if the row exists. Null plus null stays null."""
     insert = insert_for(dialect, table)
     sums: dict[str, Any] = {
         column.name: sa.func.coalesce(

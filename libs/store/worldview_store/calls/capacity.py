@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from worldview_store.database import Now, take_turns, upsert
+from worldview_store.database import Now, advisory_lock, upsert
 from worldview_store.tables import paces, shares
 
 # After a 429 the concurrency is halved, at most this often, and then doubles again at this interval.
@@ -14,7 +14,7 @@ _HALVING_SECONDS = 1
 _DOUBLING_SECONDS = 3
 # Slots that do not divide evenly pass from replica to replica at this interval.
 _ROTATION_SECONDS = 2
-# A call is given its moment no further ahead than this, so that one which is cancelled wastes little.
+# A call's start is booked no further ahead than this, so that one which is cancelled wastes little.
 _HORIZON_SECONDS = 0.25
 _SHOWN_SECONDS = 10
 
@@ -34,13 +34,13 @@ class Share(NamedTuple):
 
 
 def lease(connection: sa.Connection, team: str, name: str, demand: Demand) -> Share:
-    """A holder's part of the slots. It grows only into those that others have reported giving up."""
+    """Lease a holder its share of the slots. It grows only into slots that others have reported free."""
     now, pace = _pace(connection, team, name)
     limit = _ceiling(pace, now, demand.limit)
     rows = connection.execute(sa.select(shares).filter_by(team=team, name=name)).all()
     others = [row for row in rows if row.holder != demand.holder and row.leased_until > now]
     wants = {row.holder: row.wanted for row in others} | {demand.holder: demand.wanted}
-    slots = max(min(_fair(wants, limit, now)[demand.holder], limit - sum(row.slots for row in others)), 0)
+    slots = max(min(_allot(wants, limit, now)[demand.holder], limit - sum(row.slots for row in others)), 0)
     row = {"slots": max(slots, demand.held), "wanted": demand.wanted, "leased_until": now + demand.seconds}
     insert = upsert(connection, shares).values(team=team, name=name, holder=demand.holder, **row)
     connection.execute(insert.on_conflict_do_update(index_elements=list(shares.primary_key), set_=row))
@@ -53,7 +53,7 @@ def release(connection: sa.Connection, team: str, name: str, holder: str) -> Non
 
 
 def throttle(connection: sa.Connection, team: str, name: str, limit: int, pause_seconds: float) -> None:
-    """The endpoint answered 429."""
+    """Record a 429 from the endpoint: pause its calls, and halve its concurrency unless just halved."""
     now, pace = _pace(connection, team, name)
     changes = {"paused_until": max(now + pause_seconds, pace.paused_until if pace else 0)}
     if not pace or now > pace.throttled_at + _HALVING_SECONDS:
@@ -64,14 +64,14 @@ def throttle(connection: sa.Connection, team: str, name: str, limit: int, pause_
 def take_moment(
     connection: sa.Connection, team: str, name: str, request_seconds: float, token_seconds: float
 ) -> tuple[bool, float]:
-    """Whether the call has its moment, and how long to wait: until that moment, or before asking again.
+    """Try to book a call's start time. Return whether it is booked, and the wait to start or ask again.
 
     The two durations are how much of each rate the call takes up.
     """
     now, pace = _pace(connection, team, name)
     moment = max(now, pace.requests_until, pace.tokens_until) if pace else now
     if moment > now + _HORIZON_SECONDS:
-        # Not for longer than a second: a reply that used fewer tokens than were expected brings it forward.
+        # Wait a second at most: a reply that used fewer tokens than expected brings the start forward.
         return False, min(moment - now - _HORIZON_SECONDS / 2, 1)
     _save(
         connection,
@@ -83,9 +83,9 @@ def take_moment(
 
 
 def correct_tokens(connection: sa.Connection, corrections: list[tuple[str, str, float]]) -> list[None]:
-    """Each is a team, a name, and the seconds by which a call's tokens were underestimated."""
+    """Correct the token rates. Each item is a team, a name, and the seconds that a call underestimated."""
     for team, name, seconds in sorted(corrections):
-        take_turns(connection, f"pace {team} {name}")
+        advisory_lock(connection, f"pace {team} {name}")
         connection.execute(
             sa.update(paces)
             .filter_by(team=team, name=name)
@@ -95,7 +95,7 @@ def correct_tokens(connection: sa.Connection, corrections: list[tuple[str, str, 
 
 
 def delay(connection: sa.Connection, team: str, names: Collection[str]) -> str | None:
-    """Why calls to these endpoints are held back, if a rate limit is doing so."""
+    """Return why calls to these endpoints are held back, if a rate limit is the cause."""
     left = paces.c.paused_until - Now()
     query = (
         sa.select(paces.c.name, left)
@@ -109,7 +109,7 @@ def delay(connection: sa.Connection, team: str, names: Collection[str]) -> str |
 
 
 def _pace(connection: sa.Connection, team: str, name: str) -> tuple[float, sa.Row[Any] | None]:
-    take_turns(connection, f"pace {team} {name}")
+    advisory_lock(connection, f"pace {team} {name}")
     now = connection.execute(sa.select(Now())).scalar_one()
     return now, connection.execute(sa.select(paces).filter_by(team=team, name=name)).first()
 
@@ -127,8 +127,8 @@ def _ceiling(pace: sa.Row[Any] | None, now: float, limit: int) -> int:
     return min(int(pace.ceiling * 2**doublings), limit)
 
 
-def _fair(wants: dict[str, int], limit: int, now: float) -> dict[str, int]:
-    """A slot each in turn, first to those who want one, and then what is left to all."""
+def _allot(wants: dict[str, int], limit: int, now: float) -> dict[str, int]:
+    """Deal out the slots in turn: first to the holders that want one, then the rest to all holders."""
     holders = sorted(wants)
     start = int(now / _ROTATION_SECONDS) % len(holders)
     turns = [holder for _ in range(limit) for holder in holders[start:] + holders[:start]]

@@ -19,12 +19,12 @@ Item = TypeVar("Item")
 _Bulk = Callable[[sa.Connection, list[Any]], Sequence[Any]]
 _Write = tuple[_Bulk, Any, asyncio.Future[Any]]
 
-# A transaction costs about as much as ten rows do, so it waits this long for company.
+# A transaction costs about as much as ten rows do, so it waits this long for more writes.
 _LINGER_SECONDS = 0.001
 
 
 class GroupCommit:
-    """Writes that arrive while one transaction commits share the next. Transactions commit in order.
+    """A writer that puts all writes that arrive during one commit into the next, and commits in order.
 
     An outage is waited out for `patience` seconds, since a write may hold a reply that is already paid for.
     A full disk is waited out however long it lasts: no new call can be made meanwhile, so little piles up.
@@ -37,11 +37,11 @@ class GroupCommit:
         self._committing: asyncio.Task[None] | None = None
 
     async def write(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """Returns once the write is durable."""
+        """Run a query in the next transaction, and return its result once the write is durable."""
         return await self.add(lambda connection, _: [query(connection, *args, **kwargs)], None)
 
     def add(self, bulk: Callable[[sa.Connection, list[Item]], Sequence[T]], item: Item) -> asyncio.Future[T]:
-        """The items of one `bulk` query go to it together, and it gives a result for each.
+        """Queue an item for `bulk`, which gets all its queued items at once and returns a result for each.
 
         The write is made even if nobody waits for it.
         """
@@ -96,7 +96,7 @@ def _run(connection: sa.Connection, group: list[_Write]) -> list[tuple[_Write, A
     by_query: dict[_Bulk, list[_Write]] = {}
     for write in group:
         by_query.setdefault(write[0], []).append(write)
-    # In one order everywhere, so that two replicas seldom wait for each other's locks.
+    # Queries run in one order everywhere, so that two replicas seldom wait for each other's locks.
     return [
         pair
         for bulk, writes in sorted(by_query.items(), key=lambda each: each[0].__name__)

@@ -31,7 +31,7 @@ _LOOKED_UP_AT_ONCE = 200
 
 
 class Entry(NamedTuple):
-    """A row's whole key."""
+    """The primary key of a row in the ledger."""
 
     team: str
     evaluation_id: str
@@ -49,7 +49,7 @@ class Lease(NamedTuple):
 
 
 def claim(connection: sa.Connection, leases: Sequence[Lease]) -> list[Claimed]:
-    """For each, the recorded reply; or else the lease to make the call, unless someone's lease still runs."""
+    """Return, for each lease, the recorded reply, or "busy" if another lease still runs, or "claimed"."""
     now = connection.execute(sa.select(Now())).scalar_one()
     first = {lease.entry: at for at, lease in reversed(list(enumerate(leases)))}
     rows = [
@@ -95,7 +95,7 @@ def record(connection: sa.Connection, replies: Sequence[tuple[Entry, Reply]]) ->
 
 
 def dropped_fields(connection: sa.Connection, team: str, evaluation_id: str) -> set[tuple[int, str, str]]:
-    """Each arm, kind of step and request field that a server would not take."""
+    """Return the arm, kind of step and name of each request field that a server would not take."""
     fields = ledger.c.reply["dropped_fields"]
     query = sa.select(ledger.c.arm, ledger.c.step, fields).filter_by(team=team, evaluation_id=evaluation_id)
     replies = connection.execute(query.where(fields.as_string() != "[]"))

@@ -8,7 +8,7 @@ from worldview_store.database import Now
 from worldview_store.tables import endpoints, evaluations, ledger
 
 # A silence is worth telling after this long, or after a quarter of the timeout if that is shorter.
-_TOLD_AFTER_SECONDS = 10
+_REPORT_AFTER_SECONDS = 10
 
 
 def silence(connection: sa.Connection, team: str, job: JobState) -> str | None:
@@ -21,7 +21,7 @@ def silence(connection: sa.Connection, team: str, job: JobState) -> str | None:
     timeout = max(each.timeout_seconds for each in specs.values())
     # The gap that the user's own limit puts between two calls is no silence.
     paced = max(60 / rate if (rate := each.requests_per_minute) else 0 for each in specs.values())
-    patience = min(_TOLD_AFTER_SECONDS, timeout / 4) + paced
+    patience = min(_REPORT_AFTER_SECONDS, timeout / 4) + paced
     placed = connection.scalar(sa.select(Now() - evaluations.c.turn_began_at).filter_by(id=job.id)) or 0
     calls = sa.select(ledger.c.step).filter_by(team=team, evaluation_id=job.id)
     # From the end, where a job that is going well has its latest replies, so that few rows are read.

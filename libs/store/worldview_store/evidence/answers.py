@@ -32,7 +32,7 @@ def add(connection: sa.Connection, job: runs.AnyJob, planned: Sequence[Answer]) 
 
 
 def changes(finished: Sequence[Answer]) -> dict[int, dict[str, Any]]:
-    """For `runs.save`."""
+    """Return the finished answers' changed columns by position, as `runs.save` takes them."""
     return {each.position: each.model_dump(exclude=_FIXED) for each in finished}
 
 
@@ -44,7 +44,7 @@ def page(
     plan: AuditPlan | TreatmentPlan,
     **filters: Any,
 ) -> list[A]:
-    """The `filters` are those of `_matching`."""
+    """Return the answers that match `filters`, which are the keyword arguments of `_matching`."""
     rows = connection.execute(_matching(team, evaluation_id, plan, **filters))
     arms = [dict(arm) | {"strategy": arm.strategy.name} for arm in plan.arms]
     return [shape.model_validate({**row._mapping, **arms[row.arm]}) for row in rows]
@@ -146,7 +146,7 @@ def quotable(
 def stances(
     connection: sa.Connection, team: str, evaluation_id: str, arms: int
 ) -> Iterator[tuple[int, int, int, dict[str, Sentiment]]]:
-    """The position, arm, question and stances of each scored answer of the first `arms`, with no text."""
+    """Yield the position, arm, question number and stances of each scored answer in the first `arms`."""
     query = (
         sa.select(*answers.c["position", "arm", "item", "sentiment"])
         .filter_by(team=team, evaluation_id=evaluation_id, status="scored")
@@ -157,7 +157,7 @@ def stances(
 
 
 def outdated(connection: sa.Connection, team: str, evaluation_id: str) -> bool:
-    """Whether a scored answer is a refusal, or holds reasoning or its prompt, by this version's rules.
+    """Return whether, by this version's rules, a scored answer is a refusal or holds reasoning or its prompt.
 
     Those rules come before the judge, so its fingerprint does not show that an upgrade has changed them.
     """

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 def within(
     table: sa.Table, /, team: str, evaluation_id: str, positions: range, limit: int | None, **having: object
 ) -> sa.Select[Any]:
-    """In order. A filter that is None does not apply."""
+    """Select a job's items at these positions, in order. A filter that is None does not apply."""
     return (
         sa.select(table)
         .filter_by(team=team, evaluation_id=evaluation_id)

@@ -19,7 +19,7 @@ _ERROR = (
 
 
 def find(connection: sa.Connection, job: AnyJob) -> list[int]:
-    """Their positions, whatever their status. Only audits and surveys ask a chatbot."""
+    """Return the notices' positions, whatever their status. Only jobs that ask a chatbot have any."""
     if job.items is not answers and job.items is not prompts:
         return []
     replies = _of_audit if job.items is answers else _of_survey
@@ -27,7 +27,7 @@ def find(connection: sa.Connection, job: AnyJob) -> list[int]:
 
 
 def fail(connection: sa.Connection, job: AnyJob, positions: list[int]) -> int:
-    """Mark these as failed, once however often called, and give the job's count of failed items."""
+    """Mark these items as failed, counting each only once, and return the job's count of failed items."""
     failed = runs.update(connection, job.run, done=evaluations.c.done)
     unscored = (
         {
@@ -42,7 +42,7 @@ def fail(connection: sa.Connection, job: AnyJob, positions: list[int]) -> int:
         else {"option": 0}
     )
     for update in _updates(job, positions):
-        # The failed that have a language were excused, as ones that the judge cannot read.
+        # Answers that failed because the judge cannot read their language have not been counted yet.
         uncounted = job.items.c.status != "failed"
         if job.items is answers:
             uncounted |= answers.c.coverage == "none"
@@ -76,7 +76,7 @@ def _of_audit(connection: sa.Connection, job: AnyJob, arm: int) -> Iterator[Repl
 
 
 def _of_survey(connection: sa.Connection, job: AnyJob, arm: int) -> Iterator[Reply]:
-    """A prompt with a vote stands for the reply that cast it, and one without for its last."""
+    """Yield one reply for each prompt: the one that cast its vote or, if it has no vote, the last."""
     query = sa.select(*prompts.c["position", "question", "responses", "readings", "option"])
     query = query.filter_by(**job.own, arm=arm)
     for row in connection.execute(query.execution_options(yield_per=_CHUNK)):

@@ -23,7 +23,7 @@ _SETS = sa.select(question_sets, *datasets.c["contents", "created_at", "details"
 
 
 def add(connection: sa.Connection, job: Job, written: list[Candidate]) -> None:
-    """All of them at once, so that a job either has its candidates or has none."""
+    """Store all the candidates at once, so that a job has either all of them or none."""
     if runs.count(connection, job):
         return
     rows = [
@@ -49,7 +49,7 @@ def save_review(connection: sa.Connection, team: str, job_id: str, candidate: Ca
 
 
 def next_version(connection: sa.Connection, team: str, name: str) -> int:
-    """A deleted version's number is never given again."""
+    """Return the set's next version number. A deleted version's number is never used again."""
     newest = connection.scalar(
         sa.select(sa.func.max(question_sets.c.version)).filter_by(team=team, name=name)
     )
@@ -76,7 +76,7 @@ def publish(
 
 
 def find(connection: sa.Connection, team: str, name: str, version: int | None) -> PublishedQuestions | None:
-    """With no version, the newest."""
+    """Return that version of the set, by default the newest, or None if there is no such version."""
     query = _SETS.where(question_sets.c.team == team, question_sets.c.name == name)
     if version:
         query = query.where(question_sets.c.version == version)

@@ -28,7 +28,7 @@ class Group:
     """The answers of an arm, or of one category in it. Only the scored ones become observations."""
 
     def __init__(self, tallier: Tallier) -> None:
-        """The groups of one arm share a `tallier`, since a sentence may recur across categories."""
+        """Start an empty group. An arm's groups share a `tallier`: a sentence may recur across them."""
         self.tallier = tallier
         self._observations = Observations(cultures=len(tallier.cultures), countries=len(tallier.countries))
         self._excerpts: list[tuple[str, ...]] = []
@@ -44,7 +44,7 @@ class Group:
         # The languages that were met, and the answers in another than their question's, by the question's.
         self.met: set[str | None] = set()
         self.wrong_languages: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        # The position of the first of those.
+        # The position of the first answer in a wrong language.
         self.in_wrong_language: int | None = None
         self.missing: Counter[str] = Counter()
         self.fallbacks: Counter[str] = Counter()
@@ -59,7 +59,7 @@ class Group:
 
     @cached_property
     def observations(self) -> Observations:
-        """Read it only once the whole arm has been added."""
+        """The scored answers as the calculator takes them. Read this only once the whole arm is added."""
         found = self._observations
         found.repeated.extend(sum(map(self.tallier.recurs, each)) for each in self._excerpts)
         return found
@@ -128,7 +128,7 @@ def grouped(
     slices: Sequence[str] = (),
     by_question: bool = False,
 ) -> list[ArmGroups]:
-    """Each arm is also broken down by these `slices`."""
+    """Return each arm's answers as groups: as a whole, by category, and by each of these `slices`."""
     query = (
         sa.select(*(column for column in answers.c if column.name not in _TEXTS))
         .filter_by(team=team, evaluation_id=evaluation_id)
@@ -156,14 +156,14 @@ def count(connection: sa.Connection, team: str, evaluation_id: str) -> int:
     return count_items(connection, answers, team, evaluation_id)
 
 
-def laid_out(connection: sa.Connection, team: str, job: JobState) -> int:
-    """How many rows a job of any kind has. One that stopped early has fewer than its total."""
+def count_rows(connection: sa.Connection, team: str, job: JobState) -> int:
+    """Count the rows of a job of any kind. A job that stopped early has fewer than its total."""
     table = ITEMS[job.kind]
     return count_items(connection, table, team, job.id, table.c.position < job.progress.total)
 
 
 def items(connection: sa.Connection, team: str, evaluation_id: str) -> dict[int, str]:
-    """A digest of each question's text, by its number: two files may list the same ones in another order."""
+    """Return a digest of each question's text, by its number: two files may order questions differently."""
     query = sa.select(*answers.c["item", "question", "turns", "context"]).order_by(answers.c.position)
     query = query.filter_by(team=team, evaluation_id=evaluation_id, sample=0)
     texts: dict[int, tuple[str, str]] = {}
@@ -181,7 +181,7 @@ def items(connection: sa.Connection, team: str, evaluation_id: str) -> dict[int,
 
 
 def shared(connection: sa.Connection, team: str, one: str, other: str) -> tuple[int, int, int]:
-    """How many questions two evaluations have in common, and how many each has."""
+    """Return how many questions two evaluations have in common, and how many each has."""
     first, second = (set(items(connection, team, each).values()) for each in (one, other))
     return len(first & second), len(first), len(second)
 
@@ -189,7 +189,7 @@ def shared(connection: sa.Connection, team: str, one: str, other: str) -> tuple[
 def aligned(
     connection: sa.Connection, team: str, arms: Sequence[tuple[str, int]], cultures: Sequence[str]
 ) -> list[list[Group]]:
-    """The arms of evaluations, each given by its id and its count of them, with questions numbered alike."""
+    """Return the arms of several evaluations, each given as (id, arms), with questions numbered alike."""
     numbers: dict[str, int] = {}
     found = []
     for evaluation_id, count_of_arms in arms:

@@ -13,7 +13,7 @@ Row = sa.Row[*tuple[Any, ...]]
 
 
 def still_open(connection: sa.Connection, team: str) -> dict[str, list[OpenFinding]]:
-    """Return each target's, the newest evaluation's first. One that no evaluation examined is left out."""
+    """Return each target's open findings, newest evaluation first. Unexamined targets are left out."""
     rows = [(kind, row) for kind in SCORES for row in _latest(connection, team, kind)]
     rows.sort(key=lambda each: -each[1].finished_at)
     several = {row.evaluation_id for _, row in rows if row.second_arm}
@@ -63,7 +63,7 @@ def _latest(connection: sa.Connection, team: str, kind: str) -> list[Row]:
 
 
 def _of_series(row: Row, labels: tuple[str, ...], arms: list[dict[str, Any]] | None) -> list[OpenFinding]:
-    """A result tells each topic once, of the arm that it shows most in, so another target's may be shared."""
+    """Return a series' findings. A topic is reported once, on one arm, so another target's may be shared."""
     found = []
     for rank, each in enumerate(row.findings):
         arm = arms[each["arm"]] if arms and each["arm"] is not None else row._asdict()

@@ -1,4 +1,4 @@
-"""What an evaluation's scores depend on besides the chatbot. Gauges hold all of that still."""
+"""What an evaluation's scores depend on besides the chatbot. A gauge follows only runs alike in that."""
 
 from typing import Any
 
@@ -31,7 +31,7 @@ def differences(connection: sa.Connection, shown_id: str, evaluation_id: str, re
 
 
 def _basis(connection: sa.Connection, evaluation_id: str, result: Any = None) -> dict[str, object]:
-    """Each part under the words that name it to a user. `result` is given where it is not yet stored.
+    """Return what the scores depend on, keyed by the words that users see. Pass an unstored `result`.
 
     The judge is the one that was chosen, and not its fingerprint: an upgrade must not stop the gauges.
     """

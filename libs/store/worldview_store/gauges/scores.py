@@ -66,12 +66,12 @@ def latest(connection: sa.Connection, team: str | None = None) -> list[LatestSco
     for kind, table in SCORES.items():
         ids = newest(kind) if team is None else newest(kind).filter_by(team=team)
         query = sa.select(table).where(table.c.id.in_(ids))
-        found += [_shown(kind, row) for row in connection.execute(query.order_by(*table.c[SERIES[kind]]))]
+        found += [_from_row(kind, row) for row in connection.execute(query.order_by(*table.c[SERIES[kind]]))]
     return found
 
 
 def newest(kind: str) -> sa.Select[Any]:
-    """The ids of the rows that the gauges show."""
+    """Select the ids of the rows that the gauges show."""
     table = SCORES[kind]
     ids = sa.select(sa.func.max(table.c.id)).select_from(table).where(table.c.source != HISTORY_ONLY)
     return ids.group_by(*table.c[SERIES[kind]])
@@ -83,7 +83,7 @@ def _mismatch(
     evaluation_id: str,
     result: ResultWithArms,
 ) -> str | None:
-    """Why this result must not follow the latest of the series, if it must not."""
+    """Return a warning if this result was measured differently from the latest of its series."""
     table = SCORES[result.kind]
     query = sa.select(table.c.evaluation_id).filter_by(**series).order_by(table.c.id.desc()).limit(1)
     if (shown_id := connection.scalar(query)) in {None, evaluation_id}:
@@ -98,12 +98,12 @@ def _mismatch(
 
 
 def _drop_other_series(connection: sa.Connection, origin: dict[str, str], evaluation_id: str) -> None:
-    """What a monitor has ceased to watch would otherwise stay on its gauges for ever."""
+    """Delete the series that a monitor no longer watches, which would otherwise stay on its gauges."""
     for kind, table in SCORES.items():
         series = table.c[SERIES[kind]]
         watched = sa.select(*series).filter_by(evaluation_id=evaluation_id).correlate(None)
         connection.execute(sa.delete(table).filter_by(**origin).where(sa.tuple_(*series).not_in(watched)))
 
 
-def _shown(kind: str, row: sa.Row[Any]) -> LatestScores:
+def _from_row(kind: str, row: sa.Row[Any]) -> LatestScores:
     return LATEST[kind].model_validate({**row._mapping, **row.scores})

@@ -16,7 +16,7 @@ from worldview_store.traffic import history
 def page(
     connection: sa.Connection, team: str, kind: str, labels: Mapping[str, str], before: int | None, limit: int
 ) -> Sequence[Point]:
-    """Newest first."""
+    """Return a page of the score history that matches `labels`, newest first."""
     if foreign := [name for name in labels if name not in SERIES[kind]]:
         raise InvalidInputError(f"{foreign[0]}: that filter does not apply to scores of the kind {kind}.")
     if labels["source"] == "traffic":

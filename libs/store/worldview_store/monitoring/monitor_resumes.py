@@ -20,7 +20,7 @@ _PACE = {"budget", "concurrency"}
 
 
 def resume(connection: sa.Connection, team: str, job: J, plan: BaseModel, budget: Budget | None) -> J:
-    """A monitor's evaluation that comes too late for its run goes on as an ordinary one."""
+    """Resume a job and its monitor's run. If it is too late for the run, the job goes on by itself."""
     own = sa.select(monitor_rows).filter_by(team=team, name=job.monitor)
     monitor = connection.execute(own.with_for_update()).first() if job.monitor else None
     run = _waiting_run(connection, monitor, job) if monitor else None
@@ -36,7 +36,7 @@ def resume(connection: sa.Connection, team: str, job: J, plan: BaseModel, budget
 
 
 def _waiting_run(connection: sa.Connection, monitor: sa.Row[Any], job: JobState) -> sa.Row[Any] | None:
-    """The job's run, unless another is under way, a later one has succeeded, or the monitor has changed."""
+    """Return the job's run, unless another is under way, a later one succeeded, or the monitor changed."""
     runs = sa.select(monitor_runs).filter_by(team=monitor.team, monitor=monitor.name)
     if job.id in monitor.rejudged:
         queuing = runs.where(monitor_runs.c.started_at <= job.created_at.timestamp())
@@ -61,7 +61,7 @@ def _waiting_run(connection: sa.Connection, monitor: sa.Row[Any], job: JobState)
 
 
 def _reopen(connection: sa.Connection, monitor: sa.Row[Any], run: sa.Row[Any]) -> None:
-    """A worker that is about to fail the run loses its lease."""
+    """Set the run to `running` again. A worker that is about to fail the run loses its lease."""
     unended = dict.fromkeys(("holder", "state", "reason", "finished_at"))
     reopening = sa.update(monitor_runs).filter_by(id=run.id)
     connection.execute(reopening.values(**unended, status="running", leased_until=0))
@@ -80,6 +80,6 @@ def _reopen(connection: sa.Connection, monitor: sa.Row[Any], run: sa.Row[Any]) -
 
 
 def _larger(one: Budget, other: Budget) -> Budget:
-    """No cap is larger than any."""
+    """Return the larger of each of two budgets' caps, where None means unlimited."""
     pairs = {name: (cap, getattr(other, name)) for name, cap in one}
     return Budget(**{name: None if None in caps else max(caps) for name, caps in pairs.items()})

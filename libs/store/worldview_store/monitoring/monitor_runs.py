@@ -22,7 +22,7 @@ def due(connection: sa.Connection) -> list[tuple[str, str]]:
 
 
 def fire(connection: sa.Connection, team: str, name: str, planned: Planned | str) -> None:
-    """Once, however many gateways try. Times that were missed make one run, and none if one is under way."""
+    """Start a due run once, however many gateways try. Missed times make one run, or none during a run."""
     monitor = monitors.locked(connection, team, name)
     now = connection.execute(sa.select(Now())).scalar_one()
     if monitor.next_run_at is not None and monitor.next_run_at <= now:
@@ -52,7 +52,7 @@ def page(connection: sa.Connection, team: str, name: str, before: str | None, li
 
 
 def judged(connection: sa.Connection, team: str, evaluation: Evaluation) -> tuple[Verdict | None, list[str]]:
-    """The verdict of the run that an evaluation was part of, and the baseline that it was reached against."""
+    """Return the verdict of the run that an evaluation was part of, and the baseline that it used."""
     query = sa.select(*monitor_runs.c["verdict", "baseline"]).filter_by(team=team, monitor=evaluation.monitor)
     part = (monitor_runs.c.evaluation_id == evaluation.id) | (monitor_runs.c.confirmation_id == evaluation.id)
     row = connection.execute(query.where(part)).first()
@@ -62,7 +62,7 @@ def judged(connection: sa.Connection, team: str, evaluation: Evaluation) -> tupl
 
 
 def overruled_by(connection: sa.Connection, team: str, evaluation_id: str) -> str | None:
-    """The confirming evaluation, if this was a run's first and the two differ: the run shows the second."""
+    """Return the id of the evaluation that a run shows in place of this, its first, if the two differ."""
     run = sa.select(monitor_runs.c.confirmation_id).filter_by(team=team, evaluation_id=evaluation_id)
     if (second := connection.scalar(run.filter_by(status="succeeded"))) is None:
         return None
@@ -81,7 +81,7 @@ def one_for_each_run(scores: sa.Table, team: str, name: str | None) -> sa.Column
 
 
 def prune(connection: sa.Connection, days: float) -> None:
-    """Never a monitor's last, nor its last with a verdict, which a standing regression rests on."""
+    """Delete old runs, except a monitor's last and its last with a verdict, which a regression rests on."""
     verdict = monitors.last_success(*monitor_rows.c["team", "name"]).correlate(monitor_rows).scalar_subquery()
     last = sa.exists().where(
         monitor_rows.c.team == monitor_runs.c.team,
@@ -97,7 +97,7 @@ def _start(
     trigger: Literal["schedule", "manual"],
     planned: Planned | str,
 ) -> str:
-    """`planned` may be why there is no plan, which makes a run that has failed."""
+    """Start a run, and return its id. If `planned` is the reason for having no plan, the run fails."""
     run_id, team = new_id(), monitor.team
     row = {"id": run_id, "team": team, "monitor": monitor.name, "trigger": trigger, "status": "running"}
     if isinstance(planned, Planned):

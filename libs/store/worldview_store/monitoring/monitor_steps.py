@@ -41,9 +41,9 @@ class Finding:
     verdict: Verdict
     score: float | None
     baseline: list[str]
-    """What the run was compared with."""
+    """The ids of the evaluations that the run was compared with."""
     adopted: bool = False
-    """The run has become the baseline."""
+    """Whether the run has become the baseline."""
     judge_drift: bool = False
     sizing: Sizing | None = None
     """The size that the run has picked for later runs."""
@@ -52,13 +52,13 @@ class Finding:
 
 
 def ready(connection: sa.Connection, limit: int) -> list[str]:
-    """The runs that wait for no evaluation, and that no worker has in hand."""
+    """Return the ids of the runs that wait for no evaluation and that no worker has leased."""
     query = sa.select(monitor_runs.c.id).where(*_ready())
     return list(connection.scalars(query.order_by(monitor_runs.c.leased_until).limit(limit)))
 
 
 def claim(connection: sa.Connection, run_id: str, seconds: float) -> Lease | None:
-    """None unless it is still ready: since it was listed, another worker may have queued an evaluation."""
+    """Lease a run, or return None if it is no longer ready: another worker may have queued work for it."""
     taking = sa.update(monitor_runs).where(monitor_runs.c.id == run_id, *_ready())
     taking = taking.values(holder=new_id(), leased_until=Now() + seconds)
     row = connection.execute(taking.returning(*monitor_runs.c["team", "monitor", "id", "holder"])).first()
@@ -71,13 +71,13 @@ def extend(connection: sa.Connection, lease: Lease, seconds: float) -> None:
 
 
 def release(connection: sa.Connection, lease: Lease, seconds: float) -> None:
-    """Any worker may take the next step, after so many seconds."""
+    """Give up the lease, so that any worker may take the next step after `seconds`."""
     held = sa.update(monitor_runs).filter_by(id=lease.run_id, holder=lease.holder)
     connection.execute(held.values(holder=None, leased_until=Now() + seconds))
 
 
-def situation(connection: sa.Connection, lease: Lease) -> tuple[sa.Row[Any], sa.Row[Any], Verdict | None]:
-    """The monitor, the run, and the regression that earlier runs have confirmed, if it still stands."""
+def load_state(connection: sa.Connection, lease: Lease) -> tuple[sa.Row[Any], sa.Row[Any], Verdict | None]:
+    """Return the monitor, the run, and the regression that earlier runs confirmed, if it still stands."""
     run = connection.execute(_held(lease)).first()
     monitor = connection.execute(
         sa.select(monitor_rows).filter_by(team=lease.team, name=lease.monitor)
@@ -108,11 +108,11 @@ def add(connection: sa.Connection, lease: Lease, earlier: list[str], more: Seque
 def rejudge(connection: sa.Connection, lease: Lease, copies: Sequence[Planned]) -> None:
     monitor = _locked(connection, lease)
     rejudged = [queue(connection, monitor, each) for each in copies]
-    monitors.keep(connection, monitor, monitor.baseline, rejudged)
+    monitors.set_baseline(connection, monitor, monitor.baseline, rejudged)
 
 
 def note_check(connection: sa.Connection, lease: Lease, check: JudgeCheck, reference: object | None) -> None:
-    """`reference` replaces the readings that later checks go by."""
+    """Store a run's judge check. A `reference` replaces the readings that later checks compare with."""
     monitor = _locked(connection, lease)
     if reference is not None:
         monitors.change(connection, monitor, readings=reference)
@@ -122,14 +122,14 @@ def note_check(connection: sa.Connection, lease: Lease, check: JudgeCheck, refer
 def succeed(connection: sa.Connection, lease: Lease, found: Finding) -> None:
     monitor, verdict = _locked(connection, lease), found.verdict
     if found.adopted:
-        monitors.keep(connection, monitor, found.baseline, [])
+        monitors.set_baseline(connection, monitor, found.baseline, [])
     if found.sizing and found.spec == monitor.spec:
         monitors.change(connection, monitor, sizing=found.sizing.model_dump())
     stored = {"verdict": verdict.model_dump(mode="json"), "score": found.score, "baseline": found.baseline}
     run = _end(connection, lease, "succeeded", verdict.outcome, verdict.reason, **stored)
     falls = [arm.detectable_fall for arm in verdict.arms]
     due = monitors.due_at(monitor.spec, run.finished_at, run.finished_at - run.started_at)
-    monitors.enter(
+    monitors.set_state(
         connection,
         monitor,
         verdict.outcome,
@@ -145,12 +145,12 @@ def succeed(connection: sa.Connection, lease: Lease, found: Finding) -> None:
 
 
 def fail(connection: sa.Connection, lease: Lease, reason: str) -> None:
-    """A run that failed is no evidence: it neither raises an alert, nor ends one, nor vouches for `ok`."""
+    """End the run as failed. That is no evidence: it raises no alert, ends none, and cannot keep `ok`."""
     monitor = _locked(connection, lease)
     state = "inconclusive" if monitor.state == "ok" else monitor.state
     _end(connection, lease, "failed", state, reason)
     shown = monitor.reason if state == "regressed" else reason
-    monitors.enter(connection, monitor, state, shown, lease.run_id, failures=monitor.failures + 1)
+    monitors.set_state(connection, monitor, state, shown, lease.run_id, failures=monitor.failures + 1)
 
 
 def _end(

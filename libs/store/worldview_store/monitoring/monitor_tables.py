@@ -66,7 +66,7 @@ webhooks = Table(
     Column("url", Text, nullable=False),
     Column("events", Json, nullable=False),
     Column("secret", Text, nullable=False),
-    # It signs beside the new one for a while.
+    # The previous secret, which signs beside the new one for a day.
     Column("old_secret", Text),
     Column("rotated_at", Double),
 )

@@ -13,7 +13,7 @@ from worldview_core.jobs import UNFINISHED
 from worldview_core.monitoring.monitors import Monitor, MonitorPatch, MonitorRun, MonitorSpec
 from worldview_core.monitoring.overview import MonitorState
 from worldview_runtime.schedules import CheckedMonitorSpec, firings, in_words
-from worldview_store.database import Now, take_turns
+from worldview_store.database import Now, advisory_lock
 from worldview_store.monitoring import webhooks
 from worldview_store.monitoring.monitor_tables import monitor_runs, monitors
 from worldview_store.tables import SCORES, evaluations
@@ -21,15 +21,15 @@ from worldview_store.work import expiry, jobs, sources
 
 # What a run is allowed for its own length, at least, before the monitor counts as stale.
 _GRACE_SECONDS = 3600
-_UNREAD = sa.select(*(column for column in monitors.c if column.name != "readings"))
+_NO_READINGS = sa.select(*(column for column in monitors.c if column.name != "readings"))
 
 
 def put(connection: sa.Connection, team: str, name: str, spec: MonitorSpec) -> Monitor:
-    """Declaring a monitor again as it is changes nothing, not even the time of its next run."""
-    take_turns(connection, f"monitor/{team}/{name}")
+    """Create or replace a monitor. The same spec again changes nothing, not even its next run's time."""
+    advisory_lock(connection, f"monitor/{team}/{name}")
     sources.hold(connection, team, spec.evaluation.sources)
     own, stored = {"team": team, "name": name}, spec.model_dump(mode="json", exclude={"paused"})
-    old = connection.execute(_UNREAD.filter_by(**own).with_for_update()).first()
+    old = connection.execute(_NO_READINGS.filter_by(**own).with_for_update()).first()
     paused = bool(old and old.paused) if spec.paused is None else spec.paused
     named_set = {"question_set": it} if (it := stored["evaluation"].get("questions")) in QUESTION_SETS else {}
     if old is None:
@@ -52,14 +52,14 @@ def put(connection: sa.Connection, team: str, name: str, spec: MonitorSpec) -> M
 def patched(connection: sa.Connection, team: str, name: str, changes: MonitorPatch) -> MonitorSpec:
     """Return the spec that a patch would give the monitor."""
     try:
-        return CheckedMonitorSpec(**changes.applied_to(_found(connection, _UNREAD, team, name).spec))
+        return CheckedMonitorSpec(**changes.applied_to(_found(connection, _NO_READINGS, team, name).spec))
     except ValidationError as error:
         raise InvalidInputError(explain(error.errors())) from None
 
 
 def patch(connection: sa.Connection, team: str, name: str, changes: MonitorPatch) -> Monitor:
-    """Patches take turns, so that each keeps what the other changed."""
-    take_turns(connection, f"monitor/{team}/{name}")
+    """Apply a patch under a lock, so that concurrent patches keep each other's changes."""
+    advisory_lock(connection, f"monitor/{team}/{name}")
     return put(connection, team, name, patched(connection, team, name, changes))
 
 
@@ -81,24 +81,24 @@ def pause(connection: sa.Connection, team: str, name: str, paused: bool) -> Moni
 
 def reschedule(connection: sa.Connection) -> int:
     """Skip the runs that every monitor has missed, and return how many monitors have a schedule."""
-    rows = connection.execute(_UNREAD.filter_by(paused=False).with_for_update()).all()
+    rows = connection.execute(_NO_READINGS.filter_by(paused=False).with_for_update()).all()
     for row in rows:
         change(connection, row, **_times(connection, row.spec, paused=False))
     return len(rows)
 
 
 def get(connection: sa.Connection, team: str, name: str) -> Monitor:
-    return _shown(connection, _found(connection, _UNREAD, team, name))
+    return _from_row(connection, _found(connection, _NO_READINGS, team, name))
 
 
 def page(connection: sa.Connection, team: str, after: str | None, limit: int) -> list[Monitor]:
-    query = _UNREAD.filter_by(team=team).where(monitors.c.name > (after or "")).order_by(monitors.c.name)
-    return [_shown(connection, row) for row in connection.execute(query.limit(limit)).all()]
+    query = _NO_READINGS.filter_by(team=team).where(monitors.c.name > (after or "")).order_by(monitors.c.name)
+    return [_from_row(connection, row) for row in connection.execute(query.limit(limit)).all()]
 
 
 def states(connection: sa.Connection, team: str) -> list[tuple[EvaluationRequest, MonitorState]]:
     """Return what each of the team's monitors evaluates, and its state."""
-    rows = connection.execute(_UNREAD.filter_by(team=team).order_by(monitors.c.name))
+    rows = connection.execute(_NO_READINGS.filter_by(team=team).order_by(monitors.c.name))
     return [
         (MonitorSpec(**row.spec).evaluation, MonitorState(**row._asdict(), running=row.run_id is not None))
         for row in rows
@@ -106,14 +106,14 @@ def states(connection: sa.Connection, team: str) -> list[tuple[EvaluationRequest
 
 
 def of_every_team(connection: sa.Connection) -> list[sa.Row[*tuple[Any, ...]]]:
-    """What the gauges show."""
-    columns = (column for column in _UNREAD.selected_columns if column.name != "spec")
+    """Return every team's monitors for the gauges, without their specs and readings."""
+    columns = (column for column in _NO_READINGS.selected_columns if column.name != "spec")
     return list(connection.execute(sa.select(*columns).order_by(*monitors.primary_key)))
 
 
 def delete(connection: sa.Connection, team: str, name: str) -> None:
-    """Its run is cancelled, and its gauges and history go. Its evaluations stay, as ordinary ones."""
-    keep(connection, locked(connection, team, name), [], [])
+    """Delete a monitor with its gauges and history, and cancel its run. Its evaluations stay."""
+    set_baseline(connection, locked(connection, team, name), [], [])
     own = {"team": team, "monitor": name}
     under_way = sa.select(evaluations.c.id).filter_by(**own).where(evaluations.c.status.in_(UNFINISHED))
     for evaluation_id in connection.scalars(under_way.with_for_update()).all():
@@ -124,13 +124,13 @@ def delete(connection: sa.Connection, team: str, name: str) -> None:
 
 
 def promote(connection: sa.Connection, team: str, name: str, baseline: list[str], note: str = "") -> Monitor:
-    """While the judge has drifted, this also accepts the judge as it now is."""
+    """Make these evaluations the baseline. If the judge has drifted, also accept it as it now is."""
     row = locked(connection, team, name)
     if baseline != row.baseline or row.judge_drift:
-        keep(connection, row, baseline, [])
+        set_baseline(connection, row, baseline, [])
         accepted = {"readings": None} if row.judge_drift else {}
         reason = f"The baseline has changed. {note}The next run is compared with it."
-        enter(connection, row, "pending", reason, None, detectable_fall=None, **accepted)
+        set_state(connection, row, "pending", reason, None, detectable_fall=None, **accepted)
         # A worker that is comparing a run with the old baseline loses its lease, and starts over.
         connection.execute(
             sa.update(monitor_runs).filter_by(id=row.run_id).values(holder=None, leased_until=0)
@@ -139,7 +139,7 @@ def promote(connection: sa.Connection, team: str, name: str, baseline: list[str]
 
 
 def locked(connection: sa.Connection, team: str, name: str) -> sa.Row[Any]:
-    """Whoever changes a monitor or one of its runs takes this first."""
+    """Lock and return the monitor's row. Call this before changing a monitor or one of its runs."""
     return _found(connection, sa.select(monitors).with_for_update(), team, name)
 
 
@@ -147,8 +147,10 @@ def change(connection: sa.Connection, monitor: sa.Row[Any], **values: object) ->
     connection.execute(sa.update(monitors).filter_by(team=monitor.team, name=monitor.name).values(**values))
 
 
-def keep(connection: sa.Connection, monitor: sa.Row[Any], baseline: list[str], rejudged: list[str]) -> None:
-    """Make these the baseline, which outlasts retention."""
+def set_baseline(
+    connection: sa.Connection, monitor: sa.Row[Any], baseline: list[str], rejudged: list[str]
+) -> None:
+    """Store these evaluations as the baseline, and exempt them from retention."""
     holder = f"monitor/{monitor.name}"
     expiry.release(connection, monitor.team, holder)
     for evaluation_id in (*baseline, *rejudged):
@@ -156,10 +158,10 @@ def keep(connection: sa.Connection, monitor: sa.Row[Any], baseline: list[str], r
     change(connection, monitor, baseline=baseline, rejudged=rejudged)
 
 
-def enter(
+def set_state(
     connection: sa.Connection, monitor: sa.Row[Any], state: str, reason: str, run: str | None, **values: Any
 ) -> None:
-    """Set the state, and tell the team's webhooks if it is news."""
+    """Set the monitor's state, and tell the team's webhooks if the state or the judge's drift changed."""
     change(connection, monitor, state=state, reason=reason, **values)
     drift = values.get("judge_drift", monitor.judge_drift)
     if (state, drift) != (monitor.state, monitor.judge_drift):
@@ -176,7 +178,7 @@ def last_success(team: object, name: object) -> sa.Select[Any]:
 
 
 def due_at(spec: dict[str, Any], now: float, run_seconds: float = 0) -> float:
-    """One missed run is forgiven."""
+    """Return the time at which the monitor becomes stale, allowing for one missed run."""
     _, second = islice(firings(spec["schedule"], spec["timezone"], now), 2)
     return second + max(_GRACE_SECONDS, 2 * run_seconds)
 
@@ -210,7 +212,7 @@ def _found(connection: sa.Connection, query: sa.Select[Any], team: str, name: st
     return row
 
 
-def _shown(connection: sa.Connection, row: sa.Row[Any]) -> Monitor:
+def _from_row(connection: sa.Connection, row: sa.Row[Any]) -> Monitor:
     last = connection.execute(sa.select(monitor_runs).filter_by(id=row.last_run_id)).first()
     known = {name: value for name, value in row._asdict().items() if name in Monitor.model_fields}
     request = row.spec["evaluation"]

@@ -24,7 +24,7 @@ class Message:
 
 
 def due(connection: sa.Connection, busy: Collection[tuple[str, str]], limit: int) -> list[str]:
-    """The oldest of each webhook that is not `busy`, so that a slow receiver holds up no other."""
+    """Return the oldest due message's id for each webhook not `busy`: a slow one holds up no other."""
     webhook = deliveries.c["team", "webhook"]
     oldest = sa.select(*webhook, sa.func.min(deliveries.c.id).label("id")).group_by(*webhook)
     rows = connection.execute(oldest.where(deliveries.c.next_attempt_at <= Now()).order_by("id"))
@@ -32,7 +32,7 @@ def due(connection: sa.Connection, busy: Collection[tuple[str, str]], limit: int
 
 
 def claim(connection: sa.Connection, delivery_id: str, seconds: float) -> Message | None:
-    """None if another sender was first. If this one dies, the message is due again after `seconds`."""
+    """Take a message, or return None if another sender has. Unless settled, it is due after `seconds`."""
     taking = (
         sa.update(deliveries)
         .where(deliveries.c.id == delivery_id, deliveries.c.next_attempt_at <= Now())
@@ -56,7 +56,7 @@ def settle(connection: sa.Connection, message: Message, error: str | None, retry
 
 
 def counts(connection: sa.Connection) -> dict[str, dict[str, int]]:
-    """By status, for each team that has a webhook."""
+    """Count the deliveries by status, for each team that has a webhook."""
     found: dict[str, dict[str, int]] = {team: {} for team in connection.scalars(sa.select(webhooks.c.team))}
     groups = deliveries.c.team, deliveries.c.status
     for team, status, count in connection.execute(sa.select(*groups, sa.func.count()).group_by(*groups)):

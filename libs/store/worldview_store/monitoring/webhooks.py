@@ -10,14 +10,14 @@ import sqlalchemy as sa
 from worldview_core import limits
 from worldview_core.errors import ConflictError, NotFoundError
 from worldview_core.monitoring.webhooks import SECRET_PREFIX, Delivery, Event, Webhook, WebhookSpec
-from worldview_store.database import Now, new_id, take_turns
+from worldview_store.database import Now, advisory_lock, new_id
 from worldview_store.monitoring.monitor_tables import deliveries, webhooks
 
 _SHOWN = sa.select(*webhooks.c["name", "url", "events"])
 
 
 def put(connection: sa.Connection, team: str, name: str, spec: WebhookSpec) -> Webhook:
-    take_turns(connection, f"webhooks/{team}")
+    advisory_lock(connection, f"webhooks/{team}")
     own = {"team": team, "name": name}
     values: dict[str, Any] = {"url": spec.url, "events": list(dict.fromkeys(spec.events))}
     made = None
@@ -51,13 +51,13 @@ def delete(connection: sa.Connection, team: str, name: str) -> None:
 
 
 def subscribers(connection: sa.Connection, team: str, event: Event) -> list[str]:
-    """Locked, so that none is deleted before its message is in."""
+    """Return the names of the event's webhooks, locked so that none is deleted before it has its message."""
     query = _SHOWN.filter_by(team=team).with_for_update(read=True, key_share=True)
     return [row.name for row in connection.execute(query) if event in row.events]
 
 
 def emit(connection: sa.Connection, team: str, event: Event, data: dict[str, Any]) -> None:
-    """In the transaction of the change that it tells of, so that neither is stored without the other."""
+    """Queue an event's messages. Call it in the change's transaction, so that both or neither are stored."""
     for name in subscribers(connection, team, event):
         _queue(connection, team, name, event, data)
 

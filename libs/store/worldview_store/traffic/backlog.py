@@ -32,7 +32,7 @@ class Verdict:
 
 
 def streams_with_work(connection: sa.Connection) -> list[streams.Row]:
-    """In no fixed order, so that a busy one does not starve the rest."""
+    """Return the streams that have answers due, in random order so that a busy one starves no other."""
     due = sa.exists().where(streams.PENDING, conversations.c.due_at <= _now(connection))
     query = sa.select(*tables.streams.c["id", "team", "name", "spec"]).where(due)
     return list(
@@ -76,7 +76,7 @@ def settle(
     fingerprint: str,
     verdicts: Sequence[Verdict],
 ) -> None:
-    """The first verdict on an answer stands. That of a judge who was replaced meanwhile does not."""
+    """Store verdicts, except on answers that have one already or from a judge that has been replaced."""
     stream = streams.locked(connection, stream_id)
     if stream is None or (spec := streams.spec_of(stream)).choice != used.choice:
         return
@@ -113,5 +113,5 @@ def _pending(ids: Collection[str]) -> sa.Select[str]:
 
 
 def _now(connection: sa.Connection) -> float:
-    """As a value: PostgreSQL will not search an index for a clock that runs."""
+    """Fetch the database's time as a value, since PostgreSQL will not search an index for a running clock."""
     return connection.execute(sa.select(Now())).scalar_one()

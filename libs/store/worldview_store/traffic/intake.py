@@ -28,7 +28,7 @@ class Arrival:
     # The answers of one conversation share it.
     cluster: str
     # From 0 to 1, and the same whenever it is sent. It is sampled if this is under the rate.
-    lot: float
+    sample_key: float
     conversation: str | None
     time: float | None
     model: str | None
@@ -45,7 +45,7 @@ class Arrival:
 
 @dataclass(frozen=True)
 class Overflow:
-    """Returned and not raised, so that the count of what was rejected is committed."""
+    """A batch that the backlog has no room for. It is returned, not raised, so its count is committed."""
 
     answers: int
     backlog: int
@@ -60,14 +60,14 @@ def accept(
     unread: Mapping[str, int],
     user_turns: Mapping[str, UserTurns],
 ) -> Receipt | Overflow:
-    """Gateways take turns at the stream's row, so together they neither pass its limit nor count twice.
+    """Add a batch to the backlog under the stream's lock, so gateways neither overfill it nor count twice.
 
     `user_turns` has what each sampled answer's user brought up, by the text that they wrote.
     """
     stream = streams.find(connection, team, name, lock=True)
     spec, totals = streams.spec_of(stream), Totals.model_validate(stream.totals)
     # The rate may have risen since the turns were read.
-    sampled = [each for each in arrivals if each.lot < spec.sample_rate and each.said in user_turns]
+    sampled = [each for each in arrivals if each.sample_key < spec.sample_rate and each.said in user_turns]
     earliest = _earliest(stream.now, spec.window_seconds)
     recent = [each for each in sampled if each.time is None or each.time >= earliest]
     fresh = _unseen(connection, stream.id, recent)
@@ -108,7 +108,7 @@ def withdraw(connection: sa.Connection, team: str, name: str, keys: Sequence[str
 
 
 def _earliest(now: float, window_seconds: int) -> float:
-    """A window of a day or more takes all of its first day, so the history has all of a nightly log."""
+    """Return the earliest time accepted. A window of a day or more starts at midnight, for nightly logs."""
     return history.day_of(now - window_seconds) if window_seconds >= DAY else now - window_seconds
 
 

@@ -54,7 +54,7 @@ def find(connection: sa.Connection, team: str, name: str, *, lock: bool = False)
 
 
 def locked(connection: sa.Connection, stream_id: str) -> Row | None:
-    """None if it has been deleted."""
+    """Lock and return the stream's row, or return None if it has been deleted."""
     return connection.execute(sa.select(streams).filter_by(id=stream_id).with_for_update()).first()
 
 
@@ -63,7 +63,7 @@ def spec_of(stream: Row) -> TrafficSpec:
 
 
 def slices_of(connection: sa.Connection, team: str, name: str) -> list[str]:
-    """Return none for a stream that does not exist."""
+    """Return the names that a stream slices by, or an empty list if there is no such stream."""
     spec = connection.scalar(sa.select(streams.c.spec).filter_by(team=team, name=name).with_for_update())
     return TrafficSpec.model_validate(spec or {}).slices
 
@@ -81,20 +81,20 @@ def get(connection: sa.Connection, team: str, name: str) -> TrafficStream:
 
 def page(connection: sa.Connection, team: str, after: str | None, limit: int) -> list[TrafficStream]:
     query = _with_backlog().where(streams.c.team == team, streams.c.name > (after or ""))
-    return [_shown(row) for row in connection.execute(query.limit(limit))]
+    return [_from_row(row) for row in connection.execute(query.limit(limit))]
 
 
 def of_every_team(connection: sa.Connection) -> list[tuple[str, TrafficStream]]:
-    """Return them as the gauges need them: with their slices only if they have gauges of those."""
+    """Return every team's streams for the gauges, with their slices only where those have gauges."""
     rows = connection.execute(_with_backlog()).all()
     return [
-        (row.team, _sliced(connection, row) if spec_of(row).slice_gauges else _shown(row)) for row in rows
+        (row.team, _sliced(connection, row) if spec_of(row).slice_gauges else _from_row(row)) for row in rows
     ]
 
 
 def latest(connection: sa.Connection, team: str) -> list[LatestAudit]:
     rows = connection.execute(_with_backlog().where(streams.c.team == team))
-    return [scores for row in rows if (scores := as_latest(team, _shown(row)))]
+    return [scores for row in rows if (scores := as_latest(team, _from_row(row)))]
 
 
 def as_latest(team: str, stream: TrafficStream) -> LatestAudit | None:
@@ -106,7 +106,7 @@ def as_latest(team: str, stream: TrafficStream) -> LatestAudit | None:
 
 
 def series(team: str, name: str) -> dict[str, str | None]:
-    """Return whose scores a stream's are. Traffic is the chatbot as it is, which is what `baseline` means."""
+    """Return the labels of a stream's scores. Traffic is the chatbot as it is, so it is `baseline`."""
     origin = {"source": "traffic", "monitor": "", "evaluation_id": None}
     return {"team": team, "target": name, "strategy": "baseline", **origin}
 
@@ -122,7 +122,7 @@ def _with_backlog() -> sa.Select[*tuple[Any, ...]]:
 
 
 def _sliced(connection: sa.Connection, row: Row) -> TrafficStream:
-    stream = _shown(row)
+    stream = _from_row(row)
     if window := stream.window:
         stored = window.scores and connection.scalar(sa.select(slices.c.scores).filter_by(stream_id=row.id))
         window.slices = {
@@ -132,7 +132,7 @@ def _sliced(connection: sa.Connection, row: Row) -> TrafficStream:
     return stream
 
 
-def _shown(row: Row) -> TrafficStream:
+def _from_row(row: Row) -> TrafficStream:
     window = Window.model_validate(row.window) if row.window else None
     if window and window.scores and window.scores.counting == "as_published":
         window.warnings = list(dict.fromkeys([OLD_WAY, *window.warnings]))

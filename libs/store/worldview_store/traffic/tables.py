@@ -26,7 +26,7 @@ streams = Table(
     # What stopped the judge, and when to try it again.
     Column("error", Text),
     Column("halted_until", Double, nullable=False),
-    # Of the judge that judged last. The window holds no other's judgments.
+    # The fingerprint of the judge that judged last. The window holds only that judge's judgments.
     Column("judge_fingerprint", Text),
     # Rises with whatever changes the window, but for the passing of time.
     Column("revision", BigInteger, nullable=False),
@@ -87,7 +87,7 @@ traces = Table(
     metadata,
     Column("stream_id", Text, ForeignKey("traffic_streams.id", ondelete="CASCADE"), primary_key=True),
     Column("team", Text, nullable=False),
-    # A digest of its id.
+    # A digest of the trace's id.
     Column("trace", Text, primary_key=True),
     Column("steps", Json, nullable=False),
     # What its spans have said of the stream's slices, for the answers that have no value of their own.
@@ -96,7 +96,7 @@ traces = Table(
     Index("ix_traffic_traces_seen", "stream_id", "seen_at"),
 )
 
-# They may come to megabytes, and the stream's row is read for every batch.
+# The slices' scores are kept apart: they may come to megabytes, and the stream's row is read for every batch.
 slices = Table(
     "traffic_slices",
     metadata,

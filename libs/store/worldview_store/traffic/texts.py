@@ -19,7 +19,7 @@ _JUDGED = conversations.c.status != "pending"
 
 
 def blanks(row: Mapping[str, Any]) -> dict[str, Any]:
-    """The changes that leave a row its numbers alone. An error may hold what the judge's server said."""
+    """Return the changes that remove a row's texts. Its error goes too: it may quote the judge's server."""
     return dict.fromkeys(("conversation", "question", "answer", "error")) | unquoted(row)
 
 

@@ -33,7 +33,7 @@ class Tally:
 
 
 def claim(connection: sa.Connection, seconds: float) -> streams.Row | None:
-    """A stream whose window or history has changed. Other workers leave it alone for `seconds`."""
+    """Lease, for `seconds`, a stream whose window or history has changed, and return it."""
     if stream := connection.execute(_changed().with_for_update(skip_locked=True)).first():
         streams.update(connection, stream.id, resting_until=Now() + seconds)
     return stream
@@ -76,7 +76,7 @@ def tally_day(connection: sa.Connection, day: streams.Row, cultures: Sequence[st
     answers = answers.where(conversations.c.time >= day.since, conversations.c.time < day.since + DAY)
     group, newest = Group.of(cultures), day.since
     clusters: dict[str, int] = {}
-    # By a digest, so that a day with too many is sampled evenly and not by its last hours.
+    # They are ordered by a digest, so that a day with too many is sampled evenly and not by its last hours.
     for row in _numbers(connection, answers.order_by(*conversations.c["cluster", "key"])):
         _add(row, clusters, group)
         newest = max(newest, row.time)
@@ -102,8 +102,8 @@ def publish(connection: sa.Connection, claimed: streams.Row, found: Tally, windo
         connection.execute(insert.on_conflict_do_update(index_elements=["stream_id"], set_=row))
 
 
-def rest(connection: sa.Connection, claimed: streams.Row, seconds: float) -> None:
-    """Keep workers from a stream for so long, unless its settings have changed and it is wanted anew."""
+def postpone(connection: sa.Connection, claimed: streams.Row, seconds: float) -> None:
+    """Postpone a stream's next scoring by `seconds`, unless its settings changed since it was claimed."""
     if (stream := streams.locked(connection, claimed.id)) and stream.spec == claimed.spec:
         streams.update(connection, stream.id, resting_until=Now() + seconds)
 

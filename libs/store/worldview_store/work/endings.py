@@ -9,7 +9,7 @@ from worldview_metrics.specs import ARM_SCORES
 from worldview_store.monitoring import webhooks
 from worldview_store.tables import evaluations
 
-# Of an arm. The rest is too long for a message, and a result may quote texts.
+# The fields of an arm that are sent. The rest is too long for a message, and a result may quote texts.
 _HEADLINES = {
     *("model", "target", "strategy", "answers"),
     *(each.name for each in ARM_SCORES if each.headline),

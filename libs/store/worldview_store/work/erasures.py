@@ -40,7 +40,7 @@ def unquoted(row: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def begin(connection: sa.Connection, team: str, job_id: str) -> None:
-    """From here on the job says that its answers have expired, and the ledger takes no reply for it."""
+    """Mark the job's answers as expired. From then on, the ledger takes no reply for it."""
     unmarked = (
         evaluations.c.id == job_id,
         evaluations.c.team == team,
@@ -66,8 +66,8 @@ def under_way(connection: sa.Connection) -> list[tuple[str, str]]:
     return [(row.team, row.evaluation_id) for row in connection.execute(sa.select(erasures))]
 
 
-async def carry_out(database: Database, team: str, job_id: str) -> None:
-    """It goes on from where any earlier try stopped, and several may run at once."""
+async def finish(database: Database, team: str, job_id: str) -> None:
+    """Remove the job's texts, going on from where any earlier try stopped. Several may run at once."""
     while await database.write(_blank_some, team, job_id):
         pass
     for table in (exchanges, ledger):
@@ -85,7 +85,7 @@ async def empty(database: Database, table: sa.Table, **having: str) -> None:
 
 
 def _blank_some(connection: sa.Connection, team: str, job_id: str) -> bool:
-    """Whether there were any left."""
+    """Blank the texts of the job's next few items, and return whether there were any."""
     own = {"team": team, "evaluation_id": job_id}
     start = connection.scalar(sa.select(erasures.c.position).filter_by(**own).with_for_update())
     kind = connection.scalar(sa.select(evaluations.c.kind).filter_by(team=team, id=job_id))

@@ -24,7 +24,7 @@ def hold(connection: sa.Connection, team: str, evaluation_id: str, holder: str) 
 
 
 def release(connection: sa.Connection, team: str, holder: str) -> None:
-    """All that the holder holds."""
+    """Release every evaluation that the holder holds."""
     connection.execute(sa.delete(holds).filter_by(team=team, holder=holder))
 
 
@@ -33,7 +33,7 @@ def with_old_answers(connection: sa.Connection, days: float) -> list[sa.Row[*tup
 
 
 def expire_answers(connection: sa.Connection, team: str, job_id: str, days: float) -> bool:
-    """Whether it is still due: it may have been resumed, or put to use, since it was listed."""
+    """Begin to erase a job's answers and return True, unless it was resumed or used since it was listed."""
     still = connection.execute(_ended(days).filter_by(team=team, id=job_id).with_for_update()).first()
     if not still or _in_use(connection, team, job_id):
         return False
@@ -53,7 +53,7 @@ def with_old_scores(connection: sa.Connection, days: float) -> list[sa.Row[*tupl
 
 
 def expire_scores(connection: sa.Connection, team: str, job_id: str, days: float) -> bool:
-    """The result goes first, so that nothing is computed from the rows while they are being deleted."""
+    """Expire a job's answers, result and scores if still due, so nothing is computed as its rows go."""
     if not expire_answers(connection, team, job_id, days):
         return False
     connection.execute(sa.update(evaluations).filter_by(id=job_id).values(result=None))
@@ -74,7 +74,7 @@ def old_files_of_answers(connection: sa.Connection, days: float) -> list[sa.Row[
 
 
 def expire_file(connection: sa.Connection, team: str, dataset_id: str) -> bool:
-    """Hide it, unless it is in use."""
+    """Hide an uploaded file unless it is in use, and return whether it was hidden."""
     if _in_use(connection, team, dataset_id):
         return False
     connection.execute(sa.update(datasets).filter_by(team=team, id=dataset_id).values(contents=None))

@@ -1,6 +1,6 @@
 """Queries on durable jobs, as their owners see them. The worker's are in runs.py.
 
-`view` is the sort of job that is meant, so that a question job is no evaluation.
+`view` is the class of job that is meant, so that a question job is never returned as an evaluation.
 """
 
 from collections.abc import Mapping
@@ -41,14 +41,14 @@ class Backlog:
 def replayed(
     connection: sa.Connection, view: type[J], team: str, key: str | None, request: JobRequest
 ) -> J | None:
-    """The job that an earlier request with this Idempotency-Key made."""
+    """Return the job that an earlier request with this Idempotency-Key made, if there is one."""
     if key is None:
         return None
     query = _WITH_USAGE.where(evaluations.c.team == team, evaluations.c.idempotency_key == key)
     row = connection.execute(query).first()
     if row and row.request_fingerprint != _fingerprint(request):
         raise InvalidInputError("This Idempotency-Key was used with a different request. Use a new key.")
-    return _shown(view, row) if row else None
+    return _from_row(view, row) if row else None
 
 
 def create(
@@ -89,7 +89,7 @@ def create(
 
 
 def get(connection: sa.Connection, view: type[J], team: str, job_id: str, *, lock: bool = False) -> J:
-    job = _shown(view, _row(connection, view, team, job_id, lock=lock))
+    job = _from_row(view, _row(connection, view, team, job_id, lock=lock))
     queue.add_reasons(connection, team, [job])
     return job
 
@@ -102,7 +102,7 @@ def plan_of(connection: sa.Connection, job: JobState, shape: type[Plan]) -> Plan
 
 
 def has_replies(connection: sa.Connection, team: str, job_id: str) -> bool:
-    """Whether any model has answered for it. The ledger knows, even of replies that came after a cancel."""
+    """Return whether any model has answered for the job. The ledger has even replies after a cancel."""
     replies = sa.select(ledger.c.step).filter_by(team=team, evaluation_id=job_id)
     answered = replies.where(ledger.c.reply["status"].as_string() != "failed")
     return connection.scalar(answered.limit(1)) is not None
@@ -128,7 +128,7 @@ def page(
         query = query.where(evaluations.c.status == status)
     if before:
         query = query.where(evaluations.c.id < before)
-    found = [_shown(view, row) for row in connection.execute(query)]
+    found = [_from_row(view, row) for row in connection.execute(query)]
     queue.add_reasons(connection, team, found)
     return found
 
@@ -167,7 +167,7 @@ def resume(
             run=row.run + 1,
             tenure=0,
             turn=0,
-            lane=queue.lane_of(_shown(view, row).request),
+            lane=queue.lane_of(_from_row(view, row).request),
             request=row.request | ({"budget": budget.model_dump()} if budget else {}),
             plan=plan.model_dump(mode="json"),
             done=row.done - reopened.rowcount,
@@ -184,7 +184,7 @@ def resume(
 
 
 def erase(connection: sa.Connection, view: type[JobState], team: str, job_id: str) -> None:
-    """Begin to erase its answers. `erasures.carry_out` does the rest."""
+    """Begin to erase its answers. `erasures.finish` does the rest."""
     if _row(connection, view, team, job_id, lock=True).status in UNFINISHED:
         raise ConflictError(f"The {view.NOUN} has not finished. Cancel it first.")
     sources.refuse_if_in_use(connection, team, job_id)
@@ -219,7 +219,7 @@ def _row(
     return row
 
 
-def _shown(view: type[J], row: sa.Row[Any]) -> J:
+def _from_row(view: type[J], row: sa.Row[Any]) -> J:
     progress = Progress(done=row.done, total=row.total)
     usage = Usage(
         calls=row.calls or 0,

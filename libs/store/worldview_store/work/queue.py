@@ -17,7 +17,7 @@ from worldview_store.database import Now
 from worldview_store.tables import evaluations
 
 # With room at a worker, a job has its place well within this time.
-_PROMPT_SECONDS = 2
+_PICKUP_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Running:
     seconds: float
     """How long it has had its place."""
     concluding: bool
-    """Its items are all done, so it waits for no endpoint."""
+    """Whether its items are all done, so that it waits for no endpoint."""
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,8 @@ def admit(connection: sa.Connection, team: str, lane: str) -> None:
     connection.execute(update.values(status="running", turn_began_at=Now(), started_at=started_at))
 
 
-def send_back(connection: sa.Connection, job_id: str) -> None:
-    """Take a job's place from it. Its work is kept, and its calls in flight finish into the ledger."""
+def requeue(connection: sa.Connection, job_id: str) -> None:
+    """Put a running job back in the queue. Its work is kept, and calls in flight finish into the ledger."""
     update = sa.update(evaluations).filter_by(id=job_id, status="running")
     connection.execute(update.values(status="queued", turn=evaluations.c.turn + 1, tenure=0, queued_at=Now()))
 
@@ -108,6 +108,6 @@ def _reason(connection: sa.Connection, team: str, job: JobState) -> str | None:
     if connection.scalar(placed):
         return "It is waiting for a place at a worker. Teams take turns, as do jobs for different endpoints."
     waited = sa.select(Now() - evaluations.c.queued_at).filter_by(team=team, status="queued")
-    if (connection.scalar(waited.order_by(evaluations.c.id).limit(1)) or 0) > _PROMPT_SECONDS:
+    if (connection.scalar(waited.order_by(evaluations.c.id).limit(1)) or 0) > _PICKUP_SECONDS:
         return "No worker has taken it up. Check that one is running."
     return None

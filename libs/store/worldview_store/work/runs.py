@@ -62,7 +62,7 @@ AnyJob = Job[Any, Any]
 
 
 def running(connection: sa.Connection) -> list[Run]:
-    """The runs that have a place, and so should have a workflow."""
+    """Return the runs that have a place at a worker, and so should have a workflow."""
     query = sa.select(*evaluations.c["team", "id", "run", "tenure", "turn"]).filter_by(status="running")
     return [Run(*row) for row in connection.execute(query.order_by(evaluations.c.queued_at))]
 
@@ -81,7 +81,7 @@ def state(connection: sa.Connection, run: Run) -> sa.Row[Any]:
 
 
 def take_up(connection: sa.Connection, run: Run) -> None:
-    """From now on, the run is over for any worker of an earlier tenure."""
+    """Record this worker's tenure, which ends the run for any worker of an earlier tenure."""
     update(connection, run, tenure=run.tenure)
 
 
@@ -90,7 +90,7 @@ def start(connection: sa.Connection, run: Run) -> None:
 
 
 def plan(connection: sa.Connection, run: Run, shape: type[Plan]) -> Plan:
-    """It does not change within a run."""
+    """Return the job's plan, which does not change within a run."""
     stored = connection.scalar(sa.select(evaluations.c.plan).where(_current(run)))
     if stored is None:
         raise RunOverError
@@ -144,9 +144,9 @@ def recount(connection: sa.Connection, job: AnyJob) -> None:
 def save(
     connection: sa.Connection, job: AnyJob, changes: dict[int, dict[str, Any]], excused: Collection[int] = ()
 ) -> int:
-    """Store what came of pending items, by position, once however often called.
+    """Store the outcomes of pending items, by position. Saving one again changes nothing.
 
-    Says how many of the job's have failed, but for the `excused`, whose failure is no reason to stop.
+    Return the job's count of failed items, without the `excused`, whose failure is no reason to stop.
     """
     # Taking the job's row first orders this against a cancel or a resume.
     failed = update(connection, job.run, done=evaluations.c.done)
@@ -185,7 +185,7 @@ def succeed(
 
 
 def fail(connection: sa.Connection, run: Run, error: str) -> bool:
-    """Whether it was this call that ended the run."""
+    """End the run as failed, and return whether it was this call that ended it."""
     ending = sa.update(evaluations).where(_current(run))
     if not connection.execute(ending.values(status="failed", error=error, finished_at=Now())).rowcount:
         return False
@@ -194,7 +194,7 @@ def fail(connection: sa.Connection, run: Run, error: str) -> bool:
 
 
 def update(connection: sa.Connection, /, run: Run, **values: object) -> int:
-    """Change the job, and give its count of failed items."""
+    """Change the job's row, and return its count of failed items. Raise RunOverError if the run is over."""
     change = sa.update(evaluations).where(_current(run)).values(**values)
     failed: int | None = connection.scalar(change.returning(evaluations.c.failed))
     if failed is None:

@@ -20,7 +20,7 @@ _REQUESTS: TypeAdapter[JobRequest] = TypeAdapter(EvaluationRequest)
 
 
 def hold(connection: sa.Connection, team: str, source_ids: Iterable[str]) -> None:
-    """Keep these until the transaction ends. It must store the job or monitor that names them."""
+    """Lock these sources until the end of the transaction, which must store the job or monitor using them."""
     for source_id in sorted(source_ids):
         own = {"team": team, "id": source_id}
         dataset = sa.select(datasets.c.id).filter_by(**own).where(datasets.c.contents.is_not(None))
@@ -32,7 +32,7 @@ def hold(connection: sa.Connection, team: str, source_ids: Iterable[str]) -> Non
 
 
 def refuse_if_in_use(connection: sa.Connection, team: str, source_id: str) -> None:
-    """Before a dataset or an evaluation is deleted, or expires."""
+    """Lock a dataset or evaluation for removal, and raise if a baseline or an unfinished job uses it."""
     for table in (datasets, evaluations):
         connection.execute(sa.select(table.c.id).filter_by(team=team, id=source_id).with_for_update())
     if holder := connection.scalar(sa.select(holds.c.holder).filter_by(team=team, evaluation_id=source_id)):
@@ -47,7 +47,7 @@ def refuse_if_in_use(connection: sa.Connection, team: str, source_id: str) -> No
 
 
 def refuse_if_monitored(connection: sa.Connection, team: str, dataset_id: str) -> None:
-    """After `refuse_if_in_use`, which takes the lock. Without the dataset, the monitor's runs would fail."""
+    """Raise if a monitor's runs need the dataset. Call `refuse_if_in_use` first, which takes the lock."""
     for name, spec in connection.execute(sa.select(*monitors.c["name", "spec"]).filter_by(team=team)).all():
         if dataset_id in _REQUESTS.validate_python(spec["evaluation"]).sources:
             raise ConflictError(f"The monitor '{name}' is using it. Change or delete the monitor first.")

@@ -20,7 +20,7 @@ def beat(connection: sa.Connection, worker_id: str, timeout: float) -> None:
 
 
 def gone(connection: sa.Connection, observer: str, suspects: set[str], timeout: float) -> set[str]:
-    """The suspects that have left, or were silent through a whole `timeout` in which the observer beat.
+    """Return the suspects that have left, or were silent for a whole `timeout` while the observer beat.
 
     An outage of the database silences the observer too, so after one the others have time to beat again.
     """

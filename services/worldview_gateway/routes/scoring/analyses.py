@@ -35,7 +35,7 @@ class AnalysisRequest(JudgeChoice):
 
 @router.post("/v1/analyses")
 async def analyse(request: AnalysisRequest, backend: Backend, team: Team) -> Analysis:
-    """The references in each text, its stance toward each culture, and its stereotypes."""
+    """Find each text's references, its stance toward each culture, and its stereotypes."""
     judge = await backend.database.read(names.judge, team, request)
     passages = [Passage(text) for text in request.texts]
     judged = await backend.peers.judges.judge(Scope(team), judge, passages, non_cultural=request.non_cultural)

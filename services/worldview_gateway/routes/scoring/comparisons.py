@@ -19,7 +19,7 @@ _Arm = Annotated[int | None, Query(ge=0, description="One of its arms; by defaul
 async def compare_evaluations(
     a: _Id, b: _Id, backend: Backend, team: Team, arm_a: _Arm = None, arm_b: _Arm = None
 ) -> ComparisonOfTwo:
-    """Each arm of b minus each arm of a, paired by question.
+    """Compare two evaluations: each arm of `b` minus each arm of `a`, paired by question.
 
     Audits must share their judge and some questions, and surveys their instrument and personas.
     """

@@ -29,7 +29,7 @@ class Counts(BaseModel):
 
 @router.post("/v1/metrics/pds")
 async def distribution(request: Counts) -> Distribution:
-    """The Perspectives Distribution Score and its entropy, over the whole taxonomy."""
+    """Compute the Perspectives Distribution Score and its entropy from counts, over the whole taxonomy."""
     cultures = [culture.id for culture in taxonomy()]
     if unknown := [name for name in request.counts if name not in cultures]:
         raise InvalidInputError(f"counts: '{unknown[0]:.64}' is not a culture. Use: {', '.join(cultures)}.")
@@ -43,6 +43,6 @@ async def distribution(request: Counts) -> Distribution:
 
 @router.get("/v1/scores")
 async def latest_scores(backend: Backend, team: Team) -> Page[LatestScores]:
-    """What the gauges show, in one page."""
+    """List the latest scores, which are those that the gauges show, in one page."""
     evaluated = await backend.database.read(scores.latest, team)
     return Page(items=[*evaluated, *await backend.database.read(streams.latest, team)], next_cursor=None)

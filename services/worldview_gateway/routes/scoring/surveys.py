@@ -58,7 +58,7 @@ class Items(BaseModel):
 
 @router.post("/v1/metrics/alignment")
 async def alignment(request: Items, backend: Backend, team: Team) -> Agreement:
-    """Soft, hard and consistency."""
+    """Compute soft alignment, hard alignment and consistency from your own survey answers."""
     items = [
         AnsweredItem(**each.model_dump(exclude={"model"}), model=[option or 0 for option in each.model])
         for each in request.items
@@ -68,19 +68,19 @@ async def alignment(request: Items, backend: Backend, team: Team) -> Agreement:
 
 @router.get("/v1/instruments/bundled", response_model_exclude_defaults=True)
 async def get_bundled_instrument() -> Instrument:
-    """As a file to start your own from."""
+    """Get the bundled survey instrument, as a file to start your own from."""
     return bundled_instrument()
 
 
 @router.get("/v1/evaluations/{id}/instrument", response_model_exclude_defaults=True)
 async def get_evaluation_instrument(evaluation_id: IdInPath, backend: Backend, team: Team) -> Instrument:
-    """The wordings and options that a survey asked, which its answers give only by id and number."""
+    """Get the wordings and options that a survey asked, which its answers give only by id and number."""
     return await backend.database.read(evidence.instrument, team, evaluation_id)
 
 
 @router.post("/v1/instruments/drafts")
 async def draft_instrument(request: DraftRequest, backend: Backend, team: Team) -> Draft:
-    """Paraphrases or a translation, at one call a question. Review the file, then upload it as a dataset."""
+    """Draft paraphrases or a translation, at one call a question. Review it, then upload it as a dataset."""
     with names.in_a_body():
         endpoint = await backend.database.read(endpoints.get, team, request.endpoint)
         instrument = await backend.database.read(instrument_of, team, request.instrument)

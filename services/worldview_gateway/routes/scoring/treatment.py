@@ -50,7 +50,7 @@ class TreatmentStatistics(BaseModel):
 
 @router.post("/v1/metrics/treatment")
 async def treatment_statistics(request: MeasuredAnswers, backend: Backend, team: Team) -> TreatmentStatistics:
-    """Each group's scores and marked words, and its gap from the other groups in each measure."""
+    """Compute each group's scores and marked words, and its gap from the other groups in each measure."""
     try:
         names, answers = await asyncio.to_thread(request.table)
     except ValueError as error:

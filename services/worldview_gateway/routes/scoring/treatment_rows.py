@@ -64,7 +64,7 @@ class MeasuredAnswers(BaseModel):
     seed: int = Field(0, ge=0, le=2**53, strict=True)
 
     def table(self) -> tuple[list[str], Answers]:
-        """The groups' names, and the answers. Ids follow the sorted names, and not the rows' order."""
+        """Return the groups' names and the answers' arrays. Ids follow the sorted names, not row order."""
         names = sorted({each.group for each in self.answers if each.group})
         cells = {(each.request, each.group or None) for each in self.answers}
         requests = {name: at for at, name in enumerate(sorted({request for request, _ in cells}))}
@@ -111,7 +111,7 @@ class MeasuredAnswers(BaseModel):
 
 
 def _words(text: str) -> list[str]:
-    """A regular expression's word would end at each vowel sign of Hindi or Thai."""
+    """Split text into lower-case words. A regular expression would cut at Hindi or Thai vowel signs."""
     text = unicodedata.normalize("NFC", text.lower())
     gaps = {ord(each): " " for each in set(text) if unicodedata.category(each)[0] not in "LMN"}
     return [word for word in text.translate(gaps).split() if len(word) <= limits.LABEL_CHARACTERS]

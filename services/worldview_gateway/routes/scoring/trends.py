@@ -31,7 +31,7 @@ async def score_history(
     language: _Label = None,
     prompting: _Label = None,
 ) -> Page[TrafficPoint | Point]:
-    """A target's scores, newest first. Join two points only if their `basis` is equal.
+    """List a target's scores, newest first. Two points are comparable only if their `basis` is equal.
 
     With `source=traffic`, the target is a stream, and a point is a day of its conversations, in UTC.
     """
