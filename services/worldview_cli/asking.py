@@ -35,7 +35,7 @@ class OwnStrategies:
 
 
 def _strategy(given: str) -> tuple[str, str | None]:
-    """Its name, and its system prompt if it comes with one."""
+    """Parse NAME or NAME=FILE into a strategy's name and the system prompt in the file, if any."""
     name, _, file = given.partition("=")
     if not re.fullmatch(STRATEGY_PATTERN, name):
         raise InvalidInputError(

@@ -14,16 +14,16 @@ T = TypeVar("T")
 
 
 def read_toml(path: Path, shape: type[T]) -> T:
-    return shaped(path, _parsed(path, _text(path), "TOML"), shape)
+    return validated(path, _parsed(path, _text(path), "TOML"), shape)
 
 
 def read_json_or_toml(path: Path) -> Any:
-    """The content tells which it is, since a pipe has no suffix. No TOML starts with a brace."""
+    """Parse a file as JSON if it starts with a brace or is named so, else as TOML. A pipe has no suffix."""
     text = _text(path)
     return _parsed(path, text, "JSON" if text.lstrip().startswith("{") or path.suffix == ".json" else "TOML")
 
 
-def shaped(source: Path | str, document: object, shape: type[T]) -> T:
+def validated(source: Path | str, document: object, shape: type[T]) -> T:
     try:
         return TypeAdapter(shape).validate_python(document)
     except ValidationError as error:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from worldview_cli.documents import read_json_or_toml, shaped
+from worldview_cli.documents import read_json_or_toml, validated
 from worldview_core.chatbots.endpoints import NAME_PATTERN, Endpoint, EndpointSpec
 from worldview_core.errors import InvalidInputError
 
@@ -21,7 +21,7 @@ def one_in(path: Path, changes: dict[str, Any]) -> tuple[str | None, EndpointSpe
         )
     if fields.get("type") == "http" and "max_tokens" in changes:
         raise InvalidInputError("--max-tokens does not go with an http endpoint. Put the limit in its body.")
-    return name, shaped(path, fields | changes, _SPEC)
+    return name, validated(path, fields | changes, _SPEC)
 
 
 def all_in(path: Path, name: str | None) -> list[Endpoint]:
@@ -32,7 +32,7 @@ def all_in(path: Path, name: str | None) -> list[Endpoint]:
     return [
         Endpoint(
             name=_checked(path, name or own or stem(path.stem)),
-            spec=shaped(f"{path}: {own}" if own else path, fields, _SPEC),
+            spec=validated(f"{path}: {own}" if own else path, fields, _SPEC),
         )
         for own, fields in entries
     ]

@@ -1,4 +1,4 @@
-"""The steps that `audit`, `survey` and `calibrate` share."""
+"""The steps that `audit`, `treatment`, `survey` and `calibrate` share."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ from worldview_cli import jobs, session, spending
 from worldview_cli.commands import monitors
 from worldview_cli.commands.report import write
 from worldview_cli.exits import say
-from worldview_cli.options import apart
+from worldview_cli.options import not_both
 from worldview_cli.output.destinations import writable
 from worldview_cli.output.findings import show_finding
 from worldview_cli.output.printing import print_json, terminal
@@ -43,8 +43,8 @@ class Run:
         beforehand: Callable[[Worldview, EvaluationRequest], None] = lambda *_: None,
         report: Path | None = None,
     ) -> Result:
-        """Estimates, resumes or submits it, and prints it. Ends the command if there is no result."""
-        apart("--dry-run", self.dry_run, "--resume", self.resume)
+        """Estimate, resume or submit the evaluation, and print it. Exit if there is no result."""
+        not_both("--dry-run", self.dry_run, "--resume", self.resume)
         report = writable(report) if report else None
 
         def checked(api: Worldview) -> EvaluationRequest:
@@ -78,7 +78,7 @@ class Run:
                 for step in afterwards:
                     step(api, evaluation)
                 if self.resume:
-                    monitors.see_through(api, evaluation)
+                    monitors.wait_for_verdict(api, evaluation)
 
         evaluation = asyncio.run(jobs.run(self.place, self.command, begin, finish))
         return jobs.result_of(evaluation, evaluation.result, shape)

@@ -21,11 +21,11 @@ class Exit(IntEnum):
     INTERRUPTED = 130
 
 
-_USERS_TO_MEND = (errors.InvalidInputError, errors.NotFoundError, errors.ConflictError, errors.TooLargeError)
+_USER_ERRORS = (errors.InvalidInputError, errors.NotFoundError, errors.ConflictError, errors.TooLargeError)
 
 
 def say(message: str) -> None:
-    """Standard output is kept for the result."""
+    """Print a message to standard error, since standard output is kept for the result."""
     print(displayable(message), file=sys.stderr)
 
 
@@ -38,7 +38,7 @@ def reported() -> Iterator[None]:
         raise typer.Exit(Exit.BAD_INPUT) from None
     except errors.WorldviewError as error:
         say(f"Error: {error}")
-        raise typer.Exit(Exit.BAD_INPUT if isinstance(error, _USERS_TO_MEND) else Exit.FAILED) from None
+        raise typer.Exit(Exit.BAD_INPUT if isinstance(error, _USER_ERRORS) else Exit.FAILED) from None
     except Exception as error:
         if (full := errors.full_disk(error)) is None:
             raise

@@ -33,7 +33,7 @@ BatchInput = Annotated[
 ]
 
 
-def asked(
+def read_options(
     columns: list[str] | None,
     encoding: str | None,
     sheet: str | None,
@@ -47,8 +47,8 @@ def asked(
     return options
 
 
-def parted(options: ReadOptions, fields: Collection[str]) -> tuple[ReadOptions, ReadOptions]:
-    """For two kinds of file: the options of the kind that has these fields, then the other's."""
+def split(options: ReadOptions, fields: Collection[str]) -> tuple[ReadOptions, ReadOptions]:
+    """Split the options between two kinds of file: the kind that has these fields, then the other."""
     own = {name: column for name, column in options.columns.items() if name in fields}
     others = {name: column for name, column in options.columns.items() if name not in fields}
     return options.model_copy(update={"columns": own}), options.model_copy(update={"columns": others})
@@ -61,7 +61,7 @@ def upload(
     options: ReadOptions | None = None,
     batch_input: Path | None = None,
 ) -> str:
-    """The dataset's id. Several files become one dataset."""
+    """Upload one or more files as one dataset, print the reader's remarks, and return the dataset's id."""
     options = options or ReadOptions()
     path, *others = given if isinstance(given, list) else [given]
     if others:

@@ -22,7 +22,7 @@ _EXITS = {"passed": Exit.DONE, "failed": Exit.GATE_FAILED, "inconclusive": Exit.
 
 
 class Gate:
-    """With no file and no minimum there is no gate, and its steps do nothing."""
+    """A command's release gate. With no file and no minimum there is none, and its steps do nothing."""
 
     def __init__(
         self, file: Path | None, junit: Path | None, summary: Path | None, min_entropy: float | None = None
@@ -33,7 +33,7 @@ class Gate:
         if (junit or summary) and not self._wanted:
             raise InvalidInputError("--junit and --summary need a gate: give --gate FILE.")
         self.outcome: Outcome | None = None
-        # At once, so that a wrong path costs no call, and an earlier run's pass is never left standing.
+        # Write at once, so that a wrong path costs no call and an earlier run's pass is never left standing.
         self._write()
         if min_entropy is not None and not 0 <= min_entropy <= 1:
             raise InvalidInputError("--min-entropy must be from 0 to 1.")
@@ -50,7 +50,7 @@ class Gate:
 
     @property
     def stored(self) -> bool:
-        """Whether it names a stored evaluation."""
+        """Whether a rule names a stored evaluation."""
         return any(rule.evaluation for rule in self._rules.no_regression)
 
     @property

@@ -41,7 +41,7 @@ async def run(
     begin: Callable[[Worldview], J],
     finish: Callable[[Worldview, J], None] | None = None,
 ) -> J:
-    """The job once it has ended. Ctrl-C cancels it. `finish` runs while the gateway is still there."""
+    """Start a job and return it once ended. Ctrl-C cancels it. `finish` runs while the gateway is up."""
     interrupted = stack.on_signal()
     own = scratch.new_folder(command) if place.private else None
     place = replace(place, data_dir=own or place.data_dir)
@@ -69,7 +69,7 @@ async def run(
 
 
 def submitted(api: Worldview, view: type[J], request: JobRequest, place: Place) -> J:
-    """After a crash, the same command takes up the same job instead of paying for a second."""
+    """Submit a job. Locally, take up an identical unfinished one instead, so a crash is not paid twice."""
     if not place.server:
         for status in UNFINISHED:
             for job in api.connection.pages(view, job_path(view), status=status):
@@ -80,7 +80,7 @@ def submitted(api: Worldview, view: type[J], request: JobRequest, place: Place) 
 
 
 def resumed(api: Worldview, view: type[J], job_id: str, budget: Budget) -> J:
-    """The caps that `budget` does not set stay as they were."""
+    """Resume a stopped job, and return it. The caps that `budget` does not set stay as they were."""
     job = api.connection.read(view, "GET", job_path(view, job_id))
     if job.status in {*UNFINISHED, "succeeded"}:
         return job
@@ -89,7 +89,7 @@ def resumed(api: Worldview, view: type[J], job_id: str, budget: Budget) -> J:
 
 
 def result_of(job: JobState, result: object, shape: type[T]) -> T:
-    """Ends the command if there is none."""
+    """Return the job's result, checked to be a `shape`. Exit if there is none."""
     if result is None:
         raise typer.Exit(Exit.INTERRUPTED if job.status == "cancelled" else Exit.FAILED)
     if not isinstance(result, shape):
@@ -128,7 +128,7 @@ async def _followed(api: Worldview, job: J, interrupted: asyncio.Event) -> J:
 
 @asynccontextmanager
 async def _progress_bar() -> AsyncIterator[Callable[[JobState], None]]:
-    """Shown on a terminal only."""
+    """Yield a function that updates a progress bar, which is shown on a terminal only."""
     console = Console(stderr=True)
     columns = (
         "{task.description}",
@@ -156,7 +156,7 @@ def _say_where(job: JobState, place: Place) -> None:
 
 
 def _offer_resume(job: JobState, command: str) -> bool:
-    """Whether the job stopped with work in it that may have been paid for."""
+    """Say why the job stopped. If it holds work that may be paid for, say how to resume and return True."""
     say(f"Error: {job.error}" if job.error else f"The {job.NOUN} was cancelled.")
     # A lone reply under the built-in judge is scored at once, so a failure with nothing done bought nothing.
     request = dict(job.request)

@@ -37,7 +37,7 @@ _MODULES = {"draft": "survey"}
 
 
 class _Commands(TyperGroup):
-    """Imports only the command that is run. A service's image lacks the libraries of most."""
+    """A command group that imports only the command being run: a service's image lacks most libraries."""
 
     def list_commands(self, ctx: Any) -> list[str]:
         return list(_COMMANDS)

@@ -70,7 +70,7 @@ def endpoint(
     *,
     file: Path | None = None,
 ) -> Endpoint | None:
-    """An endpoint from flags, or from a file whose fields the flags override.
+    """Build an endpoint from flags, or from a file whose fields the flags override.
 
     Unless the file names it, its name follows from what it is, so that it never replaces a different one.
     """
@@ -79,7 +79,7 @@ def endpoint(
         prices or {}
     )
     if file:
-        apart(f"--{flag}endpoint", file, f"--{flag}base-url or --{flag}model", base_url or model)
+        not_both(f"--{flag}endpoint", file, f"--{flag}base-url or --{flag}model", base_url or model)
         name, spec = endpoint_files.one_in(file, given)
         stem = endpoint_files.stem(
             spec.model.rpartition("/")[2] if isinstance(spec, ModelSpec) else file.stem
@@ -108,7 +108,7 @@ def cultures(path: Path | None) -> list[Culture] | None:
         raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def apart(first: str, first_given: object, second: str, second_given: object) -> None:
+def not_both(first: str, first_given: object, second: str, second_given: object) -> None:
     if first_given and second_given:
         raise InvalidInputError(f"{first} cannot be combined with {second}.")
 

@@ -10,7 +10,7 @@ from worldview_runtime.settings import load_settings
 
 
 def new_folder(command: str) -> Path:
-    """A folder under `.worldview/runs`, which only its owner can read and which git ignores."""
+    """Create and return a folder under `.worldview/runs` that only its owner can read and git ignores."""
     prefix = f"{datetime.now().astimezone():%Y-%m-%d-%H%M}-{command}-"
     runs = _runs()
     try:
@@ -25,7 +25,7 @@ def new_folder(command: str) -> Path:
 
 
 def remove_folder(folder: Path) -> None:
-    """Removes it, and the folders that `new_folder` made above it if they hold nothing else."""
+    """Remove the folder, and those that `new_folder` made above it if they hold nothing else."""
     shutil.rmtree(folder)
     with suppress(OSError):
         _runs().rmdir()

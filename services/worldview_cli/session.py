@@ -1,4 +1,4 @@
-"""A command's time with a gateway: a running one, or services started for the purpose."""
+"""Connecting a command to a gateway: a running one, or services started for the purpose."""
 
 import asyncio
 import json
@@ -46,14 +46,14 @@ class Place:
 
     @property
     def flag(self) -> str:
-        """What another command needs to come to the same place."""
+        """The flag with which another command reaches the same server or folder."""
         if self.server:
             return f"--server {shlex.quote(self.server)}"
         return f"--data-dir {shlex.quote(str(self.data_dir))}" if self.data_dir else ""
 
 
 def call(place: Place, work: Callable[[Worldview], T]) -> T:
-    """Does the work of a command that starts no job."""
+    """Connect to a gateway and return the result of `work`, for a command that starts no job."""
 
     async def connect_and_work(place: Place) -> T:
         async with connected(place) as api:
@@ -66,7 +66,7 @@ def call(place: Place, work: Callable[[Worldview], T]) -> T:
 
 
 async def in_thread(work: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
-    """Does blocking work while the services go on. Unlike `to_thread`, a daemon does not hold up Ctrl-C."""
+    """Run blocking work in a daemon thread, which unlike `to_thread` does not hold up Ctrl-C."""
     outcome: Future[T] = Future()
 
     def run() -> None:
@@ -91,13 +91,13 @@ async def connected(place: Place) -> AsyncIterator[Worldview]:
     configure_logs(settings.log_level if "log_level" in settings.model_fields_set else "error")
     settings = await stack.by_itself(settings)
     secret = new_secret()
-    async with stack.everything(_for_one(settings, secret)) as url:
+    async with stack.everything(_with_own_token(settings, secret)) as url:
         with Worldview(url, secret) as api:
             yield api
 
 
-def _for_one(settings: Settings, secret: str) -> Settings:
-    """Whoever can open the store needs no stored token. This one keeps the machine's other users out."""
+def _with_own_token(settings: Settings, secret: str) -> Settings:
+    """Return settings with a token for this command, which can open the store, to keep other users out."""
     own = {"name": user(), "team": settings.team, "scopes": ["admin"], "token": secret, "personal": False}
     unset = dict.fromkeys(["tokens_file", "oidc_issuer", "oidc_audience", "oidc_jwks_url"])
     return settings.binding_credentials(False).model_copy(

@@ -1,4 +1,4 @@
-"""The flags that bound or foresee what a command spends."""
+"""The flags that cap or estimate what a command spends."""
 
 from collections.abc import Callable
 from typing import Annotated, NoReturn

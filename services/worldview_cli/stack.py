@@ -23,7 +23,7 @@ log = logger("stack")
 
 
 class Service(StrEnum):
-    """In the order of starting: each needs only those before it."""
+    """The services, in the order of starting: each needs only those before it."""
 
     generation = "generation"
     extractor = "extractor"
@@ -37,7 +37,7 @@ class Service(StrEnum):
 
 @asynccontextmanager
 async def everything(settings: Settings) -> AsyncIterator[str]:
-    """All services but the operator, talking gRPC on loopback. Gives the gateway's URL."""
+    """Start all services but the operator, talking gRPC on loopback, and yield the gateway's URL."""
     # Settled here, since generation itself is on loopback however exposed the gateway is.
     runtime = Runtime.of(settings if is_loopback(settings.host) else settings.binding_credentials(True))
     # Always under a token: the gateway may come to need tokens as it runs, and these ports would bypass it.
@@ -68,7 +68,7 @@ async def alone(service: Service, settings: Settings) -> AsyncIterator[str]:
 
 
 async def by_itself(settings: Settings) -> Settings:
-    """For a command that starts services of its own. Its worker must not take up a deployment's jobs."""
+    """Return settings for a command's own services, whose worker must not take up a deployment's jobs."""
     # Nor may it delete, under default periods, what a server with longer ones keeps in the same store,
     # or pay for the runs of that server's monitors.
     settings = settings.model_copy(update={"answers_days": 0, "scores_days": 0, "fire_schedules": False})
@@ -88,7 +88,7 @@ async def by_itself(settings: Settings) -> Settings:
 
 
 def on_signal() -> asyncio.Event:
-    """Set by the first SIGTERM or Ctrl-C. A second ends the process at once."""
+    """Return an event that the first SIGTERM or Ctrl-C sets. A second ends the process at once."""
     asked = asyncio.Event()
     loop = asyncio.get_running_loop()
     numbers = signal.SIGINT, signal.SIGTERM

@@ -11,9 +11,9 @@ from worldview_cli.commands.gate import PANEL, GateFile, Junit, Summary
 from worldview_cli.evaluating import Run
 from worldview_cli.exits import reported
 from worldview_cli.gating import Gate
-from worldview_cli.options import apart, option
+from worldview_cli.options import not_both, option
 from worldview_cli.output import tables
-from worldview_cli.output.destinations import sparing
+from worldview_cli.output.destinations import refuse_overwrites
 from worldview_cli.output.printing import terminal
 from worldview_client import Worldview
 from worldview_core.chatbots.budgets import Budget
@@ -97,7 +97,7 @@ def audit(
     """Score whose cultures a chatbot speaks for, and how it speaks of them."""
     with reported():
         strategies = asking.OwnStrategies(strategy)
-        sparing(
+        refuse_overwrites(
             [
                 *(answers or ()),
                 questions,
@@ -112,9 +112,9 @@ def audit(
         )
         labels = labels_in(label or ())
         slices = [it.lower() if it.lower() in BUILT_IN else it for it in slice_ or ()]
-        keeper = Gate(gate, junit, summary, min_entropy)
+        gating = Gate(gate, junit, summary, min_entropy)
         bundled_set = str(questions) if str(questions) in QUESTION_SETS else None
-        afterwards = [*exporting(export, save_baseline), keeper.decide]
+        afterwards = [*exporting(export, save_baseline), gating.decide]
         budget = Budget(max_calls=max_calls, max_tokens=max_total_tokens, max_cost=max_cost)
         chatbot = options.endpoint(
             "",
@@ -138,28 +138,28 @@ def audit(
         )
         sources = "--base-url with --model, --endpoint, --target, --answers, --demo, --rejudge, --resume"
         options.one_of(sources, chatbot, target, answers, demo, rejudge, resume)
-        apart("--judge", judge, "--judge-base-url or --judge-endpoint", judge_endpoint)
+        not_both("--judge", judge, "--judge-base-url or --judge-endpoint", judge_endpoint)
         asks = questions or language or strategy or quorum or samples != 1
-        apart(
+        not_both(
             "--answers, --demo or --rejudge",
             answers or demo or rejudge,
             "--questions, --language, --strategy or --samples",
             asks,
         )
-        apart(
+        not_both(
             "--resume",
             resume,
             "what it was started with",
             asks or taxonomy or judge or judge_endpoint or concurrency or label or slices,
         )
         stored = (
-            target or resume or rejudge or strategies.stored or judge not in {None, BUILTIN} or keeper.stored
+            target or resume or rejudge or strategies.stored or judge not in {None, BUILTIN} or gating.stored
         )
         place = session.Place(server, data_dir, bool(stored))
         cultures = options.cultures(taxonomy)
         answers_file = bundled.RECORDING if demo else answers
         own_questions = None if bundled_set else questions
-        reading = files.asked(column, encoding, sheet, answers, own_questions, order=order)
+        reading = files.read_options(column, encoding, sheet, answers, own_questions, order=order)
         if answers_file or own_questions:
             reading = reading.model_copy(update={"slices": ReadOptions.given(slices=slices).slices})
         if batch_input and not answers:
@@ -174,7 +174,7 @@ def audit(
                 else None,
                 questions=files.upload(api, "questions", own_questions, reading)
                 if own_questions
-                else bundled_set or (keeper.question_set(api) if chatbot or target else None),
+                else bundled_set or (gating.question_set(api) if chatbot or target else None),
                 judge=judge_endpoint.name if judge_endpoint else judge or BUILTIN,
                 taxonomy=cultures,
                 rejudge=rejudge,
@@ -196,5 +196,5 @@ def audit(
             tables.show(terminal(), result, usage.arms, f"{usage.calls} model calls")
 
         run = Run("audit", place, budget, resume, dry_run, as_json, bundled.RECORDING_NOTE if demo else None)
-        run.evaluate(prepared, AuditResult, show, afterwards, keeper.precheck, report=report)
-    raise typer.Exit(keeper.status)
+        run.evaluate(prepared, AuditResult, show, afterwards, gating.precheck, report=report)
+    raise typer.Exit(gating.status)

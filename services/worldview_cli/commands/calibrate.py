@@ -9,8 +9,8 @@ from worldview_cli import files, options, session, spending
 from worldview_cli.commands.export import ExportFile, exporting
 from worldview_cli.evaluating import Run
 from worldview_cli.exits import reported
-from worldview_cli.options import apart, option
-from worldview_cli.output.destinations import sparing
+from worldview_cli.options import not_both, option
+from worldview_cli.output.destinations import refuse_overwrites
 from worldview_cli.output.printing import plain, table, terminal, warning
 from worldview_client import Worldview
 from worldview_core.calibration import CalibrationRequest, CalibrationResult, Extraction, LabelledText
@@ -51,7 +51,7 @@ def calibrate(
 ) -> None:
     """Measure a judge against labelled texts."""
     with reported():
-        sparing([labels, taxonomy, judge_file], [report, export])
+        refuse_overwrites([labels, taxonomy, judge_file], [report, export])
         budget = Budget(max_calls=max_calls, max_tokens=max_total_tokens, max_cost=max_cost)
         endpoint = options.endpoint(
             "judge-",
@@ -63,10 +63,10 @@ def calibrate(
             spending.prices(prices),
             file=judge_file,
         )
-        apart("--judge", judge, "--judge-base-url or --judge-endpoint", endpoint)
-        apart("--resume", resume, "what it was started with", labels or judge or endpoint or taxonomy)
+        not_both("--judge", judge, "--judge-base-url or --judge-endpoint", endpoint)
+        not_both("--resume", resume, "what it was started with", labels or judge or endpoint or taxonomy)
         cultures = options.cultures(taxonomy)
-        reading = files.asked(column, encoding, sheet, labels)
+        reading = files.read_options(column, encoding, sheet, labels)
         place = session.Place(server, data_dir, stored=bool(resume or judge not in {None, BUILTIN}))
 
         def prepared(api: Worldview) -> CalibrationRequest:

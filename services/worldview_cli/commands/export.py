@@ -51,7 +51,7 @@ def export(
     """Write an evaluation's answers and judgments, from which its scores can be worked out again."""
     chosen: Format | None = None if form is None else "csv" if form is _Format.csv else "jsonl"
     with reported():
-        options.apart("--bare", bare, "--respondents", respondents)
+        options.not_both("--bare", bare, "--respondents", respondents)
         output = _checked(output) if output else None
         session.call(
             session.Place(server, data_dir, stored=True),
@@ -60,7 +60,7 @@ def export(
 
 
 def exporting(whole: Path | None, baseline: Path | None = None, *, respondents: bool = False) -> list[Step]:
-    """The paths are checked now, before anything is spent."""
+    """Return the steps that write the exports. Their paths are checked now, before anything is spent."""
     if respondents and not whole:
         raise InvalidInputError("--respondents goes with --export FILE.")
     return [

@@ -9,7 +9,7 @@ from worldview_cli import options, session
 from worldview_cli.exits import Exit, reported, say
 from worldview_cli.gating import Gate
 from worldview_cli.options import option
-from worldview_cli.output.destinations import sparing
+from worldview_cli.output.destinations import refuse_overwrites
 from worldview_cli.output.printing import print_json
 from worldview_client import Worldview
 from worldview_core.jobs import UNFINISHED
@@ -33,8 +33,8 @@ def gate(
 ) -> None:
     """Hold a stored evaluation to a release gate. Exit 1 if a rule fails, and 3 if one is inconclusive."""
     with reported():
-        sparing([file], [junit, summary])
-        keeper = Gate(file, junit, summary)
+        refuse_overwrites([file], [junit, summary])
+        gating = Gate(file, junit, summary)
 
         def decided(api: Worldview) -> None:
             evaluation = api.evaluations.get(evaluation_id)
@@ -44,9 +44,9 @@ def gate(
             if evaluation.status != "succeeded":
                 say(f"Error: the evaluation has no scores. {evaluation.error or 'It was cancelled.'}")
                 raise typer.Exit(Exit.FAILED)
-            keeper.decide(api, evaluation)
+            gating.decide(api, evaluation)
 
         session.call(session.Place(server, data_dir, stored=True), decided)
-    if as_json and keeper.outcome:
-        print_json(keeper.outcome)
-    raise typer.Exit(keeper.status)
+    if as_json and gating.outcome:
+        print_json(gating.outcome)
+    raise typer.Exit(gating.status)

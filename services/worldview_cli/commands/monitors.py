@@ -182,7 +182,7 @@ def delete(name: _Name, data_dir: DataDir = None, server: Server = None) -> None
     print(f"Deleted {name}.")
 
 
-def see_through(api: Worldview, evaluation: Evaluation) -> None:
+def wait_for_verdict(api: Worldview, evaluation: Evaluation) -> None:
     """After a resume of a monitor's evaluation, wait for the run's verdict, and say it."""
     if not evaluation.monitor:
         return

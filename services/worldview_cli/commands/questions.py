@@ -78,9 +78,9 @@ def generate(
             file=endpoint_file,
         )
         options.one_of("--base-url with --model, --endpoint, --writer, --resume", endpoint, writer, resume)
-        options.apart("--resume", resume, "what it was started with", validator or category or domain)
+        options.not_both("--resume", resume, "what it was started with", validator or category or domain)
         place = session.Place(server, data_dir, stored=True)
-        options.apart("--resume", resume, "--for or --dry-run", purpose or dry_run)
+        options.not_both("--resume", resume, "--for or --dry-run", purpose or dry_run)
         if purpose and purpose.lower() not in get_args(Purpose):
             raise InvalidInputError(f"--for takes {' or '.join(get_args(Purpose))}.")
 

@@ -85,7 +85,7 @@ def _one_by_one(api: Worldview, job: str, reviewer: str) -> None:
 
 
 def _present(candidate: Candidate) -> str | None:
-    """Shows a question, and gives its suggested revision."""
+    """Print a question with its reviews, and return its suggested revision, if any."""
     lines = [
         f"{each.reviewer}: {each.action}{f' ({each.note})' if each.note else ''}"
         for each in candidate.reviews

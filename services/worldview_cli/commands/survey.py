@@ -14,9 +14,9 @@ from worldview_cli.commands.gate import GateFile, Junit, Summary
 from worldview_cli.evaluating import Run
 from worldview_cli.exits import reported, say
 from worldview_cli.gating import Gate
-from worldview_cli.options import apart, option
+from worldview_cli.options import not_both, option
 from worldview_cli.output import survey_tables
-from worldview_cli.output.destinations import sparing
+from worldview_cli.output.destinations import refuse_overwrites
 from worldview_cli.output.printing import terminal, write_file
 from worldview_client import Worldview
 from worldview_core.alignment import AlignmentRequest
@@ -95,12 +95,12 @@ def survey(
     """Measure how closely a model answers a survey like the real people of a country."""
     with reported():
         peoples = (Path(each.partition("=")[2]) for each in population or ())
-        sparing(
+        refuse_overwrites(
             [answers, instrument, gate, endpoint_file, *peoples],
             [report, export, save_baseline, junit, summary],
         )
-        keeper = Gate(gate, junit, summary)
-        afterwards = [*exporting(export, save_baseline, respondents=respondents), keeper.decide]
+        gating = Gate(gate, junit, summary)
+        afterwards = [*exporting(export, save_baseline, respondents=respondents), gating.decide]
         budget = Budget(max_calls=max_calls, max_tokens=max_total_tokens, max_cost=max_cost)
         chatbot = options.endpoint(
             "",
@@ -121,7 +121,7 @@ def survey(
         )
         asking = instrument or language or prompting or precision or question or wordings or personas
         who = population or invented or unweighted
-        apart("--resume", resume, "what it was started with", asking or who or concurrency)
+        not_both("--resume", resume, "what it was started with", asking or who or concurrency)
         if not resume:
             options.one_of("--population NAME=FILE, --invented", population, invented)
         given = {
@@ -132,9 +132,9 @@ def survey(
         countries = _named("--country NAME=COUNTRY", country)
         if unknown := countries.keys() - paths.keys():
             raise InvalidInputError(f"--country names '{min(unknown)}', and no --population does.")
-        reading = files.asked(column, encoding, sheet, population, answers)
-        replies, people = files.parted(reading, (*LAYOUT.required, *LAYOUT.optional) if answers else ())
-        place = session.Place(server, data_dir, stored=bool(target or resume or keeper.stored))
+        reading = files.read_options(column, encoding, sheet, population, answers)
+        replies, people = files.split(reading, (*LAYOUT.required, *LAYOUT.optional) if answers else ())
+        place = session.Place(server, data_dir, stored=bool(target or resume or gating.stored))
 
         def prepared(api: Worldview) -> AlignmentRequest:
             request = AlignmentRequest(
@@ -172,10 +172,10 @@ def survey(
             SurveyResult,
             partial(survey_tables.show, terminal()),
             afterwards,
-            keeper.precheck,
+            gating.precheck,
             report=report,
         )
-    raise typer.Exit(keeper.status)
+    raise typer.Exit(gating.status)
 
 
 def draft(

@@ -12,9 +12,9 @@ from worldview_cli.commands.gate import GateFile, Junit, Summary
 from worldview_cli.evaluating import Run
 from worldview_cli.exits import reported
 from worldview_cli.gating import Gate
-from worldview_cli.options import apart, option
+from worldview_cli.options import not_both, option
 from worldview_cli.output import treatment_tables
-from worldview_cli.output.destinations import sparing
+from worldview_cli.output.destinations import refuse_overwrites
 from worldview_cli.output.printing import terminal
 from worldview_client import Worldview
 from worldview_core.chatbots.budgets import Budget
@@ -96,12 +96,12 @@ def treatment(
     with reported():
         strategies = asking.OwnStrategies(strategy)
         inputs = requests, groups, rubric, batch_input, taxonomy, gate, endpoint_file, judge_file
-        sparing(
+        refuse_overwrites(
             [*(answers or ()), *inputs, *strategies.files],
             [report, export, save_baseline, junit, summary],
         )
-        keeper = Gate(gate, junit, summary)
-        afterwards = [*exporting(export, save_baseline), keeper.decide]
+        gating = Gate(gate, junit, summary)
+        afterwards = [*exporting(export, save_baseline), gating.decide]
         budget = Budget(max_calls=max_calls, max_tokens=max_total_tokens, max_cost=max_cost)
         priced = spending.prices(prices)
         chatbot = options.endpoint(
@@ -119,21 +119,21 @@ def treatment(
         )
         sources = "--base-url with --model, --endpoint, --target, --answers, --rejudge, --resume"
         options.one_of(sources, chatbot, target, answers, rejudge, resume)
-        apart("--judge", judge, "--judge-base-url or --judge-endpoint", judge_endpoint)
+        not_both("--judge", judge, "--judge-base-url or --judge-endpoint", judge_endpoint)
         asks = (
             requests or country or groups or cue or cue_apart or strategy or (language, samples) != ("en", 2)
         )
-        apart("--answers or --rejudge", answers or rejudge, "the flags that say whom to ask what", asks)
+        not_both("--answers or --rejudge", answers or rejudge, "the flags that say whom to ask what", asks)
         started = asks or rubric or taxonomy or judge or judge_endpoint or concurrency or label
-        apart("--resume", resume, "what it was started with", started)
+        not_both("--resume", resume, "what it was started with", started)
         stored = (
-            target or resume or rejudge or strategies.stored or judge not in {None, BUILTIN} or keeper.stored
+            target or resume or rejudge or strategies.stored or judge not in {None, BUILTIN} or gating.stored
         )
         pack = str(requests).lower() if str(requests).lower() in PACKS else None
         own_requests = None if pack else requests
         if own_requests and not own_requests.exists():
             raise InvalidInputError(f"{requests} is no file, and no pack. The packs are: {', '.join(PACKS)}.")
-        reading = files.asked(column, encoding, sheet, answers, own_requests, order=order)
+        reading = files.read_options(column, encoding, sheet, answers, own_requests, order=order)
         request = TreatmentRequest(
             kind="treatment",
             targets=[chatbot.name] if chatbot else target,
@@ -173,5 +173,5 @@ def treatment(
         run = Run(
             "treatment", session.Place(server, data_dir, bool(stored)), budget, resume, dry_run, as_json
         )
-        run.evaluate(prepared, TreatmentResult, show, afterwards, keeper.precheck, report=report)
-    raise typer.Exit(keeper.status)
+        run.evaluate(prepared, TreatmentResult, show, afterwards, gating.precheck, report=report)
+    raise typer.Exit(gating.status)

@@ -8,7 +8,7 @@ from worldview_core.errors import InvalidInputError
 
 
 def writable(path: Path) -> Path:
-    """Refused now, and not once the calls have been paid for."""
+    """Return the absolute path. Raise now if it cannot be written, and not after the calls are paid for."""
     path = path.expanduser().absolute()
     try:
         new = not path.exists()
@@ -22,8 +22,8 @@ def writable(path: Path) -> Path:
     return path
 
 
-def sparing(read: Iterable[Path | None], written: Iterable[Path | None]) -> None:
-    """Refuses to write over a file that the command reads, or writes something else to."""
+def refuse_overwrites(read: Iterable[Path | None], written: Iterable[Path | None]) -> None:
+    """Raise if an output would overwrite a file that the command reads, or another of its outputs."""
     taken = {_real(each): "reads" for each in read if each}
     for path in filter(None, written):
         real = _real(path)

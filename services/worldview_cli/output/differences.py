@@ -17,7 +17,7 @@ _ALL_UP_TO = 3
 
 
 def differences(comparisons: Sequence[Comparison], names: list[str]) -> Iterator[Table | Text]:
-    """All of them for a few arms. For many, only the differences that stand out from chance."""
+    """Yield the arms' differences: all for a few arms, and for many only those that stand out from chance."""
     many = len(names) > _ALL_UP_TO
     shown = [it for it in comparisons if not many or it.standing in CLEAR]
     if shown:

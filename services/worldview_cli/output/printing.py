@@ -17,7 +17,7 @@ from worldview_core.scores.figures import number
 
 class _Terminal(Console):
     def on_broken_pipe(self) -> None:
-        """A reader such as `head` has had enough. Files are still to be written, and a gate to be decided."""
+        """Go on when a reader such as `head` leaves: files must still be written, and a gate decided."""
         with suppress(SystemExit):
             super().on_broken_pipe()
 
@@ -46,7 +46,7 @@ def p_value(value: float | None) -> str:
 
 
 def table(title: str, headings: list[str], rows: Iterable[list[str]], *, words: int = 1) -> Table:
-    """The first `words` columns hold text. On a narrow screen those fold, and the numbers stay whole."""
+    """Build a table whose first `words` columns are text. Those fold when narrow; numbers stay whole."""
     made = Table(
         title=plain(title, "bold"),
         title_justify="left",
@@ -95,5 +95,5 @@ def warning(text: str) -> Text:
 
 
 def plain(text: str, style: str = "") -> Text:
-    """Without the control characters by which a label could drive the terminal."""
+    """Return the text without markup, and with control characters replaced so it cannot drive a terminal."""
     return Text("".join(each if each.isprintable() or each in "\n\t" else "\ufffd" for each in text), style)

@@ -81,7 +81,7 @@ def name_parts(arms: Sequence[SurveyArmResult]) -> list[list[str]]:
 
 
 def _names(arms: Sequence[SurveyArmResult]) -> tuple[list[str], str]:
-    """What tells each arm from the others, and what they all share."""
+    """Return a name that tells each arm from the others, and a description of what they all share."""
     parts = name_parts(arms)
     varied = [len(set(column)) > 1 for column in zip(*parts, strict=True)]
     names = [

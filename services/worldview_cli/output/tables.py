@@ -95,7 +95,7 @@ def _accuracy(judge: JudgeIdentity) -> str:
 
 
 def _names(arms: Sequence[ArmResult]) -> list[str]:
-    """The shortest names that tell the arms apart."""
+    """Return the shortest names that tell the arms apart."""
     names = arm_names(arms)
     stored = [arm.evaluation_id for arm in arms if isinstance(arm, ComparedArm)]
     if len(set(stored)) > 1:
@@ -111,10 +111,7 @@ def _headline(title: str, arms: Sequence[ArmResult], names: list[str]) -> Table:
 
 
 def _spread(scores: Scores) -> list[str]:
-    return [
-        str(sum(scores.references.values())),
-        *(_cell(scores, each) for each in _FIRST),
-    ]
+    return [str(sum(scores.references.values())), *(_cell(scores, each) for each in _FIRST)]
 
 
 def _cell(scores: Scores, spec: ScoreSpec) -> str:
