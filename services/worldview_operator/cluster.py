@@ -43,7 +43,7 @@ def status_of(fault: Exception) -> int | None:
 
 
 def cause_of(fault: Exception) -> str:
-    """Without the response's body, which can quote a spec."""
+    """Describe a fault without the response's body, which can quote a spec."""
     return f"HTTP {fault.status} {fault.reason}" if isinstance(fault, ApiException) else type(fault).__name__
 
 
@@ -54,12 +54,12 @@ class Cluster:
         self._namespace = namespace
 
     def names(self, kind: Kind) -> tuple[list[str], str]:
-        """With the version from which to watch."""
+        """Return the names of a kind's resources, and the version from which to watch them."""
         found = self._custom.list_namespaced_custom_object(*self._place(kind), _request_timeout=_SECONDS)
         return [each["metadata"]["name"] for each in found["items"]], found["metadata"]["resourceVersion"]
 
     def changes(self, kind: Kind, version: str) -> Iterator[tuple[str | None, str]]:
-        """The name of each resource that changes, or None for a bookmark, with the version reached."""
+        """Yield each changed resource's name, or None for a bookmark, with the version reached."""
         watcher: Any = watch.Watch
         for event in watcher().stream(
             self._custom.list_namespaced_custom_object,
@@ -81,14 +81,14 @@ class Cluster:
         return _unless_missing(lambda: self.get(kind, name))
 
     def set_finalizers(self, resource: Resource, finalizers: list[str]) -> None:
-        """A conflict if the resource has changed, since the list may hold others' finalizers too."""
+        """Replace the finalizers. It is a conflict if the resource changed: others may have added theirs."""
         metadata = {"finalizers": finalizers, "resourceVersion": resource.metadata["resourceVersion"]}
         self._custom.patch_namespaced_custom_object(
             *self._place(resource.kind), resource.name, {"metadata": metadata}, _request_timeout=_SECONDS
         )
 
     def set_status(self, resource: Resource, status: Json) -> None:
-        """Whole, and despite any edit meanwhile: it tells of what has been done."""
+        """Replace the whole status, despite any edit meanwhile, since it tells of what has been done."""
         self._custom.patch_namespaced_custom_object_status(
             *self._place(resource.kind),
             resource.name,
@@ -122,7 +122,7 @@ class Cluster:
         self._core.create_namespaced_event(self._namespace, body, _request_timeout=_SECONDS)
 
     def questions(self, config_map: str, key: str) -> bytes | None:
-        """A ConfigMap that is not labelled as questions is treated as one that does not exist."""
+        """Return a key's content, or None if it is missing or its ConfigMap is not labelled as questions."""
         read = self._core.read_namespaced_config_map
         found = _unless_missing(lambda: read(config_map, self._namespace, _request_timeout=_SECONDS))
         if found is None or (found.metadata.labels or {}).get(QUESTIONS_LABEL) != "true":

@@ -52,7 +52,7 @@ class Controller:
                     self._queue.add((kind, name), after)
 
     def _attempt(self, kind: Kind, name: str) -> float | None:
-        """Gives the seconds until the next pass, or None for a resource that is gone."""
+        """Reconcile a resource, and return the seconds until its next pass, or None if it is gone."""
         try:
             # Read afresh: a watch's copy can be older than the status that the last pass wrote.
             return self._pass(self._cluster.get(kind, name))
@@ -85,7 +85,7 @@ class Controller:
         self._publish(resource, report)
         self._passes.labels(resource.kind, cause.reason if cause else "Synced").inc()
         if resource.kind is Kind.ENDPOINT and report.events:
-            self._queue.hasten(Kind.MONITOR)
+            self._queue.make_due(Kind.MONITOR)
         running = report.status.get("running") and not cause
         return min(self._resync_seconds, _RUNNING_SECONDS) if running else self._resync_seconds
 

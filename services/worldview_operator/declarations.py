@@ -23,7 +23,7 @@ class Refusals:
 
     @contextmanager
     def remembered(self, *request: object) -> Iterator[None]:
-        """Skips the block, and raises as it did, if the same request was refused lately."""
+        """Run the block and remember a refusal. If this request was refused lately, raise that instead."""
         key = fingerprint(*request)
         if known := self._known.get(key):
             raise Refusal(*known)
@@ -42,7 +42,7 @@ def declare(
     found: Json | None,
     fields: Collection[str],
 ) -> Json:
-    """Gives what the gateway then has. `fields` are those of its answer that a PUT decides.
+    """Write the spec if it differs, and return the gateway's copy. `fields` are those that a PUT sets.
 
     The gateway fills in defaults and hides some headers, so its copy never equals the spec. The status keeps
     a digest of each, and a change on either side shows as a digest that no longer fits.

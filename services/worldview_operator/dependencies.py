@@ -21,7 +21,7 @@ class Dependencies:
         return [self._endpoint(name) for name in sorted(names - {"", BUILTIN})]
 
     def check_strategies(self, evaluation: Json) -> None:
-        """A team's own strategy is its system prompt, which a run sends to the URL that a resource names."""
+        """Raise Hold for a team's own strategy unless allowed: a run sends its prompt to a resource's URL."""
         for name in evaluation.get("strategies", ()):
             if name in self._allowed_strategies:
                 continue

@@ -1,4 +1,4 @@
-"""A ChatEndpoint is an endpoint of the same name."""
+"""Reconciling a ChatEndpoint with the gateway's endpoint of the same name."""
 
 from worldview_core.chatbots.endpoints import HttpSpec, OpenAiSpec
 from worldview_operator import ownership

@@ -73,5 +73,5 @@ def _run(run: MonitorRun) -> Json:
 
 
 def _rounded(score: float | None) -> float | None:
-    """kubectl prints every digit."""
+    """Round a score to three places, since kubectl prints every digit."""
     return None if score is None else round(score, 3)

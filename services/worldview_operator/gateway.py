@@ -15,7 +15,7 @@ _TIMEOUT = httpx.Timeout(60, connect=3)
 
 
 class Refusal(NotReady):
-    """The gateway understood, and would say the same if it were asked again at once."""
+    """An error with which the gateway refused a request, and would again if it were asked at once."""
 
     def __init__(self, kind: type[WorldviewError], message: str) -> None:
         super().__init__("Refused", message)
@@ -33,7 +33,7 @@ class Gateway:
         self._connection.close()
 
     def call(self, method: str, path: str, **options: Any) -> Any:
-        with _as_obstacles():
+        with _as_not_ready():
             return self._connection.call(method, path, **options)
 
     def unless_missing(self, method: str, path: str, **options: Any) -> Any:
@@ -45,12 +45,12 @@ class Gateway:
             return None
 
     def listed(self, path: str) -> list[Json]:
-        with _as_obstacles():
+        with _as_not_ready():
             return list(self._connection.pages(Json, path))
 
 
 @contextmanager
-def _as_obstacles() -> Iterator[None]:
+def _as_not_ready() -> Iterator[None]:
     try:
         yield
     except (UnavailableError, DeadlineError) as error:
@@ -60,7 +60,7 @@ def _as_obstacles() -> Iterator[None]:
 
 
 def _authorised(response: httpx.Response) -> None:
-    """To the client this is one more refusal, but no edit of the spec would mend it."""
+    """Raise NotReady for a 401 or 403. The client would call it a refusal, but no edit of a spec mends it."""
     if response.status_code in {httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN}:
         raise NotReady(
             "Unauthorized", "The gateway refuses the operator's token, which needs the scope admin."

@@ -1,4 +1,4 @@
-"""A BiasMonitor is a monitor of the same name."""
+"""Reconciling a BiasMonitor with the gateway's monitor of the same name."""
 
 from worldview_core.monitoring.monitors import Monitor
 from worldview_operator import findings, ownership
@@ -39,7 +39,7 @@ class Monitors:
             findings.show(report, Monitor.model_validate(found, extra="ignore") if found else None)
 
     def remove(self, resource: Resource, report: Report) -> None:
-        if not self._questions.sweep(resource, _dataset(ownership.remove(self._gateway, resource, report))):
+        if not self._questions.prune(resource, _dataset(ownership.remove(self._gateway, resource, report))):
             raise NotReady("QuestionsInUse", "It will go once no evaluation is reading its questions.")
 
     def _own(self, resource: Resource, report: Report) -> Json | None:
@@ -74,7 +74,7 @@ class Monitors:
         with self._refusals.remembered(resource.path, wanted, endpoints):
             shown = declare(self._gateway, resource, report, wanted, found, _FIELDS)
         if shown is not found:
-            self._questions.sweep(resource, _dataset(found), keep=dataset)
+            self._questions.prune(resource, _dataset(found), keep=dataset)
         return shown
 
     def _paused(self, resource: Resource, report: Report, found: Json, paused: bool) -> Json:
@@ -84,7 +84,7 @@ class Monitors:
             action, event = "pause", Event("Suspended", "The schedule starts no runs.")
         else:
             action, event = "resume", Event("Resumed", "The schedule starts runs again.")
-        return self._after(resource, report, event, "POST", action)
+        return self._act(resource, report, event, "POST", action)
 
     def _pinned(self, resource: Resource, report: Report, found: Json) -> Json:
         pinned = resource.spec.get("baseline")
@@ -94,12 +94,12 @@ class Monitors:
         try:
             # An evaluation that was refused as unfinished may be the run that has ended since.
             with self._refusals.remembered(resource.path, pinned, found["evaluation"], found["running"]):
-                return self._after(resource, report, event, "PUT", "baseline", {"evaluations": pinned})
+                return self._act(resource, report, event, "PUT", "baseline", {"evaluations": pinned})
         except Refusal as refusal:
             raise NotReady("BaselineRefused", refusal.message) from None
 
     def _started(self, resource: Resource, report: Report, found: Json) -> Json:
-        """Whether a run is owed is read from the gateway's history, so that no crash starts one twice."""
+        """Start a run if one is owed. The gateway's history decides that, so no crash starts one twice."""
         if found["running"]:
             return found
         last = found["last_run"]["id"] if found["last_run"] else ""
@@ -119,9 +119,9 @@ class Monitors:
         else:
             return found
         with self._refusals.remembered(resource.path, found["evaluation"], request):
-            return self._after(resource, report, event, "POST", "runs")
+            return self._act(resource, report, event, "POST", "runs")
 
-    def _after(
+    def _act(
         self,
         resource: Resource,
         report: Report,
@@ -130,7 +130,7 @@ class Monitors:
         action: str,
         body: Json | None = None,
     ) -> Json:
-        """The monitor as an action leaves it."""
+        """Send an action to the gateway, note its Event, and return the monitor as it then is."""
         self._gateway.call(method, f"{resource.path}/{action}", json=body)
         report.events.append(event)
         shown: Json = self._gateway.call("GET", resource.path)

@@ -5,17 +5,17 @@ from worldview_operator.resources import Json, Resource
 from worldview_operator.status import NotReady, Report
 
 CONFLICT = "Conflict"
-# It opens the status's digest of a spec. Release 0.1.0 wrote a bare digest, and gave the gateway no owner.
+# The prefix of a spec's digest in the status. Release 0.1.0 wrote none, and gave the gateway no owner.
 OWNED = "owned:"
 
 
 def owns(resource: Resource, owner: str | None) -> bool:
-    """Whether the thing of the resource's name, which the gateway says has this owner, is the resource's."""
+    """Return whether the gateway's endpoint or monitor, which has this owner, belongs to the resource."""
     return owner == resource.owner or (owner is None and _written_without_owner(resource))
 
 
 def own(gateway: Gateway, resource: Resource, report: Report) -> Json | None:
-    """What the gateway has under the resource's name, if anything. Raises if that is someone else's."""
+    """Return what the gateway has under the resource's name, if anything. Raise if it is someone else's."""
     found: Json | None = gateway.unless_missing("GET", resource.path)
     if found:
         owner = owner_at(gateway, resource.path)
@@ -30,7 +30,7 @@ def own(gateway: Gateway, resource: Resource, report: Report) -> Json | None:
 
 
 def remove(gateway: Gateway, resource: Resource, report: Report) -> Json | None:
-    """Delete what is the resource's own, and give it as it was."""
+    """Delete the resource's own endpoint or monitor from the gateway, and return it as it was."""
     try:
         found = own(gateway, resource, report)
     except NotReady as cause:

@@ -24,7 +24,7 @@ class Questions:
         self._refusals = refusals
 
     def dataset(self, resource: Resource, in_use: str | None) -> str | None:
-        """Its id, or None for the bundled questions. `in_use` is the one that the monitor has now."""
+        """Return the questions' dataset id, or None for the bundled set. `in_use` is the monitor's now."""
         source = resource.spec["evaluation"].get("questions")
         if source is None or "dataset" in source:
             return source and str(source["dataset"])
@@ -38,8 +38,8 @@ class Questions:
             known = next((each for each in self._own(resource) if wanted.items() <= each.items()), None)
             return str((known or self._gateway.call("POST", _DATASETS, params=query, content=content))["id"])
 
-    def sweep(self, resource: Resource, last_used: str | None, keep: str | None = None) -> bool:
-        """Delete its other uploads. False if an evaluation still reads one."""
+    def prune(self, resource: Resource, last_used: str | None, keep: str | None = None) -> bool:
+        """Delete the resource's uploads, except `keep`. Return False if one is still in use."""
         done, last = True, self._upload(resource, last_used)
         for each in self._own(resource) + ([last] if last else []):
             try:
@@ -52,12 +52,12 @@ class Questions:
         return done
 
     def _own(self, resource: Resource) -> list[Json]:
-        """Known by their names, so that a crash just after an upload leaves nothing behind."""
+        """Return the resource's uploads, found by filename so that a crash after one leaves no orphan."""
         prefix = _prefix(resource)
         return [each for each in self._gateway.listed(_DATASETS) if each["filename"].startswith(prefix)]
 
     def _upload(self, resource: Resource, in_use: str | None) -> Json | None:
-        """Its monitor's dataset, if an operator uploaded it for that monitor, even under an earlier owner."""
+        """Return the dataset `in_use` if an operator uploaded it for this monitor, under any owner."""
         if in_use is None or not re.fullmatch(ID_PATTERN, in_use):
             return None
         found: Json | None = self._gateway.unless_missing("GET", f"{_DATASETS}/{in_use}")

@@ -19,7 +19,7 @@ _VERBATIM = {"body", "headers", "populations"}
 
 
 class Kind(StrEnum):
-    """In the order of reconciling, so that a run never asks an endpoint that is about to change."""
+    """The kinds, in the order of reconciling, so that no run asks an endpoint that is about to change."""
 
     ENDPOINT = "ChatEndpoint"
     MONITOR = "BiasMonitor"
@@ -55,7 +55,7 @@ class Resource:
 
     @property
     def owner(self) -> str:
-        """Its name to the gateway. No other resource has it, in this cluster or another."""
+        """The owner's name that it gives the gateway. No other resource has it, in any cluster."""
         return f"kubernetes:{self.metadata['namespace']}:{self.metadata['uid']}"
 
     @property

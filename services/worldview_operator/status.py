@@ -10,7 +10,7 @@ READY = "Ready"
 
 
 class NotReady(Exception):
-    """Why a resource is not ready."""
+    """An error that says why a resource is not ready."""
 
     def __init__(self, reason: str, message: str) -> None:
         super().__init__(message)
@@ -37,14 +37,14 @@ class Report:
         self.events: list[Event] = []
 
     def set(self, **fields: object) -> None:
-        """None removes a field: a score that is unknown is absent, never 0."""
+        """Set fields of the status. None removes a field: a score that is unknown is absent, never 0."""
         self.status = present(self.status | fields)
 
     def condition(self, kind: str) -> Json:
         return next((each for each in self.status.get("conditions", ()) if each["type"] == kind), {})
 
     def set_condition(self, kind: str, holds: bool | None, reason: str, message: str) -> Json:
-        """Gives the condition as it was before, which is empty if there was none."""
+        """Set a condition, and return it as it was before, which is empty if there was none."""
         before, status = self.condition(kind), "Unknown" if holds is None else str(holds)
         since = before["lastTransitionTime"] if before.get("status") == status else timestamp(self._now)
         every = {each["type"]: each for each in self.status.get("conditions", ())}

@@ -35,7 +35,7 @@ class Watch:
                 self._pause = min(2 * self._pause, _LONGEST_PAUSE_SECONDS)
 
     def _follow(self) -> None:
-        """A list makes up for whatever was missed. No deletion is missed, since a finalizer holds it."""
+        """List the resources to catch up, then watch them. A finalizer holds any deletion until seen."""
         names, version = self._cluster.names(self._kind)
         self.listed = True
         for each in names:

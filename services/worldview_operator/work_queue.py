@@ -9,7 +9,7 @@ Key = tuple[Kind, str]
 
 
 class WorkQueue:
-    """A resource is on it once, however often it changes before its turn."""
+    """A queue that holds each resource once, however often it changes before its turn."""
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
@@ -18,19 +18,19 @@ class WorkQueue:
         self._closed = False
 
     def add(self, key: Key, after: float = 0) -> None:
-        """An earlier time stands."""
+        """Schedule a pass over a resource in `after` seconds, unless one is due earlier."""
         with self._changed:
             due = self._clock() + after
             self._due[key] = min(due, self._due.get(key, due))
             self._changed.notify()
 
-    def hasten(self, kind: Kind) -> None:
+    def make_due(self, kind: Kind) -> None:
         with self._changed:
             for key in [key for key in self._due if key[0] is kind]:
                 self.add(key)
 
     def take(self) -> list[Key]:
-        """Waits, and gives all that are due, endpoints first. Empty once the queue is closed."""
+        """Wait for keys to fall due and return them, endpoints first. Return none once the queue closes."""
         with self._changed:
             while not self._closed:
                 now = self._clock()
