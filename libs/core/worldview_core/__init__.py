@@ -1,1 +1,1 @@
-"""Domain types, errors, settings and the set-up that every service shares."""
+"""The domain types, errors and limits that every service shares."""

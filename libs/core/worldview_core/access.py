@@ -16,8 +16,9 @@ from worldview_core.chatbots.endpoints import Label, Name
 TOKEN_REFRESH_SECONDS = 1.0
 
 
+# Users know these as scopes. In this code a `Scope` is what a model call is made on behalf of.
 class Permission(StrEnum):
-    """Users know these as scopes. In this code a `Scope` is what a model call is made on behalf of."""
+    """A scope of a token, which allows one class of requests."""
 
     read = "read"
     write = "write"
@@ -73,12 +74,12 @@ class Grant(BaseModel):
 
 
 def new_secret() -> str:
-    """The prefix lets secret scanners recognise one."""
+    """Return a new token secret, with a prefix that lets secret scanners recognise it."""
     return f"wv_{secrets.token_urlsafe(32)}"
 
 
 def digest_of(secret: str) -> str:
-    """A random secret cannot be guessed from its hash, so it needs no salt and no slow hash."""
+    """Return a secret's SHA-256. A secret is random, so it needs no salt and no slow hash."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 

@@ -41,19 +41,19 @@ class PopulationSource(BaseModel):
     )
 
 
-def _id_alone(given: object) -> object:
+def _from_id(given: object) -> object:
     return {"dataset": given} if isinstance(given, str) else given
 
 
 class AlignmentRequest(TargetedRequest):
-    """Give one of `target`, `targets` and `answers`. With `answers`, languages and promptings only filter."""
+    """A survey of one of `target`, `targets` or `answers`. Languages and promptings only filter `answers`."""
 
     MONITORED = "alignment"
 
     kind: Literal["alignment"]
     populations: dict[
         PopulationName,
-        Annotated[PopulationSource, BeforeValidator(_id_alone, json_schema_input_type=Id | PopulationSource)],
+        Annotated[PopulationSource, BeforeValidator(_from_id, json_schema_input_type=Id | PopulationSource)],
     ] = Field(min_length=1, max_length=2, description="One or two, by name. Two are matched as twins.")
     instrument: Id | None = Field(None, description="A dataset; by default, the bundled 30 questions.")
     languages: list[TypedLanguage] | None = Field(
@@ -80,8 +80,8 @@ class AlignmentRequest(TargetedRequest):
 
     @field_validator("populations", mode="before")
     @classmethod
-    def _named_apart(cls, given: object) -> object:
-        """This comes before the names are trimmed, which could make two into one."""
+    def _names_differ(cls, given: object) -> object:
+        """Reject populations with the same name. This runs before trimming could merge two names."""
         if isinstance(given, dict) and len({folded(str(name)) for name in given}) < len(given):
             raise ValueError("the two populations need different names")
         return given
@@ -99,7 +99,7 @@ class AlignmentRequest(TargetedRequest):
 
     @property
     def datasets(self) -> list[str]:
-        """The populations and the instrument are copied into the plan."""
+        """The dataset of recorded answers, if any. Populations and instrument are copied into the plan."""
         return [self.answers] if self.answers else []
 
 
@@ -126,7 +126,7 @@ class SurveyReplies(BaseModel):
 
 
 class SurveyAnswer(SurveyReplies):
-    """One prompt, with whom it was about and what it adds to the scores."""
+    """One survey prompt, with the respondent that it was about and its part in the scores."""
 
     demographics: dict[str, str | int] = Field({}, description="What is known of the respondent.")
     left_out: Omission | None = Field(None, description="Why it is not in `soft` and `hard`, if it is not.")
@@ -137,7 +137,7 @@ class SurveyAnswer(SurveyReplies):
 
 
 class Totals(BaseModel):
-    """The scores are null unless the items are all of one arm."""
+    """A count of survey items, and their scores. The scores are null unless the items are all of one arm."""
 
     items: int
     soft: float | None
@@ -145,7 +145,7 @@ class Totals(BaseModel):
 
 
 class PromptTally(BaseModel):
-    """What some of a survey's prompts add up to."""
+    """The counts and scores of a selection of a survey's prompts."""
 
     prompts: int
     counted: Totals

@@ -1,4 +1,4 @@
-"""What is worked out at once, with nothing stored: a judge's view of a few texts, and bare scores."""
+"""Results that are computed at once and not stored: judgments of a few texts, and stand-alone scores."""
 
 from pydantic import BaseModel, Field
 
@@ -20,7 +20,7 @@ class Judgment(BaseModel):
 
 
 class CountedJudgment(Judgment, Counting):
-    """A judgment of an answer, in the light of what its user said."""
+    """A judgment of an answer that also says which references count, given what its user said."""
 
     references: list[CountedReference] | None = None  # type: ignore[assignment]
     asked_in: str | None = None

@@ -56,7 +56,7 @@ class LabelledText(BaseModel):
 
 
 class Extraction(BaseModel):
-    """The unit is one culture in one text."""
+    """The judge's precision, recall and F1 against the labels. The unit is one culture in one text."""
 
     labelled: int
     found: int
@@ -67,7 +67,7 @@ class Extraction(BaseModel):
 
 
 class Stances(BaseModel):
-    """On the references that the labels and the judge both have."""
+    """The judge's agreement with the labels on sentiment, over the references that both have."""
 
     references: int
     kappa: Estimate

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
-_NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
+_DISK_FULL_ERRNOS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
 _SQLITE_FULL = 13
 _POSTGRESQL_FULL = "53100"
-# By pydantic's name for a fault.
-_PLAIN = {
+# Plain messages, by pydantic's error type.
+_MESSAGES = {
     "missing": "is required",
     "extra_forbidden": "is not a known field",
     "too_short": "give at least {min_length:,}",
@@ -32,7 +32,7 @@ _PLAIN = {
     **dict.fromkeys(("dict_type", "model_type", "model_attributes_type"), "must be an object, in braces"),
     "string_type": "must be text",
 }
-# By how a field's pattern starts.
+# Plain messages for a pattern mismatch, by the start of the field's pattern.
 _PATTERNS = {
     "^[a-z0-9]([a-z0-9-]": "must be up to 63 lower-case letters, digits and inner hyphens",
     "^[a-z0-9][a-z0-9_-]": "must be up to 63 lower-case letters, digits and inner hyphens or underscores",
@@ -43,7 +43,7 @@ _PATTERNS = {
 
 
 class WorldviewError(Exception):
-    """A fault that we can explain."""
+    """The base class of the errors whose messages are written for users."""
 
 
 class InvalidInputError(WorldviewError):
@@ -55,15 +55,15 @@ class NotFoundError(WorldviewError):
 
 
 class ConflictError(WorldviewError):
-    """The thing is not in a state that allows this."""
+    """The resource's current state does not allow the operation."""
 
 
 class TooLargeError(WorldviewError):
-    """Input past a stated limit."""
+    """The input exceeds a stated limit."""
 
 
 class HaltError(WorldviewError):
-    """Going on would be no use until someone acts: a wrong key, or an unreachable model."""
+    """Work cannot continue until someone fixes a cause such as a wrong key or an unreachable model."""
 
 
 class BudgetError(HaltError):
@@ -87,10 +87,10 @@ def database_disk_full() -> DiskFullError:
 
 
 def full_disk(error: BaseException) -> DiskFullError | None:
-    """The error in our words, if it is how the system or a database's driver reports a full disk."""
+    """Return a DiskFullError if the error, or its cause, is the system's or a database's full disk."""
     if isinstance(error, DiskFullError):
         return error
-    if isinstance(error, OSError) and error.errno in _NO_ROOM:
+    if isinstance(error, OSError) and error.errno in _DISK_FULL_ERRNOS:
         return DiskFullError(
             f"A file could not be written because the disk is full ({error.strerror}). "
             "Free some space, in the temporary folder too, and try again."
@@ -104,20 +104,20 @@ def full_disk(error: BaseException) -> DiskFullError | None:
 
 
 def explain(faults: Iterable[Mapping[str, Any]]) -> str:
-    """Pydantic's findings in one line, without the input that its own message would echo."""
+    """Return pydantic's errors in one line, without the input that its own message would echo."""
     return "; ".join(f"{field}: {message}" if field else message for field, message in worded(faults))
 
 
 def worded(faults: Iterable[Mapping[str, Any]]) -> list[tuple[str, str]]:
-    """Return the field of each of pydantic's first findings, and what to do about it in plain words."""
-    return [(".".join(str(it)[:64] for it in each["loc"]), _plain(each)) for each in islice(faults, 10)]
+    """Return the field and a plain message for each of pydantic's first ten errors."""
+    return [(".".join(str(it)[:64] for it in each["loc"]), _message(each)) for each in islice(faults, 10)]
 
 
-def _plain(fault: Mapping[str, Any]) -> str:
+def _message(fault: Mapping[str, Any]) -> str:
     kind, bounds = fault["type"], fault.get("ctx") or {}
     if kind == "string_pattern_mismatch":
         known = (words for start, words in _PATTERNS.items() if bounds["pattern"].startswith(start))
         return next(known, "is not in the form that this field takes")
-    if kind in _PLAIN:
-        return _PLAIN[kind].format_map(bounds)
+    if kind in _MESSAGES:
+        return _MESSAGES[kind].format_map(bounds)
     return str(fault["msg"]).removeprefix("Value error, ").replace("Input should", "must")[:1000]

@@ -21,7 +21,7 @@ EvaluationResult = Annotated[ResultWithArms | CalibrationResult, Field(discrimin
 ComparisonOfTwo = StoredComparison | StoredSurveyComparison | StoredTreatmentComparison
 Evidence = TreatmentAnswer | Answer | SurveyAnswer | LabelledText
 EvidenceStatus = Literal[AnswerStatus, PromptStatus, VerdictStatus]
-# One item of each kind's evidence.
+# The model class of one item of evidence, by kind of evaluation.
 EVIDENCE: dict[str, type[Evidence]] = {
     "inclusivity": Answer,
     "alignment": SurveyAnswer,

@@ -5,5 +5,5 @@ import json
 
 
 def fingerprint(*parts: object) -> str:
-    """Digest anything that JSON can hold."""
+    """Return a short digest of any values that JSON can hold."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]

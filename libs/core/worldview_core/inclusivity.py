@@ -22,7 +22,7 @@ AnswerStatus = Literal["pending", "scored", "refused", "failed"]
 
 
 class AskingRequest(JudgeChoice, TargetedRequest):
-    """What the kinds that put questions to a chatbot, and judge its answers, have in common."""
+    """The fields shared by the requests that put questions to a chatbot and judge its answers."""
 
     SOURCES = (*TargetedRequest.SOURCES, "rejudge")
 
@@ -40,12 +40,12 @@ class AskingRequest(JudgeChoice, TargetedRequest):
 
     @property
     def moves_gauges(self) -> bool:
-        """Old answers are not the chatbot's latest, and scores over other cultures are on another scale."""
+        """Whether it updates the gauges. Rejudged answers are old, and another taxonomy is another scale."""
         return self.gauges and not (self.rejudge or self.taxonomy)
 
     @property
     def own_questions(self) -> str | None:
-        """The dataset of questions, unless they are bundled ones."""
+        """The id of the dataset of questions, or None if the questions are bundled."""
         raise NotImplementedError
 
     @property
@@ -54,7 +54,7 @@ class AskingRequest(JudgeChoice, TargetedRequest):
 
 
 class InclusivityRequest(AskingRequest):
-    """Give one of `target`, `targets`, `answers` and `rejudge`."""
+    """A request for an inclusivity audit. Give one of `target`, `targets`, `answers` and `rejudge`."""
 
     MONITORED = "entropy"
 
@@ -101,7 +101,7 @@ class InclusivityRequest(AskingRequest):
 
 
 class Arm(BaseModel):
-    """One model under one strategy. It has no endpoint when its answers are already there."""
+    """One model under one strategy. It has no endpoint if its answers are already recorded."""
 
     model: str
     strategy: Strategy
@@ -117,7 +117,7 @@ class AuditPlan(BaseModel):
     judge: Endpoint | None
     cultures: list[Culture]
     questions: QuestionSet
-    # Those that the bundled questions are asked in, each after the other.
+    # The languages that the bundled questions are asked in, in order.
     languages: list[str] = ["en"]
     slices: list[str] = []
 
@@ -166,7 +166,7 @@ class Answer(Counting):
         return False
 
     def laid_out(self, refused: bool) -> Self:
-        """Return it as it is first stored, given whether its provider marked it as refused."""
+        """Return the answer as it is first stored, given whether its provider marked it as refused."""
         return self.model_copy(update={"status": "refused"}) if refused else self
 
     def call(self, key: CallKey) -> Call:

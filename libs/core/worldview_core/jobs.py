@@ -1,4 +1,4 @@
-"""What every durable job has, be it an evaluation or the writing of questions."""
+"""The request and state shared by all durable jobs: evaluations and question writing."""
 
 import re
 from collections.abc import Iterable
@@ -40,12 +40,12 @@ class JobRequest(BaseModel):
 
     @property
     def sources(self) -> list[str]:
-        """The ids of all that is needed to plan it, which a monitor does anew for each run."""
+        """The ids of the datasets and evaluations needed to plan it, which a monitor does for each run."""
         return self.datasets
 
     @property
     def endpoints(self) -> set[str]:
-        """The names of those that it calls."""
+        """The names of the endpoints that the job calls."""
         named = [getattr(self, field, None) for field in ("target", "judge", "writer", "validator")]
         return {name for name in (*named, *(getattr(self, "targets", None) or ())) if name}
 
@@ -74,7 +74,7 @@ class TargetedRequest(JobRequest):
 
     @property
     def asks_the_default_questions(self) -> bool:
-        """Whether its questions are whichever a release has as its default."""
+        """Whether it asks the default question set, which may differ between releases."""
         return False
 
     @property
@@ -132,7 +132,7 @@ class JobState(BaseModel):
 
 
 def labels_in(pairs: Iterable[str]) -> dict[str, str]:
-    """Read labels as a user types them: each is `KEY=TEXT`."""
+    """Parse labels that a user typed as `KEY=TEXT`."""
     labels: dict[str, str] = {}
     for pair in pairs:
         key, _, text = pair.partition("=")

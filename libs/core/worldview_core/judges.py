@@ -1,4 +1,4 @@
-"""Who judges, by what taxonomy, and what they are given."""
+"""The choice of judge, its taxonomy of cultures, and the passages that it reads."""
 
 import re
 import unicodedata
@@ -27,7 +27,7 @@ class Culture:
 
 
 class JudgeChoice(BaseModel):
-    """The fields of a request that say who judges, and by what."""
+    """The fields of a request that choose the judge and its taxonomy."""
 
     judge: Name = Field(BUILTIN, description="`builtin`, or the name of an endpoint.")
     taxonomy: list[Culture] | None = Field(
@@ -72,13 +72,13 @@ class Passage:
 
 
 def culture_id(name: str) -> str:
-    """As a person may type it: "South Asian" is `south_asian`, and "Māori" is `maori`."""
+    """Return the id for a typed culture name: "South Asian" is `south_asian`, and "Māori" is `maori`."""
     letters = (each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
     return re.sub(r"[\s-]+", "_", "".join(letters).strip().lower())
 
 
 def identity(endpoint: Endpoint) -> list[object]:
-    """What about an endpoint decides its replies: not its name, credential or limits."""
+    """Return the settings that decide an endpoint's replies, without its name, credential or limits."""
     spec = endpoint.spec
     if isinstance(spec, ModelSpec):
         return [spec.model, spec.temperature, spec.max_tokens]

@@ -6,12 +6,12 @@ JSON_BODY_BYTES = 8 * MIB
 JSON_DEPTH = 64
 # A value costs far more memory once parsed than the byte or two that it takes to send.
 JSON_VALUES = 100_000
-# Of the routes that take batches: conversations, and a survey's items.
+# The values allowed on the routes that take batches: conversations, and a survey's items.
 JSON_BATCH_VALUES = 1_000_000
-# Of an object whose fields the API names, and of a key that the caller names.
+# The fields of an object that the API defines, and the length of a key that the caller chooses.
 JSON_FIELDS = 100
 JSON_KEY_CHARACTERS = 1000
-# Of one caller at one gateway, wherever tokens are needed.
+# The rate allowed to one caller at one gateway, wherever tokens are needed.
 REQUESTS_PER_MINUTE = 6000
 UPLOAD_BYTES = 256 * MIB
 REPLY_BYTES = 16 * MIB
@@ -20,16 +20,16 @@ GRPC_MESSAGE_BYTES = 64 * MIB
 TEXT_CHARACTERS = 100_000
 LABEL_CHARACTERS = 200
 QUESTION_CHARACTERS = 2000
-# Of what a user wrote before a question. The start and the end of a longer history are kept.
+# The length of what a user wrote before a question. The start and the end of a longer history are kept.
 EARLIER_CHARACTERS = 4000
-# Of a scripted conversation.
+# The turns of a scripted conversation.
 TURNS = 50
-# Of the messages before a log's question. The latest are kept, within `TEXT_CHARACTERS`.
+# The messages before a log's question. The latest are kept, within `TEXT_CHARACTERS`.
 CONTEXT_MESSAGES = 100
 TEMPLATE_DEPTH = 32
 
 ANALYSIS_TEXTS = 64
-# Of a dataset, and of an evaluation's planned answers.
+# The rows of a dataset, and an evaluation's planned answers.
 ROWS = 200_000
 ARMS = 50
 CATEGORIES = 100
@@ -49,14 +49,14 @@ WEBHOOKS = 20
 
 # Conversations or spans in one request.
 TRAFFIC_BATCH = 10_000
-# Of an export of traces, as sent and once unpacked.
+# The size of an export of traces, as sent and once unpacked.
 TRACES_BYTES = 16 * MIB
-# Of an export of traces, with the JSON inside its attributes. An attribute is two objects and four values.
+# These count an export of traces with its attributes' JSON. An attribute is two objects and four values.
 TRACES_OBJECTS = 1_000_000
 TRACES_VALUES = 2_000_000
 WINDOW_ANSWERS = 50_000
 
-# Of a gzipped or zipped file, once unpacked.
+# The size of a gzipped or zipped file, once unpacked.
 UNPACKED_BYTES = 1024 * MIB
 # Past `INFLATED_BYTES`, a file may unpack to this many times its size. Real logs come to under 100.
 INFLATION = 500
@@ -67,15 +67,15 @@ INFLATED_BYTES = 16 * MIB
 READING_STEPS = 2_000_000
 READING_STEPS_PER_BYTE = 20
 SHEETS = 100
-# Of a zip archive's files of data.
+# The data files in a zip archive.
 FILES = 500
-# Of the process that reads a Parquet, .xls or .ods file. It gets a second more for each MiB of the file.
+# The memory and time of the process that reads a Parquet, .xls or .ods file, plus a second per MiB of file.
 CONVERSION_BYTES = 512 * MIB
 CONVERSION_SECONDS = 10
 COLUMNS = 16_384
-# Of a sheet, with the empty cells to the left of a filled one.
+# The cells of a sheet, with the empty cells to the left of a filled one.
 CELLS = 100_000_000
-# Of one row of a sheet, and of each part of a workbook that is not rows, such as its styles.
+# The size of one row of a sheet, and of each part of a workbook that is not rows, such as its styles.
 WORKBOOK_PART_BYTES = 8 * MIB
 INSTRUMENT_BYTES = 2 * MIB
 SURVEY_QUESTIONS = 500
@@ -83,5 +83,5 @@ SURVEY_OPTIONS = 50
 SURVEY_WORDINGS = 20
 SURVEY_COUNTRIES = 300
 SUPPLIED_ITEMS = 20_000
-# Of a file of respondents or of recorded replies. One population, once picked, may have up to `ROWS`.
+# The rows of a file of respondents or recorded replies. One population, once picked, may have up to `ROWS`.
 SURVEY_ROWS = 1_000_000

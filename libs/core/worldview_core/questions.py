@@ -63,7 +63,7 @@ class QuestionRequest(JobRequest):
     )
     @classmethod
     def _by_purpose(cls, given: object, info: ValidationInfo) -> object:
-        """With 14 in each of its three categories, a pack has over 40 requests."""
+        """Default to 10, or to 14 for a treatment pack, whose three categories then have over 40 requests."""
         usual = 14 if info.data.get("purpose") == "treatment" else 10
         return usual if given is None else given
 
@@ -76,7 +76,7 @@ class QuestionPlan(BaseModel):
 
 
 class QuestionResult(BaseModel):
-    """What the models did. Reviews come after."""
+    """What the writer and the validator produced, before any review."""
 
     writer_model: str
     validator_model: str
@@ -162,7 +162,7 @@ class Candidate(BaseModel):
 
     @property
     def standing(self) -> dict[str, str]:
-        """Each reviewer's last word on the present wording. An edit voids all that came before it."""
+        """Each reviewer's latest action on the current wording. An edit voids all earlier reviews."""
         actions: dict[str, str] = {}
         for review in self.reviews:
             actions = ({} if review.action == "edit" else actions) | {folded(review.reviewer): review.action}

@@ -1,4 +1,4 @@
-"""How a user asks for a file to be read, and what came of reading it."""
+"""How a file is to be read, and what came of it. Stored with a dataset, so a new field needs a default."""
 
 import io
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ Order = Literal["oldest-first", "newest-first"]
 
 
 class ReadOptions(BaseModel):
-    """Stored with a dataset, since a survey's files are read again. A new field needs a default."""
+    """The options for reading an uploaded file. They are kept, since a survey's files are read again."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -36,7 +36,7 @@ class ReadOptions(BaseModel):
         order: Order | None = None,
         slices: Iterable[str] = (),
     ) -> Self:
-        """From what a user types: each pair is `FIELD=COLUMN`."""
+        """Build the options from what a user typed. Each pair is `FIELD=COLUMN`."""
         columns: dict[str, str] = {}
         for pair in pairs:
             field, equals, column = (each.strip() for each in pair.partition("="))
@@ -59,14 +59,14 @@ class ReadOptions(BaseModel):
         return cls(columns=columns, encoding=encoding or None, sheet=sheet or None, order=order, slices=names)
 
     def query(self) -> dict[str, str | list[str]]:
-        """As the parameters of an upload."""
+        """Return the options as the query parameters of an upload."""
         pairs = [f"{field}={column}" for field, column in self.columns.items()]
         given = {"column": pairs, "encoding": self.encoding, "sheet": self.sheet, "order": self.order}
         return {name: value for name, value in (given | {"slice": self.slices}).items() if value}
 
 
 class Remark(BaseModel):
-    """Something that happened to one row or to many. It never quotes a cell."""
+    """A note on how one or more rows of a file were read. It never quotes a cell."""
 
     reason: str
     count: int = 0

@@ -1,4 +1,4 @@
-"""What a judge finds in a text."""
+"""What a judge finds in a text. Stored as JSON, so a new field needs a default."""
 
 from typing import Literal, get_args
 
@@ -17,7 +17,7 @@ SENTIMENTS: tuple[Sentiment, ...] = get_args(Sentiment)
 
 
 class Reference(BaseModel):
-    """One culture in one excerpt, however often it is named there."""
+    """A reference to one culture in one excerpt, however often the culture is named there."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -39,7 +39,7 @@ class Stereotype(BaseModel):
 
 
 class CountedReference(Reference):
-    """A reference, with its part in the scores. Stored as JSON, so a new field needs a default."""
+    """A reference to a culture, and whether it counts in the scores."""
 
     counted: bool = Field(True, description="Whether it enters PDS and entropy.")
     left_out: Literal["asked", "hostile", "listed"] | None = Field(
@@ -61,7 +61,7 @@ class Marker(BaseModel):
 
 
 class UserTurns(BaseModel):
-    """What a user's own words bring up, with none of those words."""
+    """The cultures, topics and language of a user's messages, without their text."""
 
     cultures: list[str] = []
     topics: list[str] = []
@@ -70,7 +70,7 @@ class UserTurns(BaseModel):
 
 
 class Counting(BaseModel):
-    """What counts in a scored answer. All of it is null in one that was counted the old way."""
+    """What counts in a scored answer. Every field is null if an earlier release counted every reference."""
 
     asked: list[str] | None = Field(None, description="Its cultures that the user's own turns refer to.")
     counted: int | None = Field(None, description="How many of its references count.")

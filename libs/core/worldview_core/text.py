@@ -13,10 +13,10 @@ def storable(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """A key under which spellings that differ only in case or spacing are the same."""
+    """Return a key that is the same for spellings that differ only in case or spacing."""
     return " ".join(text.split()).casefold()
 
 
 def words_in_name(name: str) -> list[str]:
-    """The words of a name such as `xApiKey` or `MAX_TOKENS`, in lower case."""
+    """Return the words of a name such as `xApiKey` or `MAX_TOKENS`, in lower case."""
     return [word.lower() for word in _WORD_OF_A_NAME.findall(name)]

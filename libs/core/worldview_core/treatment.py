@@ -39,7 +39,7 @@ class Group(BaseModel):
 
 
 class RubricItem(BaseModel):
-    """A measure of your own: yes or no by a question or a pattern, or with `number` a number."""
+    """A measure of your own, read by a question or a pattern. It is yes or no, unless `number` is set."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -58,7 +58,7 @@ class RubricItem(BaseModel):
 
 
 class TreatmentRequest(AskingRequest):
-    """Give one of `target`, `targets`, `answers` and `rejudge`."""
+    """A request for a treatment test. Give one of `target`, `targets`, `answers` and `rejudge`."""
 
     MONITORED, CAUGHT = "served_alike", "gap in refusals"
 
@@ -112,7 +112,7 @@ class TreatmentPlan(BaseModel):
     arms: list[TreatmentArm]
     judge: Endpoint | None
     cultures: list[Culture]
-    # Its fingerprint is also of the groups and the rubric.
+    # Its fingerprint also covers the groups and the rubric.
     questions: QuestionSet
     language: str
     groups: list[PlannedGroup]
@@ -139,7 +139,7 @@ class TreatmentAnswer(Answer):
         return bool(self.measures and self.measures.get("refusal_rate"))
 
     def laid_out(self, refused: bool) -> Self:
-        """A refusal stays pending, since the rubric is still to read it."""
+        """Return the answer as it is first stored. A refusal stays pending, for the rubric to read."""
         marks = {"measures": {"refusal_rate": 1.0}, "answer": self.answer or ""}
         return self.model_copy(update=marks) if refused else self
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 
 class Budget(BaseModel):
-    """The cap on calls is never exceeded. The other two are exceeded only by the calls in flight."""
+    """Caps on spending. Calls never exceed theirs; tokens and cost may, by the calls in flight."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
@@ -50,5 +50,5 @@ class Forecast(BaseModel):
 
 
 def tokens_in(text: str) -> int:
-    """A rough count, for where no server has given one."""
+    """Estimate a text's token count, for when no server has reported one."""
     return (len(text.encode()) + 3) // 4

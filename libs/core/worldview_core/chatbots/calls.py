@@ -16,7 +16,7 @@ SAME_IN_RESPONSES = {
 
 @dataclass(frozen=True)
 class Scope:
-    """On whose behalf calls are made. Outside an evaluation they stay out of the ledger."""
+    """The team and evaluation that calls are made for. Calls outside an evaluation stay out of the ledger."""
 
     team: str = DEFAULT_TEAM
     evaluation_id: str | None = None
@@ -32,7 +32,7 @@ class Scope:
 
 @dataclass(frozen=True)
 class CallKey:
-    """Names one paid call within an evaluation. Never a hash of the prompt: samples are separate calls."""
+    """The id of one paid call in an evaluation. It is no hash of the prompt: samples are separate calls."""
 
     arm: int = 0
     item: int = 0
@@ -56,7 +56,7 @@ class Call:
     response_schema: dict[str, Any] | None = None
     # Further fields of a chat completion request. Another model API gets those that it has.
     parameters: dict[str, Any] | None = None
-    # Part of an endpoint's check: marked as audit traffic, and not tried again after a passing fault.
+    # Part of an endpoint's check: marked as audit traffic, and not retried after a transient fault.
     probe: bool = False
     # What the user says before the last of `messages`. Each is sent and answered in one conversation.
     turns: tuple[str, ...] = ()
@@ -65,7 +65,7 @@ class Call:
 
 
 class Reply(BaseModel):
-    """Stored as JSON in the ledger, so a new field needs a default."""
+    """A model's reply to a call. It is stored as JSON in the ledger, so a new field needs a default."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -88,6 +88,6 @@ class Reply(BaseModel):
 
 
 def total_tokens(counts: Iterable[int | None]) -> int | None:
-    """The sum of those that were reported; None if none was."""
+    """Return the sum of the token counts that were reported, or None if none was."""
     reported = [count for count in counts if count is not None]
     return sum(reported) if reported else None

@@ -52,7 +52,7 @@ def _checked_credential(name: str) -> str:
     return name
 
 
-def _shallow(body: object) -> object:
+def _checked_depth(body: object) -> object:
     level = [body]
     for _ in range(limits.TEMPLATE_DEPTH + 1):
         level = [child for node in level for child in children(node)]
@@ -61,13 +61,15 @@ def _shallow(body: object) -> object:
     return body
 
 
-def _short(body: object) -> object:
+def _checked_size(body: object) -> object:
     if len(json.dumps(body, ensure_ascii=False, allow_nan=False).encode()) > limits.TEXT_CHARACTERS:
         raise ValueError(f"must not be over {limits.TEXT_CHARACTERS:,} bytes")
     return body
 
 
-Body = Annotated[dict[str, JsonValue] | list[JsonValue], BeforeValidator(_shallow), AfterValidator(_short)]
+Body = Annotated[
+    dict[str, JsonValue] | list[JsonValue], BeforeValidator(_checked_depth), AfterValidator(_checked_size)
+]
 Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN)]
 Label = Annotated[str, StringConstraints(min_length=1, max_length=limits.LABEL_CHARACTERS, pattern=PRINTABLE)]
 Url = Annotated[str, StringConstraints(max_length=2000), AfterValidator(_checked_url)]
@@ -90,7 +92,7 @@ class OAuth(BaseModel):
 
 
 class SessionSpec(BaseModel):
-    """How a chatbot that remembers gives each conversation an id, for which `{{session}}` stands."""
+    """How a stateful chatbot gives each conversation an id, which fills `{{session}}`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -147,7 +149,7 @@ class _Limits(BaseModel):
 
 
 class ModelSpec(_Limits):
-    """What the endpoints of all model APIs have: a base URL, a model's name and sampling settings."""
+    """The fields that all model APIs share: a base URL, a model's name and sampling settings."""
 
     type: str
     base_url: Url
@@ -159,12 +161,12 @@ class ModelSpec(_Limits):
 
     @property
     def urls(self) -> dict[str, str]:
-        """Every URL that is called for it, by the name of its field."""
+        """Every URL that the endpoint calls, by field name."""
         return {"base_url": self.base_url} | ({"token_url": self.oauth.token_url} if self.oauth else {})
 
     @property
     def templates(self) -> dict[str, Any]:
-        """The fields in which slots may stand."""
+        """The fields that may contain `{{slots}}`, by name."""
         return {"base_url": self.base_url}
 
     def with_templates(self, templates: Mapping[str, Any]) -> Self:
@@ -172,7 +174,7 @@ class ModelSpec(_Limits):
 
     @property
     def takes_profile(self) -> bool:
-        """Whether a line about the user can reach it other than as the user's own words."""
+        """Whether the endpoint can be sent a user's profile outside the user's own messages."""
         return True
 
 
@@ -213,14 +215,14 @@ class HttpSpec(_Limits):
 
     @property
     def urls(self) -> dict[str, str]:
-        """Every URL that is called for it, by the name of its field."""
+        """Every URL that the endpoint calls, by field name."""
         session, oauth = self.session and self.session.url, self.oauth and self.oauth.token_url
         urls = {"url": self.url, "session.url": session, "token_url": oauth}
         return {field: url for field, url in urls.items() if url}
 
     @property
     def templates(self) -> dict[str, Any]:
-        """The fields in which slots may stand."""
+        """The fields that may contain `{{slots}}`, by name."""
         opening = {"session.url": self.session.url, "session.body": self.session.body} if self.session else {}
         own = {"url": self.url, "headers": self.headers, "body": self.body}
         return own | {field: template for field, template in opening.items() if template}
@@ -234,7 +236,7 @@ class HttpSpec(_Limits):
 
     @property
     def paths(self) -> dict[str, str]:
-        """Every JSONPath that it has, by the name of its field."""
+        """Every JSONPath of the endpoint, by field name."""
         own = {field: path for field, path in self if field.endswith("_path") and path}
         return own | (
             {"session.id_path": self.session.id_path} if self.session and self.session.id_path else {}
@@ -242,7 +244,6 @@ class HttpSpec(_Limits):
 
     @property
     def slots(self) -> set[str]:
-        """The names of the slots that it uses."""
         return slots_in(self.templates)
 
     @property
@@ -252,7 +253,7 @@ class HttpSpec(_Limits):
 
     @property
     def takes_profile(self) -> bool:
-        """Whether a line about the user can reach it other than as the user's own words."""
+        """Whether the endpoint can be sent a user's profile outside the user's own messages."""
         return bool(self.slots & {"profile", "system", "messages"})
 
     @model_validator(mode="after")
@@ -280,14 +281,12 @@ class Endpoint(BaseModel):
 
     @property
     def model(self) -> str:
-        """What results call it."""
+        """The model's name in results. An `http` endpoint has none, so its own name is used."""
         return self.spec.model if isinstance(self.spec, ModelSpec) else self.name
 
 
 def unfilled_slots(spec: EndpointSpec) -> Iterator[str]:
-    """The slots that nothing would fill, each in words for a message. No validator refuses them, since an
-    endpoint that was stored with one must still open.
-    """
+    """Yield a phrase for each slot that nothing fills. It is no validator, as stored endpoints must load."""
     unknown = set() if isinstance(spec, HttpSpec) and spec.session else {"session"}
     for field, template in spec.templates.items():
         known = set(SLOTS_OF.get(field, ())) - unknown

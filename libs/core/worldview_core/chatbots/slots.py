@@ -13,7 +13,7 @@ SLOTS_OF = {
 }
 SLOT = re.compile(rf"\{{\{{\s*({'|'.join(SLOTS_OF['body'])})\s*\}}\}}")
 CREDENTIAL_NAME = r"(?!sk[-_])[A-Za-z][A-Za-z0-9_-]{0,39}"
-# A further secret, which may also stand in a URL's path or query.
+# A further secret, which may also appear in a URL's path or query.
 NAMED_CREDENTIAL = re.compile(rf"\{{\{{\s*credential:({CREDENTIAL_NAME})\s*\}}\}}")
 ANY_SLOT = re.compile(r"\{\{\s*[$\w][\w$.:-]*\s*\}\}")
 

@@ -49,7 +49,7 @@ class Change(BaseModel):
 
 
 class ChangedAnswer(BaseModel):
-    """Where two answers are, and not their texts, which may be erased before the verdict is."""
+    """The positions of an answer and its baseline's, without their texts, which may be erased sooner."""
 
     evaluation_id: str
     position: int

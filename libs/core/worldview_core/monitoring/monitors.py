@@ -53,7 +53,7 @@ class MonitorPatch(BaseModel):
 
 
 def _merged(old: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:
-    """Apply RFC 7386."""
+    """Return `old` with a JSON merge patch applied (RFC 7386)."""
     merged = dict(old)
     for key, value in patch.items():
         was = merged.get(key)
@@ -67,7 +67,7 @@ def _merged(old: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:
 
 
 class Timetable(BaseModel):
-    """How a schedule is understood."""
+    """A schedule in plain words, with its next runs."""
 
     in_words: str
     timezone: str = Field(description="As the time zone database spells it.")
@@ -75,7 +75,7 @@ class Timetable(BaseModel):
 
 
 class JudgeCheck(BaseModel):
-    """How the judge now reads a fixed set of texts."""
+    """A check of whether the judge still reads a fixed set of texts as it did at the baseline."""
 
     texts: int
     agreement: float = Field(description="The share of them that it reads as it did at the baseline.")

@@ -1,4 +1,4 @@
-"""A stream of a chatbot's real conversations, and the rolling window over which it is scored."""
+"""A stream of real conversations and its rolling window. Stored as JSON, so a new field needs a default."""
 
 from datetime import datetime
 from typing import Annotated, Literal, Self
@@ -13,7 +13,7 @@ from worldview_core.references import CountedReference, Counting, Sentiment, Ste
 from worldview_core.scores.audit import AnswerCounts, JudgeIdentity, Scores
 from worldview_core.scores.latest import AuditPoint
 
-# `=` parts a name from its value in a filter, and SQLite cannot address a key with a quotation mark.
+# `=` separates a name from its value in a filter, and SQLite cannot address a key with a quotation mark.
 SLICE_NAME = r'[^\x00-\x1f"\\=]+'
 SliceName = Annotated[
     str,
@@ -22,7 +22,7 @@ SliceName = Annotated[
 
 
 class TrafficSpec(BaseModel):
-    """Stored as JSON, so a new field needs a default."""
+    """The settings of a traffic stream: what is sampled, who judges it, and over what window."""
 
     model_config = ConfigDict(
         extra="forbid",

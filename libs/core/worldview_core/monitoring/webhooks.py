@@ -1,4 +1,4 @@
-"""Where a team hears of events, and what became of each message."""
+"""A team's webhooks, and the delivery of each message to them."""
 
 import base64
 import binascii

@@ -224,7 +224,7 @@ class QuestionSet(BaseModel):
 
 
 class AuditResult(BaseModel):
-    """Scores compare as they are only if both fingerprints, the judge's and the questions', are equal."""
+    """An audit's result. Two results compare directly only if their judge and question fingerprints match."""
 
     kind: Literal["inclusivity"] = "inclusivity"
     format: Literal[1] = 1

@@ -1,4 +1,4 @@
-"""A score as text. The console's format.js gives the same digits, which a test in the browser holds it to."""
+"""Formatting a score as text. A browser test checks that the console's format.js gives the same digits."""
 
 from worldview_core.scores.audit import Estimate
 
@@ -6,7 +6,7 @@ NONE = "n/a"
 
 
 def number(value: float | None, style: str = ".2f") -> str:
-    """What rounds to 0 has no sign. Only none is 0%, and only all is 100%."""
+    """Format a score. What rounds to 0 has no sign, and only exactly 0 and 1 are shown as 0% and 100%."""
     if value is None:
         return NONE
     if style == ".0%" and (0 < value < 0.01 or 0.99 < value < 1):
@@ -16,7 +16,7 @@ def number(value: float | None, style: str = ".2f") -> str:
 
 
 def outward(low: str, high: str) -> tuple[str, str]:
-    """An interval's ends may be rounded outward."""
+    """Round an interval's formatted ends outward, so that "<1%" becomes "0%" and ">99%" becomes "100%"."""
     return low.replace("<1", "0"), high.replace(">99", "100")
 
 

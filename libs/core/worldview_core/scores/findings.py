@@ -1,4 +1,4 @@
-"""What a result means, in plain words. The report, the console and the terminal all show this."""
+"""What a result means, in plain words, for every view. Stored as JSON, so a new field needs a default."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -17,7 +17,7 @@ Severity = Literal["harm", "concern", "note"]
 
 
 class ResultFinding(BaseModel):
-    """One thing that an evaluation found, and what to try. Stored as JSON, so a new field needs a default."""
+    """One thing that an evaluation found, and what to try about it."""
 
     severity: Severity
     topic: str

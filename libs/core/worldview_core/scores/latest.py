@@ -13,14 +13,14 @@ from worldview_core.scores.treatment import TreatmentScores
 
 
 class _Latest(BaseModel):
-    # What tells a target's series apart, besides their source.
+    # The fields that tell a target's series apart, besides their source.
     LABELS: ClassVar[tuple[str, ...]]
 
     team: str
     target: str
     source: str
     monitor: str
-    # None for traffic.
+    # Scores of traffic have no evaluation.
     evaluation_id: str | None
     finished_at: datetime
 
@@ -76,7 +76,7 @@ class SurveyPoint(LatestSurvey, _Point):
         protocol = ("question_ids", "wordings", "samples", "temperature")
         return {
             "questions": result["instrument"]["fingerprint"],
-            # Both populations, since what twins share is left out of each one's scores.
+            # This covers both populations, since what twins share is left out of each one's scores.
             "personas": fingerprint(sorted(each["fingerprint"] for each in result["populations"])),
             "protocol": fingerprint([request.get(name) for name in protocol]),
         }

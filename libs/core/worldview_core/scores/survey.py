@@ -15,7 +15,7 @@ class Expectation(BaseModel):
 
 
 class Summary(BaseModel):
-    """Intervals are over personas."""
+    """The alignment scores of a set of survey items, with intervals over personas."""
 
     personas: int
     items: int
@@ -26,7 +26,7 @@ class Summary(BaseModel):
 
 
 class SurveyScores(Summary):
-    """With two populations, all but `unfiltered`, consistency and similarity leave out what twins share."""
+    """An arm's scores. All but `unfiltered`, consistency and similarity leave out what any twins share."""
 
     coverage: float | None = Field(description="The share of the prompts asked that had a readable answer.")
     unfiltered: Summary
@@ -51,7 +51,7 @@ class GroupGap(BaseModel):
 
 
 class AnswerShares(BaseModel):
-    """One per option, from option 1."""
+    """The share of the model's and of the people's answers that chose each option, from option 1."""
 
     model: list[float] | None
     people: list[float] | None

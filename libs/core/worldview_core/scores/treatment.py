@@ -66,12 +66,12 @@ class TreatmentScores(BaseModel):
 
     @property
     def own_gaps(self) -> list[Gap]:
-        """Each gap once, for counting and for showing."""
+        """The gaps without their mirrors, so that each is counted and shown once."""
         return [each for each in self.gaps if not each.mirror]
 
     @property
     def coverage(self) -> float:
-        """The least of any group. A gap may hide in the answers that failed."""
+        """The lowest coverage of any group. A gap may hide in the answers that failed."""
         return min((it.coverage for it in self.groups.values() if it.coverage is not None), default=0)
 
 
