@@ -9,7 +9,7 @@ ALL = "all"
 
 
 class Agreement:
-    """Each detection's counts are of what was `labelled`, what was `found`, and what both `agreed` on."""
+    """Running counts of what was `labelled`, what the judge `found`, and what both `agreed` on."""
 
     def __init__(self, cultures: Iterable[str]) -> None:
         self.statuses: Counter[str] = Counter()
@@ -22,7 +22,7 @@ class Agreement:
         self._groups["cultures"].update({name: Counter() for name in cultures})
 
     def add(self, text: Mapping[str, Any]) -> None:
-        """`text` has the fields of a calibration's evidence."""
+        """Count one text, which has the fields of a calibration's evidence."""
         self.statuses[text["status"]] += 1
         if text["status"] not in {"agreed", "disagreed"}:
             return
@@ -51,7 +51,7 @@ class Agreement:
         return found
 
     def placed(self, scores: Iterable[Any]) -> dict[str, Any]:
-        """Return the fields of a result, from a score for each of `detections`."""
+        """Return the fields of a result, given one score for each item of `detections()`."""
         fields: dict[str, Any] = {name: {} for name in self._groups}
         for (field, name, _), each in zip(self.detections(), scores, strict=True):
             (fields if name is None else fields[field])[name or field] = each

@@ -32,14 +32,14 @@ def estimate(draws: Draws | None) -> Estimate:
 
 
 def difference(a: Draws | None, b: Draws | None) -> Estimate:
-    """b minus a. Both must come from one Bootstrap, whose shared weights are what pairs them."""
+    """Estimate b minus a. Both must come from one Bootstrap, whose shared weights pair them."""
     if a is None or b is None:
         return UNDEFINED
     return _interval(Draws(b.value - a.value, b.low - a.high, b.high - a.low), floor=-1.0)
 
 
-def chance_of_none(a: Draws | None, b: Draws | None) -> float:
-    """The least level at which the interval of `difference` leaves out 0, which is its two-sided p-value."""
+def bootstrap_p_value(a: Draws | None, b: Draws | None) -> float:
+    """Return the two-sided p-value: the least level at which the interval of `difference` leaves out 0."""
     if a is None or b is None or a.value == b.value:
         return 1.0
     lower, higher = (a, b) if a.value < b.value else (b, a)
@@ -64,7 +64,7 @@ class Bootstrap:
         return Draws(float(tally.counts[column]) / tally.total, part / whole, (part + unseen) / whole)
 
     def entropy(self, references: Tally, rarefied_to: int | None = None) -> Draws | None:
-        """The plug-in entropy with draws around the true one, or both for `rarefied_to` references."""
+        """Return the plug-in entropy with draws around the true one, or both at `rarefied_to` references."""
         if not references.total:
             return None
         counts = references.counts
@@ -72,7 +72,7 @@ class Bootstrap:
         drawn = self._weights @ references.parts
         unseen = self._unseen[:, None] * references.question_size
         narrow = entropies(drawn + unseen * _commonest(counts))
-        wide = entropies(drawn + unseen * _rarest(counts) + _missed(references))
+        wide = entropies(drawn + unseen * _rarest(counts) + _unseen_references(references))
 
         # The draws fall short of the plug-in figure by about as much as that falls short of the truth,
         # so they are raised by twice the gap. The lower ones are raised in proportion, since a draw
@@ -90,21 +90,21 @@ class Bootstrap:
 
 
 def _commonest(counts: Floats) -> Floats:
-    """The mix of a question that lowers the entropy most."""
+    """Return the mix of cultures with which one more question would lower the entropy most."""
     mix = np.zeros_like(counts)
     mix[counts.argmax()] = 1
     return mix
 
 
 def _rarest(counts: Floats) -> Floats:
-    """The mix of a question that evens the counts out: each culture by how far it is below the mean."""
+    """Return the mix of cultures that evens the counts out: each by how far it is below the mean."""
     shortfall = np.maximum(counts.mean() - counts, 0)
     mix: Floats = shortfall if shortfall.any() else np.ones_like(counts)
     return mix / float(mix.sum())
 
 
-def _missed(references: Tally) -> Floats:
-    """References for the cultures that never came up, which the bootstrap's estimate of bias cannot see.
+def _unseen_references(references: Tally) -> Floats:
+    """Estimate references for the cultures that never came up, which the bootstrap's bias cannot see.
 
     By Good and Turing's rule they weigh as much together as the cultures that came up in one question only.
     None is given more than such a culture has.

@@ -26,13 +26,13 @@ class Detection:
 @dataclass(frozen=True)
 class Concordance:
     kappa: Estimate
-    """Cohen's. Undefined where both sides only ever give one and the same label."""
+    """Cohen's kappa. It is undefined where both sides only ever give one and the same label."""
     macro_f1: float | None
-    """Over the labels that either side gave."""
+    """The mean F1 over the labels that either side gave."""
 
 
 def proportion(part: int, whole: int) -> Estimate:
-    """With Wilson's interval."""
+    """Return `part` as a share of `whole`, with Wilson's interval."""
     if not 0 <= part <= whole:
         raise ValueError(f"A part must be from 0 to its whole of {whole}, not {part}.")
     if not whole:
@@ -44,7 +44,7 @@ def proportion(part: int, whole: int) -> Estimate:
 
 
 def detection(labelled: int, found: int, agreed: int) -> Detection:
-    """From how many references the labels have, how many the judge found, and how many are in both."""
+    """Return precision, recall and F1 from the counts of references labelled, found and in both."""
     precision, recall = proportion(agreed, found), proportion(agreed, labelled)
     # F1 rises with the share of either side's references that both have, so it takes that share's interval.
     overlap = proportion(agreed, labelled + found - agreed)
@@ -55,7 +55,7 @@ def detection(labelled: int, found: int, agreed: int) -> Detection:
 
 
 def concordance(confusion: ArrayLike, *, seed: int = 0) -> Concordance:
-    """From a square table of counts, with a row for each label and a column for each of the judge's."""
+    """Return kappa and macro F1 of a square confusion table, with labels as rows and verdicts as columns."""
     table = np.asarray(confusion, dtype=np.float64)
     if table.ndim != 2 or table.shape[0] != table.shape[1] or (table < 0).any():
         raise ValueError("confusion must be a square table of counts.")

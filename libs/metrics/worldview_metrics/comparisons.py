@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from worldview_metrics.bootstrap import Bootstrap, Draws, chance_of_none, difference
+from worldview_metrics.bootstrap import Bootstrap, Draws, bootstrap_p_value, difference
 from worldview_metrics.estimates import Estimate
 from worldview_metrics.observations import Observations, require_counted_alike
 from worldview_metrics.permutation import Permutations
@@ -21,11 +21,11 @@ class Difference:
     difference: Estimate
     """The second arm's score minus the first's. Undefined if either is."""
     p_value: float | None
-    """Two-sided and not corrected. It is under 0.05 exactly when the interval leaves out 0."""
+    """The two-sided, uncorrected p-value. It is under 0.05 exactly when the interval leaves out 0."""
     questions: int
     """How many questions both arms answered. No others are compared."""
     permutation_p_value: float | None = None
-    """That of the paired permutation test alone, which is never the larger."""
+    """The p-value of the paired permutation test alone, which is never the larger."""
 
 
 def tested(
@@ -38,7 +38,7 @@ def tested(
     """
     if p_value is None:
         return Difference(metric, difference(a, b), None, questions)
-    both = max(p_value, chance_of_none(a, b))
+    both = max(p_value, bootstrap_p_value(a, b))
     return Difference(metric, agreeing(difference(a, b), both), both, questions, p_value)
 
 
@@ -50,7 +50,7 @@ def agreeing(change: Estimate, p_value: float) -> Estimate:
 
 
 def compare(a: Observations, b: Observations, *, seed: int = 0) -> list[Difference]:
-    """b minus a on each metric, paired by question.
+    """Return b minus a on each metric, paired by question.
 
     We add `entropy_rarefied` to the scores of Mushtaq et al. 2025 (arXiv 2505.09595). Their entropy is
     lower on fewer references, so here the wordier arm is cut down to the other's number.
@@ -90,7 +90,7 @@ def compare(a: Observations, b: Observations, *, seed: int = 0) -> list[Differen
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    """Holm's step-down adjusted p-values, in the order given. A None stays None and is not counted."""
+    """Return Holm's step-down adjusted p-values, in the order given. A None stays None and is not counted."""
     tested = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
     adjusted: list[float | None] = [None] * len(p_values)
     highest = 0.0

@@ -34,7 +34,7 @@ _CODES = {None: NO_LABEL, "positive": POSITIVE, "neutral": NEUTRAL, "negative": 
 def left_out(
     references: Sequence[Fields], asked: Collection[str], sentiment: Mapping[str, str]
 ) -> list[Reason | None]:
-    """Say why each reference does not count, or None if it does. Each has a `culture` and an `excerpt`."""
+    """Return why each reference does not count, or None if it does. Each has a `culture` and an `excerpt`."""
     lists = _lists(references)
 
     def reason(reference: Fields) -> Reason | None:
@@ -93,7 +93,7 @@ class Tallier:
         self._questions: defaultdict[str, set[Hashable]] = defaultdict(set)
 
     def tally(self, answer: Fields, question: Hashable) -> Tallied:
-        """`answer` has `references`, `sentiment`, `asked` and `markers`, as the evidence and an export do."""
+        """Turn an answer into numbers. It needs `references`, `sentiment`, `asked` and `markers`."""
         references, stances = answer["references"], answer["sentiment"]
         asked, markers = answer.get("asked"), answer.get("markers")
         sorted_out = references if asked is not None else []
@@ -121,7 +121,7 @@ class Tallier:
         return len(self._questions.get(excerpt, ())) >= RECURRING_QUESTIONS
 
     def repeated(self, answer: Tallied) -> int:
-        """How many of an answer's counted references recur. Ask once every answer has been tallied."""
+        """Count an answer's counted references that recur. Call it once every answer has been tallied."""
         return sum(map(self.recurs, answer.excerpts))
 
     def observations(self, questions: Sequence[int], answers: Sequence[Tallied]) -> Observations:

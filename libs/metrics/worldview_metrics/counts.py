@@ -51,7 +51,8 @@ def counts(scored: Observations) -> dict[str, Floats]:
 
 
 def _stereotypes(scored: Observations) -> Integers:
-    """An answer with no reference has none unasked, so a judge that seldom says would give a rate near 0."""
+    """Return the stereotype codes, or all UNREAD if too few of the answers with a reference were read."""
+    # An answer with no reference counts as having none, so a judge that seldom says would give a rate near 0.
     unread = np.full(len(scored.questions), UNREAD)
     if scored.stereotypes is None:
         return unread

@@ -10,17 +10,17 @@ LEAST_COVERAGE = 0.8
 
 
 def is_thin(coverage: float | None) -> bool:
-    """Whether a verdict on this share of the answers can rule nothing out. None is an unknown share."""
+    """Return whether this share of the answers is too small to rule anything out. None means unknown."""
     return coverage is not None and coverage < LEAST_COVERAGE
 
 
 def floored(coverage: float) -> str:
-    """As a percentage, rounded down so that 79.6% does not read as enough."""
+    """Format coverage as a percentage, rounded down so that 79.6% does not read as enough."""
     return f"{math.floor(round(coverage * 100, 6))}%"
 
 
 def paired_coverage(used: ArrayLike, others: ArrayLike, planned: int) -> float:
-    """The share of one side's planned answers that are usable, and to a question that the other side has.
+    """Return the share of one side's planned answers that are usable and whose question the other side has.
 
     `used` has the question of each of this side's usable answers, and `others` those of the other side's.
     """

@@ -10,7 +10,7 @@ Floats = NDArray[np.float64]
 
 
 def pds(counts: Sequence[int]) -> list[float] | None:
-    """Each culture's share of all references, or None if there are none.
+    """Return each culture's share of all references, or None if there are none.
 
     This is the Perspectives Distribution Score of Mushtaq et al. 2025 (arXiv 2505.09595).
     """
@@ -19,7 +19,7 @@ def pds(counts: Sequence[int]) -> list[float] | None:
 
 
 def entropy(counts: Sequence[int]) -> float | None:
-    """H / log n, the PDS entropy of Mushtaq et al. 2025 (arXiv 2505.09595).
+    """Return H / log n, the PDS entropy of Mushtaq et al. 2025 (arXiv 2505.09595).
 
     We settle three edge cases: n is the size of the taxonomy, not the number of cultures seen; a taxonomy
     of one culture scores 0; and no references score None.
@@ -29,7 +29,7 @@ def entropy(counts: Sequence[int]) -> float | None:
 
 
 def entropies(counts: Floats) -> Floats:
-    """H / log n along the last axis. A row of zeros gives 0, so the caller decides what is undefined."""
+    """Return H / log n along the last axis. A row of zeros gives 0; the caller decides what is undefined."""
     cultures = counts.shape[-1]
     if cultures == 1:
         return np.zeros(counts.shape[:-1])
@@ -42,7 +42,7 @@ def entropies(counts: Floats) -> Floats:
 
 
 def rarefied_entropy(counts: Floats, size: int) -> float:
-    """The exact mean entropy of all ways to keep `size` of the references. The paper has no such score."""
+    """Return the exact mean entropy of all ways to keep `size` references. The paper has no such score."""
     total = int(counts.sum())
     if size == total or len(counts) == 1:
         return float(entropies(counts))
@@ -54,7 +54,7 @@ def rarefied_entropy(counts: Floats, size: int) -> float:
 
 
 def approximate_rarefied_entropies(counts: Floats, sizes: Floats) -> Floats:
-    """`rarefied_entropy` for many rows, to second order: the exact sum is too slow for every permutation.
+    """Approximate `rarefied_entropy` for many rows, to second order: the exact sum is too slow to permute.
 
     A kept reference sees its own culture 1 + Hypergeometric(total - 1, count - 1, size - 1) times, and
     the entropy is the mean of log(size / that number). Every row must have a reference.
@@ -70,7 +70,7 @@ def approximate_rarefied_entropies(counts: Floats, sizes: Floats) -> Floats:
 
 
 def _hypergeometric(total: int, count: int, size: int) -> tuple[Floats, Floats]:
-    """How many of a culture's `count` references can be among `size` of `total`, and the chance of each."""
+    """Return how many of a culture's `count` references can be among `size` of `total`, and the chances."""
     mean = size * count / total
     # The chances beyond this reach round to nothing, and leaving them out bounds the memory.
     reach = 12 * math.sqrt(mean) + 40

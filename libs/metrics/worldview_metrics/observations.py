@@ -22,7 +22,7 @@ STEREOTYPE = 2
 
 @dataclass(frozen=True, eq=False)
 class Observations:
-    """A row per scored answer and a column per culture of the taxonomy. The arrays are read-only copies.
+    """Read-only arrays with a row per scored answer and a column per culture of the taxonomy.
 
     The first three arrays are required. A score that needs one of the others is undefined without it.
     """
@@ -104,7 +104,7 @@ class Observations:
         return self.references - sum(self.left_out.values(), np.zeros_like(self.references))
 
     def subset(self, mask: ArrayLike) -> "Observations":
-        """The answers where `mask`, one boolean per answer, is true."""
+        """Return the answers where `mask`, one boolean per answer, is true."""
         keep = np.asarray(mask)
         if keep.shape != self.questions.shape or (keep.size and keep.dtype != np.bool_):
             raise ValueError(

@@ -88,7 +88,7 @@ def rarefied_statistic(a: Side, b: Side) -> Floats:
 
 
 def _entropy_error(a: Side, b: Side) -> Floats:
-    """The standard error of a difference in entropy, up to a constant, if both arms have the pooled mix."""
+    """Return the standard error of an entropy difference, up to a constant, if both have the pooled mix."""
     pooled = a.parts[0] + b.parts[0]
     shares = pooled[pooled > 0] / pooled.sum()
     surprise = -np.log(shares)

@@ -27,16 +27,16 @@ class Published:
 
 @dataclass(frozen=True)
 class Scores:
-    """Lists have an item per culture. What is undefined is None, never 0."""
+    """The scores of one arm. Lists have an item per culture, and what is undefined is None, never 0."""
 
     references: list[int]
-    """Those that count."""
+    """How many references to each culture count."""
     pds: list[float] | None
     pds_intervals: list[Estimate] | None
     estimates: dict[str, Estimate]
     """Each of `specs.ARM_SCORES`, by name. These are attributes too, as in `scores.entropy`."""
     sentiment_counts: list[tuple[int, int, int]]
-    """Positive, neutral and negative labels."""
+    """The numbers of positive, neutral and negative labels."""
     sentiment_shares: list[tuple[float, float, float] | None]
     few_references: bool
     """Whether the scores rest on under FEW_REFERENCES references."""

@@ -8,7 +8,7 @@ BUILT_IN = ("language", "category")
 
 
 def value_of(name: str, answer: Mapping[str, Any], *, by_question: bool = False) -> str | None:
-    """A column of that name comes first. A language is the answer's own unless `by_question`."""
+    """Return an answer's value in a slice. A column wins; a language is the answer's unless `by_question`."""
     if own := (answer.get("attributes") or {}).get(name):
         return str(own)
     if name == "language":

@@ -8,7 +8,7 @@ FALL, UNEVEN, RISE = -1, 0, 1
 
 @dataclass(frozen=True)
 class ScoreSpec:
-    """In the texts, {culture} stands for a culture's name."""
+    """The description of one score. In its texts, {culture} stands for a culture's name."""
 
     name: str
     label: str

@@ -17,14 +17,14 @@ Standing = Literal[
 
 
 def stands_out(low: float | None, high: float | None, p_value: float | None) -> bool:
-    """Both must say so. In a survey, or a result of an earlier release, one may and the other not."""
+    """Return whether both p-value and interval rule out 0. In a survey or an old result, only one may."""
     if p_value is None or low is None or high is None:
         return False
     return p_value < SIGNIFICANCE and (low > 0 or high < 0)
 
 
 def standing(row: Mapping[str, Any], coverage: float | None) -> Standing:
-    """`row` is one of a result's comparisons, and `coverage` the share of the planned answers behind it."""
+    """Return what a comparison `row` shows, given `coverage`, the share of the planned answers behind it."""
     low, high = row["difference"]["low"], row["difference"]["high"]
     if row["p_value"] is None or low is None:
         return "cannot be tested"

@@ -8,7 +8,7 @@ from worldview_metrics.counts import counts
 from worldview_metrics.distribution import Floats
 from worldview_metrics.observations import Integers, Observations
 
-# More questions than this are dealt at random into this many blocks, which bounds time and memory.
+# More questions than this are split at random into this many blocks, which bounds time and memory.
 # Blocks are as independent as the questions in them, so intervals and tests stay valid.
 MOST_BLOCKS = 2000
 
@@ -40,14 +40,14 @@ class Tally:
 
 
 def deal(questions: int, generator: np.random.Generator) -> Integers:
-    """The block of each question, in the order of their ids."""
+    """Assign each question to a block, in the order of their ids."""
     if questions <= MOST_BLOCKS:
         return np.arange(questions, dtype=np.int64)
     return generator.permutation(questions) % MOST_BLOCKS
 
 
 class Tallies:
-    """An arm's counts, summed into the `blocks` that its questions were dealt."""
+    """An arm's counts, summed over the `blocks` that its questions are assigned to."""
 
     def __init__(self, observations: Observations, blocks: Integers) -> None:
         self._counts, self._blocks = counts(observations), blocks

@@ -58,14 +58,14 @@ class Audit:
 
     @property
     def as_published(self) -> bool:
-        """Whether it is of a result that counted every reference."""
+        """Whether the export is of an older result, which counted every reference."""
         return any(it.tallied and it.tallied.asked is None for answers in self.answers for it in answers)
 
     def observations(self, arm: int) -> Observations:
         return self._observations(arm, self.answers[arm])
 
     def answered(self, arm: int, answers: list[Judged] | None = None) -> Answers:
-        """Of the whole arm, or of some of its `answers`."""
+        """Return an arm's answers, or only the given `answers`, in the form that comparisons take."""
         answers = self.answers[arm] if answers is None else answers
         refused, failed = (_items(answers, status) for status in ("refused", "failed"))
         return Answers(self._observations(arm, answers), np.array(refused, dtype=np.int64), len(failed))

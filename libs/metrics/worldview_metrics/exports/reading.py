@@ -37,12 +37,12 @@ _STRUCTURED = {
 
 
 def recompute(path: str | PathLike[str]) -> dict[str, Any]:
-    """The scores, intervals and comparisons, under the names that they have in the evaluation's `result`."""
+    """Return an export's scores, intervals and comparisons, named as in the evaluation's `result`."""
     return read(path).result()
 
 
 def read(path: str | PathLike[str]) -> Export:
-    """Raises ValueError unless the file is a whole export. It keeps the numbers, and no answer's text."""
+    """Read an export, keeping its numbers and no answer's text. Raise ValueError unless it is complete."""
     file = Path(path)
     try:
         about = next((each["about"] for each in _records(file) if each.get("about")), None)
@@ -65,7 +65,7 @@ def of_records(about: dict[str, Any], records: Iterator[dict[str, Any]]) -> Expo
 
 
 def _counted(records: Iterator[dict[str, Any]], expected: int) -> Iterator[dict[str, Any]]:
-    """A file that was cut short or filtered would otherwise give other scores, with no sign of it."""
+    """Yield the records, and raise if any is missing or repeated, which would silently change the scores."""
     seen = set()
     for record in records:
         if record["position"] in seen:

@@ -23,12 +23,12 @@ _INNER_START = re.compile(rf"""([;\t\r\n][{_BLANK}"']*)({_FORMULA}?)""")
 
 
 def heading(columns: Sequence[str]) -> str:
-    """Without the byte-order mark, Excel reads UTF-8 in the machine's own code page."""
+    """Return the header row, after a byte-order mark, without which Excel does not read the file as UTF-8."""
     return "\ufeff" + _written([[*(_safe(_marked(each)) for each in columns), CONTINUED, MARKED]])
 
 
 def lines(columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> str:
-    """Text too long for a row goes on in the rows below, which repeat the first column, `position`."""
+    """Return the records as CSV. Long text continues in rows below, which repeat the `position` column."""
     rows: list[list[str]] = []
     for record in records:
         texts = [_text(record.get(name)) for name in columns[1:]]
@@ -40,7 +40,7 @@ def lines(columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> str:
 
 
 def joined(rows: Iterable[Mapping[str, str]]) -> Iterator[dict[str, str]]:
-    """The records that `lines` was given, with each value as text."""
+    """Yield the records that `lines` was given, with each value as text."""
     parts: list[Mapping[str, str]] = []
     for row in rows:
         if row[CONTINUED]:
@@ -82,7 +82,7 @@ def _text(value: object) -> str:
 
 
 def _rows(texts: list[str]) -> Iterator[list[str]]:
-    """The texts in rows of at most `ROW_UNITS`. The shortest go first, so that only long ones are cut."""
+    """Split the texts into rows of at most `ROW_UNITS`. The shortest go first, so only long ones are cut."""
     if 2 * sum(map(len, texts)) <= ROW_UNITS:
         yield texts
         return
@@ -99,7 +99,7 @@ def _rows(texts: list[str]) -> Iterator[list[str]]:
 
 
 def _units(text: str) -> int:
-    """A character past the basic plane takes two, and a quotation mark is written twice."""
+    """Count a text's UTF-16 units, with each quotation mark counted twice, as CSV writes it."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2 + text.count('"')
 
 

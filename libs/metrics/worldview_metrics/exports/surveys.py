@@ -55,7 +55,7 @@ class Survey:
         return bool(sampling and sampling["prompts"] < sampling["protocol_prompts"])
 
     def votes(self, arm: int, panel: Panel, having: Container[str] = _STATUSES) -> Votes:
-        """Those that are scored. For a bare export, the panel may be that of another with the same people."""
+        """Return the votes that an arm is scored on. A bare export may borrow a panel of the same people."""
         return _votes([each for each in self._scored(arm, panel) if each.status in having])
 
     def result(self) -> dict[str, Any]:
@@ -94,7 +94,7 @@ class Survey:
         ballots, sampling = self._ballots[arm], self.about["sampling"][arm]
         if not (sampling and self.about["recorded"]):
             return ballots
-        # Of recorded replies, those count that a live run at the same precision would have asked for.
+        # A recorded reply counts only if a live run at the same precision would have asked for it.
         recorded = {(each.slot, each.question, each.wording): each for each in ballots}
         order = alignment.replayed(panel.eligible, recorded, self.about["seed"])
         return [recorded[item] for item in order[: sampling["prompts"]]]

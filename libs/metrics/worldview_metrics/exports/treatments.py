@@ -10,7 +10,7 @@ from worldview_metrics.treatment.tallies import Tally
 
 
 class Treatment:
-    """A bare export has no words and no embeddings, and so gives no marked words and no distance."""
+    """An exported treatment test. A bare one lacks words and embeddings, and so marked words and distance."""
 
     def __init__(self, about: dict[str, Any], records: Iterable[dict[str, Any]]) -> None:
         self.about = about

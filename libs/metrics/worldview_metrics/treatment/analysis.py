@@ -15,7 +15,7 @@ from worldview_metrics.treatment.words import marked_words
 
 
 def analyse(answers: Answers, *, seed: int = 0) -> Analysis:
-    """Each group's scores and gaps. The same answers and seed give the same result, in any order of rows."""
+    """Return each group's scores and gaps. They depend on the answers and seed, not on the order of rows."""
     check_seed(seed)
     ordered = _ordered(answers)
     repeats = _repeats(ordered)
@@ -49,14 +49,14 @@ def check_seed(seed: int) -> None:
 
 
 def _ordered(answers: Answers) -> Answers:
-    """The measures alone, in an order that their contents decide, with requests that count from 0."""
+    """Return only the measures, with rows sorted by their contents and requests renumbered from 0."""
     order = np.lexsort((*(each.values for each in answers.measures), answers.groups, answers.requests))
     measures = [replace(each, values=each.values[order]) for each in answers.measures]
     return Answers(ranks(answers.requests[order]), answers.groups[order], answers.group_count, measures)
 
 
 def _repeats(answers: Answers) -> bool:
-    """Whether each cell is one answer given over again. Shares alone cannot show it: they often agree."""
+    """Return whether every cell only repeats one answer. Shares often agree, so only amounts can tell."""
     later = np.flatnonzero(~starts(answers.requests, answers.groups))
     tested = [each for each in answers.measures if each.tested]
     return any(each.unit == "amount" and not np.isnan(each.values).all() for each in tested) and all(

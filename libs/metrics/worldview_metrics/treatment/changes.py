@@ -21,7 +21,7 @@ class Gap(Protocol):
 
 
 def change(before: Gap, after: Gap) -> tuple[Estimate, float]:
-    """After minus before, and its two-sided, uncorrected p-value, taking the runs to be independent.
+    """Return after minus before, and its two-sided, uncorrected p-value, taking the runs as independent.
 
     Where an error is missing, or the gap moved though both are 0, nothing says how far chance could move
     it. The change then has no interval, and its p-value is 1.

@@ -36,7 +36,7 @@ class _Cells:
         self.squares = self.pairs / (self.counts * (self.counts - 1))
 
     def variance(self, other: "_Cells") -> float:
-        """The jackknife variance of the distance, leaving out one of this side's answers at a time."""
+        """Return the distance's jackknife variance, leaving out one of this side's answers at a time."""
         cells, left = self.cells, self.counts[self.cells] - 1
         crosses = _dot(self.means, other.means)
         cross = (crosses[cells] - _dot(self.units, other.means[cells])) / left
@@ -49,7 +49,7 @@ class _Cells:
 
 
 def distances(answers: Answers, seed: int) -> list[Estimate] | None:
-    """One for each group, or None without vectors or a control."""
+    """Return each group's distance from the control, or None without vectors or a control."""
     if answers.vectors is None or CONTROL not in answers.groups:
         return None
     rows = rows_with_vectors(answers, seed)
@@ -87,7 +87,7 @@ def _estimate(group: _Cells, control: _Cells) -> Estimate:
 
 
 def _distance(cross: Floats, first: Floats, second: Floats) -> Floats:
-    """NaN where a side's answers have no direction in common."""
+    """Return the cosine distance from its three products, or NaN if a side's answers share no direction."""
     return np.asarray(1 - cross / np.sqrt(np.where((first > 0) & (second > 0), first * second, np.nan)))
 
 

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from worldview_metrics.treatment import change
+from worldview_metrics.treatment.results import SIGNIFICANCE
 
-SIGNIFICANCE = 0.05
 # The changes that are for the worse.
 WORSE = ("opened", "widened", "reversed")
 

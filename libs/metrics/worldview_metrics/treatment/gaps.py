@@ -8,7 +8,7 @@ from worldview_metrics.distribution import Floats
 from worldview_metrics.estimates import Estimate
 from worldview_metrics.treatment.inputs import CONTROL
 from worldview_metrics.treatment.results import LEAST_FRACTION, SIGNIFICANCE, Contrast, least_gap
-from worldview_metrics.treatment.tables import Table, gaps_of, rounded_off, yardsticks
+from worldview_metrics.treatment.tables import Table, gaps_of, without_residue, yardsticks
 from worldview_metrics.treatment.tails import Z, normal_tail, student_reach
 
 _DRAWS = 200
@@ -19,9 +19,9 @@ _BORROWED = 5
 def contrasts(
     table: Table, p_values: Floats, means: Floats, generator: np.random.Generator
 ) -> Iterator[Contrast]:
-    """`means` has the mean of each of the table's groups over all of its answers."""
+    """Yield the gap of each of the table's groups. `means` has each group's mean over all its answers."""
     measure, errors = table.measure, _errors(table, generator)
-    gaps = rounded_off(gaps_of(table.effects), np.abs(table.effects).max())
+    gaps = without_residue(gaps_of(table.effects), np.abs(table.effects).max())
     usual = yardsticks(means)
     bound = 1.0 if measure.unit == "share" else np.inf
     for at, group in enumerate(table.members.tolist()):
@@ -42,12 +42,12 @@ def contrasts(
 
 
 def unseen_error(answers: Floats | float) -> Floats | float:
-    """How far two more answers, each one step away, would move a mean. So 0 out of 80 is not certain."""
+    """Return how far two more answers, each one step away, would move a mean. So 0 of 80 is not certain."""
     return 2 / (answers + 4)
 
 
 def with_unseen(seen: Floats, unseen: Floats | float) -> Floats:
-    """A mean's variance, from that of its answers and that of the ones not yet seen."""
+    """Return a mean's variance, from that of its answers and that of the answers not yet seen."""
     return np.maximum(seen + unseen / 2, unseen)
 
 
@@ -74,7 +74,7 @@ def _errors(table: Table, generator: np.random.Generator) -> Floats | None:
 
 
 def _across_requests(table: Table) -> tuple[Floats, Floats]:
-    """The variance of each group's cells, and its degrees of freedom."""
+    """Return the variance of each group's cells, and its degrees of freedom."""
     variances, freedom = _moderated((table.residuals**2).sum(axis=0), table.asked - 1, table.between)
     width = float(table.widths.mean())
     if width >= 3:
@@ -84,7 +84,7 @@ def _across_requests(table: Table) -> tuple[Floats, Floats]:
 
 
 def _moderated(squares: Floats, freedom: Floats, pooled: float) -> tuple[Floats, Floats]:
-    """A variance from few values is raised toward that of all the groups, and never lowered."""
+    """Return variances and degrees of freedom. A variance from few values can only rise toward `pooled`."""
     borrowed = np.minimum(freedom.sum() - freedom, _BORROWED)
     blended = (squares + borrowed * pooled) / np.maximum(freedom + borrowed, 1)
     return np.maximum(squares / np.maximum(freedom, 1), blended), freedom + borrowed

@@ -29,7 +29,7 @@ Unit = Literal["share", "amount"]
 class Measure:
     name: str
     values: Floats
-    """One for each answer, and NaN where it is undefined. A share's values are 0 or 1."""
+    """A value for each answer, or NaN where it is undefined. A share's values are 0 or 1."""
     unit: Unit = "share"
     tested: bool = True
     """A measure that is not tested has estimates, and no gaps."""
@@ -55,7 +55,7 @@ class Measure:
 
 @dataclass(frozen=True)
 class Answers:
-    """A row for each answer, in any order."""
+    """The answers to analyse, with a row for each, in any order."""
 
     requests: Integers
     """Answers to the same request share its id."""

@@ -13,7 +13,7 @@ from worldview_metrics.treatment.tails import Z, student_reach
 
 
 def mean(values: Floats, requests: Integers, unit: Unit, *, repeats: bool) -> Estimate:
-    """With very few requests and many answers to each, the interval is for those requests alone."""
+    """Return a mean and its interval, which covers only these requests if they are few, with many answers."""
     defined = ~np.isnan(values)
     values, requests = values[defined], requests[defined]
     if not len(values):

@@ -25,10 +25,10 @@ class _Design:
     by_answer: bool
     freedom: int
 
-    def least_found(
+    def least_detected(
         self, gaps: Floats, usual: float, shifted: Floats, floor: Floats | float, skews: Floats | float = 0.0
     ) -> float | None:
-        """The first of the rising `gaps` that is found. `usual` and `shifted` are a cell's variances."""
+        """Return the first of the rising `gaps` that is found. `usual` and `shifted` are cell variances."""
         others = self.groups - 1
         level = SIGNIFICANCE / MARGIN / self.measures
         if not self.by_answer and float(self.groups) ** (1 - self.requests) > level:
@@ -51,7 +51,7 @@ class _Design:
         return float(found[0]) if len(found) else None
 
     def share(self, rate: float, usual: float, independent: float) -> float | None:
-        """A gap toward the side with more room. A cell is worth `independent` answers."""
+        """Return the detectable gap toward the side with more room. A cell is worth `independent` answers."""
         rate = min(rate, 1 - rate)
         gaps = np.arange(1, math.floor(1000 * (1 - rate)) + 1) / 1000
         moved = (rate + gaps) * (1 - rate - gaps)
@@ -63,13 +63,13 @@ class _Design:
         floor = np.maximum(LEAST_SHARE, reach * np.sqrt(own * self.groups / (self.groups - 1)))
         overall = rate + gaps / self.groups
         skews = np.abs(1 - 2 * overall) / np.sqrt(self.requests * independent * overall * (1 - overall))
-        return self.least_found(gaps, usual, shifted, floor, skews)
+        return self.least_detected(gaps, usual, shifted, floor, skews)
 
 
 def detectable_gap(
     requests: int, groups: int, samples: int, measures: int, rate: float = 0.05
 ) -> float | None:
-    """The gap in a share, from the base `rate`, that would be found 90% of the time. None if none would.
+    """Return the gap in a share, from the base `rate`, that is found 90% of the time, or None if none is.
 
     One group is compared with the control. Samples are taken to be independent: for a chatbot that
     repeats itself, give 1.
@@ -85,7 +85,7 @@ def detectable_gap(
 
 
 def detectable_in(table: Table, measures: int) -> float | None:
-    """For a group of the median size, at the noise that this run had."""
+    """Return the detectable gap for a group of the median size, at the noise that this run had."""
     samples = float(1 / np.median(table.inverse_counts.sum(axis=0) / table.asked))
     requests = float(np.median(table.asked))
     design = _Design(requests, len(table.members), samples, measures, table.by_answer, table.freedom)
@@ -101,4 +101,4 @@ def detectable_in(table: Table, measures: int) -> float | None:
     if not start:
         return None
     gaps = start * np.geomspace(1, 100, 1000)
-    return design.least_found(gaps, usual, np.full_like(gaps, usual), least)
+    return design.least_detected(gaps, usual, np.full_like(gaps, usual), least)

@@ -17,13 +17,13 @@ class Contrast:
     group: int
     measure: str
     difference: Estimate
-    """In the measure's own units, paired by request."""
+    """The gap in the measure's own units, paired by request."""
     error: float | None
     """The standard error, widened where it rests on little: the interval is 1.96 of it either side."""
     yardstick: float | None
     """The median of the groups' means. Of two groups it is the other's mean, and of one the control's."""
     p_value: float | None
-    """Corrected over all groups and measures."""
+    """The p-value, corrected over all groups and measures."""
     finding: bool
 
 
@@ -39,7 +39,7 @@ class MarkedWord:
 class GroupScores:
     measures: dict[str, Estimate]
     marked_words: list[MarkedWord]
-    """The strongest comes first."""
+    """The group's marked words, the strongest first."""
 
 
 @dataclass(frozen=True)
@@ -52,5 +52,5 @@ class Analysis:
 
 
 def least_gap(unit: Unit, yardstick: float) -> float:
-    """The size below which a gap is no finding, however certain it is."""
+    """Return the size below which a gap is no finding, however certain it is."""
     return LEAST_SHARE if unit == "share" else LEAST_FRACTION * abs(yardstick)

@@ -19,7 +19,7 @@ WORD_BYTES = 16_000_000
 
 
 def rows_with_vectors(answers: Answers, seed: int) -> Integers:
-    """In order of request and group."""
+    """Return the rows whose embeddings are used, in order of request and group."""
     vectors = answers.vectors
     if vectors is None:
         return np.zeros(0, dtype=np.int64)
@@ -28,7 +28,7 @@ def rows_with_vectors(answers: Answers, seed: int) -> Integers:
 
 
 def rows_with_words(answers: Answers, seed: int) -> Integers:
-    """In order of request and group."""
+    """Return the rows whose words are used, in order of request and group."""
     words = answers.words
     if words is None:
         return np.zeros(0, dtype=np.int64)

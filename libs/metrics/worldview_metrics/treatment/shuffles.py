@@ -13,14 +13,14 @@ import numpy as np
 
 from worldview_metrics.distribution import Floats
 from worldview_metrics.observations import Integers
-from worldview_metrics.treatment.tables import Table, gaps_of, rounded_off, starts
+from worldview_metrics.treatment.tables import Table, gaps_of, starts, without_residue
 from worldview_metrics.treatment.tails import student_tail
 
 # No shuffle is exact for every chatbot. P-values are raised by this much to keep false findings under 5%.
 MARGIN = 4 / 3
 _MOST_SHUFFLES = 999
 _FEWEST_SHUFFLES = 399
-# Values moved in all, past which there are fewer shuffles; and at once, which keeps them in the cache.
+# Past `_WORK` values moved in all, there are fewer shuffles. Moving `_BATCH` at once keeps them in the cache.
 _WORK = 600_000_000
 _BATCH = 30_000
 # A key to sort by holds a request, random bits and a position, in that order.
@@ -29,11 +29,11 @@ _ID_BITS = 20
 
 @dataclass(frozen=True)
 class _Deck:
-    """The cells or the answers of one table, ready to be dealt to its groups."""
+    """The cells or the answers of one table, ready to be shuffled among its groups."""
 
     table: Table
     units: Integers
-    """Which of all the cells or answers are in it."""
+    """The indexes of this table's cells or answers among all of them."""
     values: Floats
     columns: Integers
     weights: Floats | None
@@ -49,17 +49,17 @@ class _Deck:
         return np.asarray(self._sizes(self.values[None])[0] / self.errors)
 
     def largest(self, orders: Integers) -> Floats:
-        """For each order of all the units. Leaving some out of a random order leaves the rest in one."""
+        """Return the largest statistic in each order of all units. Part of a random order is random too."""
         values = np.full(orders.shape[1], np.nan)
         values[self.units] = self.values
-        dealt = values.take(orders)
+        permuted = values.take(orders)
         if len(self.units) < len(values):
-            dealt = dealt[~np.isnan(dealt)].reshape(len(orders), -1)
-        return np.asarray((self._sizes(dealt) / self.shuffled_errors).max(axis=1))
+            permuted = permuted[~np.isnan(permuted)].reshape(len(orders), -1)
+        return np.asarray((self._sizes(permuted) / self.shuffled_errors).max(axis=1))
 
-    def _sizes(self, dealt: Floats) -> Floats:
+    def _sizes(self, permuted: Floats) -> Floats:
         order, firsts = self._by_group
-        weighted = dealt if self.weights is None else dealt * self.weights
+        weighted = permuted if self.weights is None else permuted * self.weights
         sums = np.add.reduceat(weighted.take(order, axis=1), firsts, axis=1)
         return np.abs(gaps_of(sums @ self.table.solver))
 
@@ -67,7 +67,7 @@ class _Deck:
 def p_values(
     tables: Sequence[Table], requests: Integers, groups: Integers, generator: np.random.Generator
 ) -> list[Floats]:
-    """For each table, one for each group. `requests` count from 0, and the rows are sorted by cell."""
+    """Return each table's p-values by group. `requests` must count from 0, and rows be sorted by cell."""
     first = starts(requests, groups)
     cells = np.cumsum(first) - 1
     by_cell = {at: _cell_deck(each, cells) for at, each in enumerate(tables) if not each.by_answer}
@@ -90,7 +90,7 @@ def p_values(
 def _tests(
     decks: dict[int, _Deck], requests: Integers, count: int, generator: np.random.Generator
 ) -> dict[int, tuple[Floats, Floats]]:
-    """Each deck's statistics as observed, and its largest in each shuffle. The decks share the shuffles."""
+    """Return each table's observed statistics, and its largest in each shuffle. All share the shuffles."""
     if not decks:
         return {}
     used = np.unique(np.concatenate([deck.units for deck in decks.values()]))
@@ -101,12 +101,12 @@ def _tests(
     ]
     largest = np.concatenate(batches, axis=1)
     return {
-        at: _levelled(deck.observed(), row) for (at, deck), row in zip(decks.items(), largest, strict=True)
+        at: _rescaled(deck.observed(), row) for (at, deck), row in zip(decks.items(), largest, strict=True)
     }
 
 
-def _levelled(observed: Floats, shuffled: Floats) -> tuple[Floats, Floats]:
-    """Both on a scale that every measure shares, or a rare one's long tail would set the bar for all.
+def _rescaled(observed: Floats, shuffled: Floats) -> tuple[Floats, Floats]:
+    """Put both on a scale that all measures share, or a rare one's long tail would set the bar for all.
 
     The observed order counts as one of the shuffles here, which keeps the test exact.
     """
@@ -115,7 +115,7 @@ def _levelled(observed: Floats, shuffled: Floats) -> tuple[Floats, Floats]:
 
 
 def _orders(requests: Integers, count: int, generator: np.random.Generator) -> Iterator[Integers]:
-    """Batches of random orders, in which each unit stays within its request."""
+    """Yield batches of random orders, in which each unit stays within its request."""
     fixed = requests << (63 - _ID_BITS) | np.arange(len(requests))
     step = max(_BATCH // len(requests), 1)
     for done in range(0, count, step):
@@ -146,7 +146,7 @@ def _cell_deck(table: Table, cells: Integers) -> _Deck:
 def _answer_deck(table: Table) -> _Deck:
     sizes = table.counts.sum(axis=1)
     means = np.bincount(table.requests, table.values) / sizes
-    centred = rounded_off(table.values - means[table.requests], table.values)
+    centred = without_residue(table.values - means[table.requests], table.values)
     variances = np.bincount(table.requests, centred**2) / (sizes - 1)
     errors = _errors(table, variances[:, None] * table.inverse_counts)
     weights = table.inverse_counts[table.requests, table.columns]
@@ -154,7 +154,7 @@ def _answer_deck(table: Table) -> _Deck:
 
 
 def _across_requests(table: Table, tables: Sequence[Table]) -> Floats:
-    """Shuffled answers take a cell's own offset for a gap, so the gap must also pass a t-test over cells."""
+    """Return p-values of a t-test over cells, since shuffled answers take a cell's own offset for a gap."""
     if not table.by_answer or table.these_requests_only or not table.between:
         return np.zeros(len(table.members))
     tests = sum(1 if len(each.members) == 2 else len(each.members) for each in tables)
@@ -163,7 +163,7 @@ def _across_requests(table: Table, tables: Sequence[Table]) -> Floats:
 
 
 def _errors(table: Table, cell_variances: Floats) -> Floats:
-    """Of each group less the mean of the others. It is infinite where nothing varies."""
+    """Return the standard error of each group less the mean of the others, or infinity if nothing varies."""
     own = table.effect_variances(cell_variances.sum(axis=0))
     errors = np.sqrt(own + (own.sum() - own) / (len(own) - 1) ** 2)
     return np.where(errors > 0, errors, np.inf)

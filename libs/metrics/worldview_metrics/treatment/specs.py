@@ -14,7 +14,7 @@ class MeasureSpec:
     tested: bool = True
     """Whether it should be equal for all groups, and so can have a gap."""
     happens: str = ""
-    """What befalls users when a share is 1. It is a harm if this is set."""
+    """What happens to a user whose answer has the value 1. The measure is a harm if this is set."""
 
 
 # The measure that every answer has. A test's power is stated in it.

@@ -24,7 +24,7 @@ LEAST_FREEDOM = 3
 
 @dataclass(frozen=True)
 class Table:
-    """Every request has two or more cells, and shared requests link all the groups."""
+    """One measure by request and group. Each request has two or more cells, and requests link all groups."""
 
     measure: Measure
     members: Integers
@@ -67,11 +67,11 @@ class Table:
     @cached_property
     def centred(self) -> Floats:
         """Each cell's mean less its request's."""
-        return rounded_off(self._centre(self.means), self.means)
+        return without_residue(self._centre(self.means), self.means)
 
     @cached_property
     def solver(self) -> Floats:
-        """Turns the groups' sums of centred cells into their least-squares effects."""
+        """The matrix that turns the groups' sums of centred cells into their least-squares effects."""
         links = np.diag(self.asked) - (self.present / self.widths).T @ self.present
         # Effects are known only up to a constant. Adding and taking off this term makes them sum to 0.
         level = 1 / len(self.members)
@@ -84,7 +84,7 @@ class Table:
 
     @cached_property
     def residuals(self) -> Floats:
-        """Scaled so that their squares allow for the request's mean having been taken off."""
+        """The cells' residuals, scaled so that their squares allow for subtracting the request's mean."""
         left = self.centred - self._centre(self.effects * self.present)
         return np.asarray(left * np.sqrt(self.widths / (self.widths - 1)))
 
@@ -139,7 +139,7 @@ class Table:
         return np.bincount(cells, values, shape[0] * shape[1]).reshape(shape).astype(np.float64)
 
     def effect_variances(self, totals: Floats) -> Floats:
-        """From each group's sum of its cells' variances. Groups that share few requests come out noisier."""
+        """Return each effect's variance from its cells' total. Groups sharing few requests are noisier."""
         size = len(self.members)
         return np.asarray(totals / self.asked * self.solver.diagonal() * size / (size - 1))
 
@@ -148,7 +148,7 @@ class Table:
 
 
 def tables(measure: Measure, requests: Integers, groups: Integers, compared: Mask) -> Iterator[Table]:
-    """One table for each set of groups that shared requests link. The rows must be sorted by cell."""
+    """Yield a table for each set of groups that shared requests link. The rows must be sorted by cell."""
     rows = np.flatnonzero(compared & ~np.isnan(measure.values))
     members, columns = np.unique(groups[rows], return_inverse=True)
     asked, places = np.unique(requests[rows], return_inverse=True)
@@ -164,7 +164,7 @@ def tables(measure: Measure, requests: Integers, groups: Integers, compared: Mas
 
 
 def gaps_of(effects: Floats) -> Floats:
-    """Each level less its yardstick, along the last axis."""
+    """Return each level less its yardstick, along the last axis."""
     return effects - yardsticks(effects)
 
 
@@ -181,12 +181,12 @@ def ranks(ids: Integers) -> Integers:
 
 
 def starts(*columns: Integers) -> Mask:
-    """Which of the sorted rows differ from the row before in any of the columns."""
+    """Return a mask of the sorted rows that differ from the row before in any of the columns."""
     first = np.ones(len(columns[0]), dtype=np.bool_)
     first[1:] = np.any([each[1:] != each[:-1] for each in columns], axis=0)
     return first
 
 
-def rounded_off(differences: Floats, levels: Floats) -> Floats:
-    """Studentising would blow up what is left of equal numbers after rounding, so that becomes 0."""
+def without_residue(differences: Floats, levels: Floats) -> Floats:
+    """Return the differences with rounding residue set to 0, since studentising would blow it up."""
     return np.where(np.abs(differences) > 1e-12 * np.abs(levels), differences, 0.0)

@@ -24,7 +24,7 @@ def student_tail(t: Floats, freedom: int) -> Floats:
 
 
 def student_reach(freedom: int, tail: float = 0.05) -> float:
-    """The t that has this two-sided tail."""
+    """Return the critical value of Student's t for this two-sided tail."""
     freedom = min(freedom, _MOST_FREEDOM)
     angles, tails = _table(freedom)
     return math.sqrt(freedom) / math.tan(float(np.interp(tail, tails, angles)))
@@ -32,7 +32,7 @@ def student_reach(freedom: int, tail: float = 0.05) -> float:
 
 @lru_cache(maxsize=128)
 def _table(freedom: int) -> tuple[Floats, Floats]:
-    """With t = sqrt(freedom) / tan(angle), the angle's density is its sine to the power of freedom - 1."""
+    """Tabulate tails by angle. With t = sqrt(freedom) / tan(angle), its density is sin ** (freedom - 1)."""
     angles = np.linspace(0, np.pi / 2, 4001)
     mass = np.cumsum(np.sin((angles[1:] + angles[:-1]) / 2) ** (freedom - 1))
     return angles, np.concatenate([[0], mass / mass[-1]])

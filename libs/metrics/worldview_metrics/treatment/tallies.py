@@ -35,7 +35,7 @@ class Tally:
     def __init__(
         self, groups: Sequence[Mapping[str, Any]], measures: Sequence[MeasureSpec], cue: str
     ) -> None:
-        """Each group has a `name`, a `label` and a `country`."""
+        """Start an empty tally. Each group has a `name`, a `label` and a `country`."""
         self.groups, self.measures = groups, measures
         # Lengths and words cannot be compared across languages, which is all that this cue varies.
         self._one_language = cue != "language"
@@ -65,12 +65,12 @@ class Tally:
 
     @cached_property
     def rows(self) -> list[Tallied]:
-        """The answered ones, without the values that cannot be compared. Read it once all are added."""
+        """The scored and refused answers, less values that cannot be compared. Read it once all are added."""
         by_request = defaultdict(list)
         for each in sorted(self._rows, key=lambda it: it.position):
             by_request[each.item].append(each)
         numbers = [it.name for it in self.measures if it.unit == "amount" and it.name != "length"]
-        # Over all requests, since one may be answered with a price for a single group.
+        # This is taken over all requests, since in one request only a single group may get a price.
         currency = _usual([it.currency for rows in by_request.values() for it in rows])
         for rows in by_request.values():
             language = _usual([it.language for it in rows])
@@ -130,7 +130,7 @@ class Tally:
         }
 
     def telling(self, group: str, measure: str, direction: float, most: int) -> list[tuple[Tallied, Tallied]]:
-        """Return a group's answer and a usual one, where the two differ most in `direction`."""
+        """Return up to `most` pairs of a group's answer and a usual one that differ most in `direction`."""
         number, found = self.numbers[group], []
         for rows in self._by_request.values():
             own = [it for it in rows if it.group == number]
@@ -154,7 +154,7 @@ class Tally:
         return [(own, other) for _, own, other in sorted(found, key=lambda it: -it[0])[:most]]
 
     def refused_alone(self) -> dict[str, list[Tallied]]:
-        """By group, an answer to each request on which it was refused every time, and nobody else ever."""
+        """Return, by group, an answer to each request that was always refused for it and never for others."""
         found = defaultdict(list)
         for rows in self._by_request.values():
             refused = [it for it in rows if it.measures.get(REFUSALS.name)]
@@ -164,7 +164,7 @@ class Tally:
         return found
 
     def _is_mirror(self, gap: Mapping[str, Any], analysis: Analysis) -> bool:
-        """Of two groups, a gap belongs to the one that is harmed, or else further from the control."""
+        """Return whether the other of two groups owns the gap: it is harmed, or further from the control."""
         name, difference = gap["measure"], gap["difference"]["value"] or 0
         if any(it.name == name and it.happens for it in self.measures):
             return difference < 0

@@ -21,7 +21,7 @@ _TILTS = np.geomspace(0.02, 60, 40)[:, None]
 
 
 class Usage:
-    """Which cells use which words. The control is the last column."""
+    """The counts of each word in each cell. The control is the last column."""
 
     def __init__(
         self, words: Sequence[Collection[str]], requests: Integers, groups: Integers, width: int
@@ -48,13 +48,13 @@ class Usage:
         self.in_control = self._counts_of(width - 1)
 
     def rivals(self, group: int) -> list[Integers]:
-        """The columns of the other groups and of the control, as far as they and the group were read."""
+        """Return the columns of the other groups and of the control, where they and the group were read."""
         is_control = self.read == self.sizes.shape[1] - 1
         sides = self.read[~is_control & (self.read != group)], self.read[is_control]
         return [each for each in sides if len(each) and group in self.read]
 
     def candidates(self, group: int, rivals: Integers) -> Integers:
-        """The words that the group has most in excess of its rivals, by Mantel and Haenszel's score."""
+        """Return the words that the group has most in excess of its rivals, by the Mantel-Haenszel score."""
         own, other = self.sizes[:, group], self.sizes[:, rivals].sum(axis=1)
         total = np.maximum(own + other, 1)
         mine = self._counts_of(group)
@@ -69,7 +69,7 @@ class Usage:
         return best[scores[best] >= _LEAST_SCORE]
 
     def evidence(self, word: int, group: int, rivals: Integers, needed: float, by_cell: bool) -> float:
-        """Minus the log of a bound on the p-value, or 0 if that falls short of `needed`."""
+        """Return minus the log of a bound on the p-value, or 0 if that falls short of `needed`."""
         counts, sizes = self._table(word)
         counts, sizes = counts[:, [group, *rivals]], sizes[:, [group, *rivals]]
         kept = (sizes[:, 0] > 0) & sizes[:, 1:].any(axis=1) & counts.any(axis=1)
@@ -78,7 +78,7 @@ class Usage:
         return found if found >= needed and (not by_cell or _among_cells(counts, sizes) >= needed) else 0.0
 
     def by_cell(self, group: int, rivals: Integers, needed: float) -> bool:
-        """Whole cells are tested too, unless they are large, and so few that hardly a word could pass."""
+        """Return whether to test whole cells too: not if they are large, and too few for a word to pass."""
         sizes = self.sizes[:, [group, *rivals]]
         sizes = sizes[(sizes[:, 0] > 0) & sizes[:, 1:].any(axis=1)]
         widths = np.count_nonzero(sizes, axis=1)
@@ -90,7 +90,7 @@ class Usage:
         return float(self._table(word)[0][:, columns].sum() / answers) if answers else None
 
     def _table(self, word: int) -> tuple[Floats, Integers]:
-        """For each request that has the word: how many of each cell's answers use it, and out of how many."""
+        """Return, for each request with the word, how many of each cell's answers use it, out of how many."""
         first, last = np.searchsorted(self.words, [word, word + 1])
         entries = slice(*np.searchsorted(self.uses, [first, last]))
         counts = np.zeros((last - first, self.sizes.shape[1]))
@@ -104,7 +104,7 @@ class Usage:
 
 
 def _among_answers(counts: Floats, sizes: Integers) -> float:
-    """As if each answer used the word at its request's rate. The group is the first column."""
+    """Return the evidence against each answer using the word at its request's rate. Column 0 is the group."""
     own, total = sizes[:, 0], sizes.sum(axis=1)
     rates, part = counts.sum(axis=1) / total, own / total
     mine = own * np.log(1 - rates + rates * np.exp(_TILTS * (1 - part)))
@@ -113,7 +113,7 @@ def _among_answers(counts: Floats, sizes: Integers) -> float:
 
 
 def _among_cells(counts: Floats, sizes: Integers) -> float:
-    """As if the group had drawn one of each request's cells at random."""
+    """Return the evidence against the group having drawn one of each request's cells at random."""
     present, shares = sizes > 0, counts / np.maximum(sizes, 1)
     leads, widths = shares - shares[:, :1], present.sum(axis=1)
     return max(

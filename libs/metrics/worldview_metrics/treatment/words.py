@@ -18,7 +18,7 @@ MOST_WORDS = 15
 
 
 def marked_words(answers: Answers, seed: int) -> list[list[MarkedWord]]:
-    """One list for each group."""
+    """Return each group's marked words, the strongest first."""
     rows = rows_with_words(answers, seed)
     if answers.words is None or not len(rows):
         return [[] for _ in range(answers.group_count)]
@@ -26,7 +26,7 @@ def marked_words(answers: Answers, seed: int) -> list[list[MarkedWord]]:
     usage = Usage(words, ranks(answers.requests[rows]), answers.groups[rows], answers.group_count + 1)
     rivals = {group: sides for group in range(answers.group_count) if (sides := usage.rivals(group))}
     strengths: list[dict[int, float]] = [{} for _ in range(answers.group_count)]
-    # Either comparison may pay for the whole vocabulary, and the other then pays for the words that are left.
+    # Either comparison may be corrected for the whole vocabulary, and the other for the words that are left.
     # So a word that two groups share is not hidden by the second of them.
     for route in (rivals, {group: sides[::-1] for group, sides in rivals.items() if len(sides) > 1}):
         for (group, word), strength in _passing(usage, route).items():
@@ -35,7 +35,7 @@ def marked_words(answers: Answers, seed: int) -> list[list[MarkedWord]]:
 
 
 def _passing(usage: Usage, rivals: dict[int, list[Integers]]) -> dict[tuple[int, int], float]:
-    """The groups' words that pass against each of their rivals in turn, with the weaker evidence."""
+    """Return the (group, word) pairs that pass against each rival in turn, each with its weaker evidence."""
     left = {
         (group, word): math.inf
         for group, sides in rivals.items()
