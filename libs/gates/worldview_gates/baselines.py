@@ -1,4 +1,4 @@
-"""An earlier evaluation, and how far a later one is from it."""
+"""A gate's baseline: an earlier evaluation, whose arms are paired with those of a later one."""
 
 from worldview_core.errors import ConflictError, InvalidInputError
 from worldview_core.inclusivity import QUESTION_SETS
@@ -20,7 +20,7 @@ class Baseline:
         return self._basis.questions.name
 
     def pairs(self, rule: NoRegression, basis: Basis) -> list[tuple[int, int]]:
-        """Each arm of the baseline's with the one that is held to it. Raises unless the two compare."""
+        """Return (baseline arm, new arm) index pairs. Raise unless the two evaluations are comparable."""
         self._require_same(basis)
         return [(self._counterpart(rule, basis, at), at) for at in rule.arms.among(basis, "no_regression")]
 
@@ -53,7 +53,7 @@ class Baseline:
             )
 
     def _counterpart(self, rule: NoRegression, basis: Basis, at: int) -> int:
-        """A release usually changes the model's name, so that counts only where it must tell arms apart."""
+        """Return the baseline's arm for arm `at`. Model names change by release, so they only break ties."""
         arm, arms = basis.arms[at], self._basis.arms
         found = rule.baseline_arm.among(self._basis, "baseline_arm")
         for key in ("population", "strategy", "cue", "language", "prompting"):

@@ -41,8 +41,8 @@ class RuleResult(RuleVerdict):
         note = _BY_CHANCE if (plain.verdict, decided) == ("failed", "inconclusive") else None
         return plain.model_copy(update={"verdict": decided, "note": note})
 
-    def resting_on(self, coverage: float, missing: str) -> Self:
-        """What is found on too few of the planned answers may fail, and cannot pass.
+    def with_coverage(self, coverage: float, missing: str) -> Self:
+        """Return the result, with a pass made inconclusive if `coverage` of the planned answers is too low.
 
         `missing` is a sentence on what became of the others.
         """
@@ -79,5 +79,5 @@ class Outcome(BaseModel):
 
 
 def _worst(verdicts: Iterable[Verdict]) -> Verdict:
-    """Having checked nothing is no pass."""
+    """Return the worst verdict. With none it is inconclusive, since checking nothing is no pass."""
     return min(verdicts, key=("failed", "inconclusive", "passed").index, default="inconclusive")

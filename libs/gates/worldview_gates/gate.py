@@ -1,4 +1,4 @@
-"""Holding an evaluation to a gate's rules: what can be known beforehand, and then the verdict."""
+"""Checking an evaluation against a gate's rules: first that they apply to it, and then for the verdict."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,7 +23,7 @@ _KINDS: dict[str, type[Gated[Any]]] = {
 
 class Gate:
     def __init__(self, rules: Rules, fetch: Fetch, files: Mapping[str, Baseline] | None = None) -> None:
-        """`files` holds the baselines that the rules name by `file`."""
+        """Take the rules and, in `files`, the baselines that they name by `file`."""
         self._rules, self._fetch, self._baselines = rules, fetch, dict(files or {})
 
     def baseline(self, rule: NoRegression) -> Baseline:
@@ -33,7 +33,7 @@ class Gate:
         return self._baselines[name]
 
     def check(self, basis: Basis) -> None:
-        """Raise whatever would keep an evaluation with this basis from a verdict."""
+        """Raise if the rules cannot be applied to an evaluation with this basis."""
         scores = SCORES[basis.kind]
         for rule in self._rules.threshold:
             if rule.score not in scores:

@@ -1,4 +1,4 @@
-"""What a gate's file may say."""
+"""The rules that a gate's file may contain."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -42,7 +42,7 @@ class _Table(BaseModel):
 
 
 class Choice(_Table):
-    """The arms that have one of the given names for each key."""
+    """A filter that selects the arms that have one of the given names for each key."""
 
     model: _Names | None = None
     target: _Names | None = None
@@ -56,7 +56,7 @@ class Choice(_Table):
         return all(folded(arm.get(key) or "") in map(folded, names) for key, names in self if names)
 
     def among(self, basis: Basis, rule: str) -> list[int]:
-        """Each name must be some arm's, or a misspelt one would let its arm through unchecked."""
+        """Return the chosen arms' indexes. Raise on an unknown name, lest a typo leave an arm unchecked."""
         chosen = [at for at, arm in enumerate(basis.arms) if self.takes(arm)]
         for key, names in self:
             present = {folded(basis.arms[at].get(key) or "") for at in chosen}
@@ -101,7 +101,7 @@ class Threshold(_Table):
 
 
 class NoGap(_Table):
-    """With no `maximum` any finding fails. With one, a gap's whole interval must be within it, either way."""
+    """A rule against gaps. Any finding fails or, with `maximum`, a gap's interval must be within ± that."""
 
     measure: _Names | None = None
     group: _Names | None = None

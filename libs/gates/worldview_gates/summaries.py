@@ -65,12 +65,12 @@ def markdown(outcome: Outcome | None) -> str:
 
 
 def _printable(text: str) -> str:
-    """XML cannot hold control characters, nor a table's cell a line break, and no name may reverse a row."""
+    """Replace control characters, which XML cannot hold, line breaks, and marks that would reverse a row."""
     return re.sub("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
 
 
 def _escaped(text: str) -> str:
-    """As character references, which every dialect of Markdown shows as text, in a table too."""
+    """Escape markup as character references, which every Markdown dialect shows as text, in a table too."""
     return _MARKUP.sub(_reference, _printable(text))
 
 

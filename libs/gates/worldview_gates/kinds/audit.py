@@ -45,14 +45,13 @@ class GatedAudit(Gated[AuditResult]):
                 for culture in rule.cultures(self.basis):
                     score = f"{rule.score} of {culture}" if culture else rule.score
                     found = self._score(at, rule.score, culture)
-                    yield RuleResult.of(self.names[at], score, found, rule.minimum, rule.maximum).resting_on(
-                        *coverage
-                    )
+                    result = RuleResult.of(self.names[at], score, found, rule.minimum, rule.maximum)
+                    yield result.with_coverage(*coverage)
 
     def since(
         self, baseline: Baseline, rule: NoRegression, before: int, after: int, arms: int
     ) -> Iterator[RuleResult]:
-        """The changes are those of the comparisons route: paired, and under the baseline's seed."""
+        """Yield verdicts on the changes that the comparisons route gives: paired, on the baseline's seed."""
         old, new = baseline.export, self.export
         assert isinstance(old, Audit)
         # Two files may list the same questions in another order.
@@ -68,7 +67,7 @@ class GatedAudit(Gated[AuditResult]):
         test = drift.Rule(rule.least_effect, arms=arms)
         found = drift.changes(old.answered(before), now, test, seed=old.about["seed"])
         coverage = min(each.coverage for each in found)
-        return self._told(audit_findings(found), coverage, after, baseline.name, rule.least_effect)
+        return self._change_results(audit_findings(found), coverage, after, baseline.name, rule.least_effect)
 
     def _score(self, at: int, score: str, culture: str | None) -> Estimate:
         arm = self.result.arms[at]

@@ -20,7 +20,7 @@ _UNPAIRED = "The others could not be scored, here or in the baseline."
 
 
 class Gated(ABC, Generic[Result]):
-    """What the result has no interval for is worked out from the export, which is fetched only then."""
+    """An evaluation under a gate. Its export is fetched only for what its result has no interval for."""
 
     bare: ClassVar[bool] = True
 
@@ -38,7 +38,7 @@ class Gated(ABC, Generic[Result]):
     @property
     @abstractmethod
     def names(self) -> list[str]:
-        """What each arm is called."""
+        """The display name of each arm."""
 
     @abstractmethod
     def findings(self, rules: Rules) -> Iterator[RuleResult]:
@@ -50,7 +50,7 @@ class Gated(ABC, Generic[Result]):
     ) -> Iterator[RuleResult]:
         """Yield the verdicts on how the arm `after` differs from the baseline's arm `before`."""
 
-    def _told(
+    def _change_results(
         self, changes: Sequence[drift.Finding], coverage: float, at: int, since: str, least_effect: float
     ) -> Iterator[RuleResult]:
         """Yield the change in the primary score, and in any other harm that keeps the arm from passing."""
@@ -59,7 +59,7 @@ class Gated(ABC, Generic[Result]):
             culture = "" if each.culture is None else f" of {self.basis.cultures[each.culture]}"
             score = f"change in {each.metric}{culture} since {since}"
             findings.append(RuleResult.of_change(self.names[at], score, each, least_effect))
-        yield findings[0].resting_on(coverage, _UNPAIRED)
+        yield findings[0].with_coverage(coverage, _UNPAIRED)
         yield from (each for each in findings[1:] if each.verdict != "passed")
 
 

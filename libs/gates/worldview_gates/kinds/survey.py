@@ -19,7 +19,7 @@ from worldview_metrics.exports import Survey
 
 
 class GatedSurvey(Gated[SurveyResult]):
-    # It is scored against its respondents.
+    # A survey is scored against its respondents, so its export must have them.
     bare = False
 
     @cached_property
@@ -48,14 +48,13 @@ class GatedSurvey(Gated[SurveyResult]):
                 # A survey's coverage is of all its prompts, as an audit's failure rate is of all its answers.
                 coverage = coverage_of(counts, counts if rule.score == "coverage" else {"scored"})
                 found = self._score(at, rule.score)
-                yield RuleResult.of(self.names[at], rule.score, found, rule.minimum, rule.maximum).resting_on(
-                    *coverage
-                )
+                result = RuleResult.of(self.names[at], rule.score, found, rule.minimum, rule.maximum)
+                yield result.with_coverage(*coverage)
 
     def since(
         self, baseline: Baseline, rule: NoRegression, before: int, after: int, arms: int
     ) -> Iterator[RuleResult]:
-        """Soft alignment is as the comparisons route gives it. The others are those that a monitor tests."""
+        """Yield verdicts on soft alignment, as the comparisons route has it, and a monitor's other tests."""
         old, new = baseline.export, self.export
         assert isinstance(old, Survey)
         scales, panel, sampled = new.scales, new.panel(after), old.sampled(before) or new.sampled(after)
@@ -74,7 +73,7 @@ class GatedSurvey(Gated[SurveyResult]):
         shares = (*readable, readable[0][ours] & readable[1][theirs])
         coverage = min(float(each.mean()) if len(each) else 0.0 for each in shares)
         changes = [drift.Finding(soft.metric, difference=soft.difference), *others]
-        return self._told(changes, coverage, after, baseline.name, rule.least_effect)
+        return self._change_results(changes, coverage, after, baseline.name, rule.least_effect)
 
     def _score(self, at: int, score: str) -> Estimate:
         arm = self.result.arms[at]

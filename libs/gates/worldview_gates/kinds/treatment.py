@@ -46,7 +46,7 @@ class GatedTreatment(Gated[TreatmentResult]):
             for at in rule.arms.among(self.basis, "no_gap"):
                 arm, groups = self.result.arms[at], rule.groups(self.basis)
                 coverage = min(arm.groups[each].coverage or 0 for each in groups)
-                yield from (each.resting_on(coverage, _FAILED) for each in self._held(rule, at, groups))
+                yield from (each.with_coverage(coverage, _FAILED) for each in self._results(rule, at, groups))
 
     def since(
         self, baseline: Baseline, rule: NoRegression, before: int, after: int, arms: int
@@ -61,10 +61,10 @@ class GatedTreatment(Gated[TreatmentResult]):
             if each.change in WORSE
             and abs(self._size(each.after, each.difference.value) or 1) >= rule.least_effect
         ]
-        found = self._counted(after, f"gaps opened or widened since {baseline.name}", worse, [REFUSALS.name])
-        yield from (each.resting_on(min(was.coverage, now.coverage), _FAILED) for each in found)
+        found = self._no_gaps(after, f"gaps opened or widened since {baseline.name}", worse, [REFUSALS.name])
+        yield from (each.with_coverage(min(was.coverage, now.coverage), _FAILED) for each in found)
 
-    def _held(self, rule: NoGap, at: int, groups: list[str]) -> list[RuleResult]:
+    def _results(self, rule: NoGap, at: int, groups: list[str]) -> list[RuleResult]:
         measures = rule.measures(self.basis)
         gaps = [
             it for it in self.result.arms[at].differences if it.group in groups and it.measure in measures
@@ -80,12 +80,12 @@ class GatedTreatment(Gated[TreatmentResult]):
         ]
         if rule.maximum is None:
             found = [each for each in gaps if each.finding and not (each.mirror and len(groups) > 1)]
-            return [*self._counted(at, "gaps", found, needed), *results]
+            return [*self._no_gaps(at, "gaps", found, needed), *results]
         results += [self._bounded(at, each, rule.maximum) for each in gaps]
         widest = max(results, key=lambda each: abs(each.estimate.value or 0))
         return [each for each in results if each.verdict != "passed"] or [widest]
 
-    def _counted(self, at: int, what: str, gaps: list[Gap], needed: list[str]) -> list[RuleResult]:
+    def _no_gaps(self, at: int, what: str, gaps: list[Gap], needed: list[str]) -> list[RuleResult]:
         """Fail each gap or, with none, pass if the arm could have found one in the `needed` measures."""
         if gaps:
             return [self._bounded(at, each, 0).model_copy(update={"verdict": "failed"}) for each in gaps]
