@@ -61,17 +61,17 @@ class Kind(ABC, Generic[R, P]):
 
     @abstractmethod
     def renewed(self, connection: sa.Connection, team: str, job: JobState, *, begun: bool) -> P:
-        """Return the plan on the endpoints as they are now: a mended URL or key is why people resume."""
+        """Return the plan with the endpoints as they are now, as people resume after fixing a URL or key."""
 
     @abstractmethod
     def procedure(self, tools: Tools) -> Procedure:
-        """Return what does the work."""
+        """Return the procedure that the worker runs for this kind."""
 
     @abstractmethod
     def workloads(
         self, connection: sa.Connection, team: str, request: R, plan: P, total: int
     ) -> Iterator[Workload]:
-        """Yield what it is likely to ask of each endpoint."""
+        """Yield the calls and tokens that the job is likely to need of each endpoint."""
 
     def outlook(self, request: R, plan: P, total: int, forecast: Forecast) -> None:
         """Add to a forecast, in place, what the job could find."""
@@ -83,7 +83,7 @@ class Kind(ABC, Generic[R, P]):
 class EvaluationKind(Kind[R, P]):
     """A kind that has a result, and so evidence, an export, a report and monitors."""
 
-    # With its article, such as "an audit".
+    # Its name in a sentence, with the article, such as "an audit".
     noun: str
     # The query parameters that its evidence takes.
     filters: frozenset[str]
@@ -98,12 +98,12 @@ class EvaluationKind(Kind[R, P]):
 
     @property
     def folder(self) -> Path:
-        """Where its `report.html` and `console.js` are."""
+        """The folder with the kind's `report.html` and `console.js`."""
         return Path(inspect.getfile(type(self))).parent
 
     @abstractmethod
     def basis(self, plan: P, judge: JudgeIdentity | None) -> Basis:
-        """Return what its scores rest on."""
+        """Return what the scores rest on, which two evaluations must share to be compared."""
 
     def subject(self, request: R, plan: P) -> Subject:
         return Subject.of(self.basis(plan, None), ())
@@ -141,12 +141,12 @@ class EvaluationKind(Kind[R, P]):
         """Return some rows of its export."""
 
     def about(self, evaluation: Evaluation, plan: P, bare: bool) -> dict[str, Any]:
-        """Return what its export must say beyond the basis."""
+        """Return the kind's own fields for the `about` record of an export, beyond the basis."""
         return {}
 
     @abstractmethod
     def material(self, evaluation: Evaluation, plan: P) -> Material:
-        """Return what its finding is written from."""
+        """Return the data that the summary and the report are written from."""
 
     def with_exhibits(self, connection: sa.Connection, team: str, plan: P, material: Material) -> Material:
         """Add the answers that its report shows."""
@@ -154,7 +154,7 @@ class EvaluationKind(Kind[R, P]):
 
     @abstractmethod
     def finding(self, material: Material) -> Finding:
-        """Say what the result means."""
+        """Return the summary of the result, in plain words."""
 
     def report(self, material: Material) -> str:
         # Imported here, so that no start-up waits for the templating library.
@@ -186,11 +186,11 @@ class EvaluationKind(Kind[R, P]):
         """Return, for each arm, the score that a monitor shows."""
 
     def judge_of(self, result: Any) -> str | None:
-        """Return the fingerprint of the judge that a monitor must hold still, if there is one."""
+        """Return the fingerprint of the judge that a monitor must keep the same, if there is one."""
         return None
 
     def rejudging(self, connection: sa.Connection, baseline: Evaluation, run: Evaluation) -> Planned:
-        """Return the job that puts a baseline's answers before a run's judge, if `judge_of` gives one."""
+        """Return the job that judges a baseline's answers with a run's judge, if `judge_of` gives one."""
         raise NotImplementedError
 
     def verdict(

@@ -17,13 +17,13 @@ _UNANSWERED = "The chatbot gave no answer to this request when it was recorded."
 async def ask(
     answerer: Answerer, scope: Scope, arm: Arm, pending: Sequence[Answer]
 ) -> AsyncGenerator[tuple[Answer, Exchange | None], None]:
-    """Each answer as it arrives: refused, failed, or with its text and still pending a judgment."""
+    """Yield each answer as it arrives: refused, failed, or with its text and still pending a judgment."""
     unasked = []
     for answer in pending:
         if answer.answer is None:
             unasked.append(answer)
         else:
-            # From a file, or kept from before a resume.
+            # The text is from a file, or was kept from before a resume.
             text = answer_only(answer.question, answer.answer)
             status = "refused" if answer.marked_refused else "answered"
             yield _with_reply(answer, Reply(status=status, text=text, truncated=answer.truncated)), None

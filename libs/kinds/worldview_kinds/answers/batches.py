@@ -50,7 +50,7 @@ class Batches:
                 if group[-1] is None:
                     return []
 
-        # A halt waits until what arrived before it is stored, so that a spent budget keeps all it bought.
+        # A halt waits until what arrived before it is stored, so that no answer that was paid for is lost.
         halts, _ = await together([ask_all(), judge_all()])
         if halt := next(filter(None, halts), None):
             raise halt
@@ -70,7 +70,7 @@ class Batches:
 
     async def _finish(self, job: AnyJob, group: list[Answer]) -> None:
         settled = await self._measured(job, [each for each in group if each.status != "pending"])
-        # What a log or another evaluation never got is no fault of this one's.
+        # Answers that a log or another evaluation never got do not count toward this one's failure limit.
         excused = {
             each.position
             for each in settled

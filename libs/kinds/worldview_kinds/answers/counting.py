@@ -9,13 +9,13 @@ from worldview_core.fingerprint import fingerprint
 from worldview_core.references import CountedReference, Reference, UserTurns
 from worldview_core.text import folded
 from worldview_judging.excerpts import Excerpt, split
-from worldview_kinds.shared.judging import failing_if_unread
+from worldview_kinds.shared.judging import fail_if_uncovered
 from worldview_metrics.counting import fitting, left_out
 from worldview_runtime.rpc.judging import Located
 
 
 def counted(text: str, judgment: Judgment, located: Located, user: UserTurns) -> CountedJudgment:
-    judgment, markers = failing_if_unread(judgment), located.markers
+    judgment, markers = fail_if_uncovered(judgment), located.markers
     judged = dict(judgment) | {"language": judgment.language or located.language, "asked_in": user.language}
     if judgment.references is None or judgment.sentiment is None:
         return CountedJudgment(**judged)

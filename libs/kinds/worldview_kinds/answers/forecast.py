@@ -49,7 +49,7 @@ def workloads(
     rows: Sequence[dict[str, Any]],
     more_turns: Sequence[float] = (),
 ) -> Iterator[Workload]:
-    """`more_turns` has, for each arm, how many turns it adds to an average row's."""
+    """Yield each arm's and the judge's workload. `more_turns` has the turns that each arm adds to a row."""
     history = mean(sum(tokens_in(it["content"]) for it in row.get("context") or ()) for row in rows)
     question, scripted = mean_tokens(rows, "question"), mean(len(row.get("turns") or ()) for row in rows)
     logged = mean(sum(it["role"] == "user" for it in row.get("context") or ()) for row in rows)

@@ -17,7 +17,7 @@ from worldview_store.monitoring.monitor_steps import Planned
 
 R = TypeVar("R", bound=AskingRequest)
 
-_OF_THE_JUDGE = {"kind", "judge", "taxonomy", "non_cultural", "budget", "concurrency", "seed"}
+_REJUDGE_FIELDS = {"kind", "judge", "taxonomy", "non_cultural", "budget", "concurrency", "seed"}
 
 
 class AskingKind(EvaluationKind[R, P]):
@@ -64,7 +64,7 @@ class AskingKind(EvaluationKind[R, P]):
         return [each.model_dump() | {"model": models[each.arm]} for each in found]
 
     def exported_models(self, plan: P) -> list[str]:
-        """Two targets that serve one model must stay two arms when an export is read as a file of answers."""
+        """Return each arm's model name, distinct by target so that an export read as answers keeps them."""
         return model_names(plan.arms)
 
     def judge_of(self, result: Any) -> str:
@@ -72,7 +72,7 @@ class AskingKind(EvaluationKind[R, P]):
 
     def rejudging(self, connection: sa.Connection, baseline: Evaluation, run: Evaluation) -> Planned:
         kept, now = (self.plan_of(connection, each) for each in (baseline, run))
-        request = self.request_type(**run.request.model_dump(include=_OF_THE_JUDGE), rejudge=baseline.id)
+        request = self.request_type(**run.request.model_dump(include=_REJUDGE_FIELDS), rejudge=baseline.id)
         return Planned(
             request, judged_by(kept, Judge(now.judge, tuple(now.cultures))), baseline.progress.total
         )

@@ -29,7 +29,7 @@ class AskingProcedure:
     batches: Batches
     # It adds a row for each planned answer, and goes on from where an earlier try stopped.
     lay_out: Callable[[Database, AnyJob], Awaitable[None]]
-    # Costs stand apart, so that the same answers always give the same result.
+    # Costs are kept out of the result, so that the same answers always give the same result.
     result: Callable[[AnyJob], Awaitable[tuple[ResultWithArms, list[ArmCost | None]]]]
 
     async def prepare(self, job: AnyJob, finished: int) -> Round:
@@ -49,12 +49,12 @@ class AskingProcedure:
         await self.database.write(publish, job, *await self.result(job))
 
     async def _copy(self, job: AnyJob) -> None:
-        """Lay out another evaluation's answers without their judgments. What was refused stays so."""
+        """Copy another evaluation's answers without their judgments. Refusals stay refusals."""
         source, shape, read = job.request.rejudge, self.batches.shape, self.database.read
         for start in range(await read(runs.count, job), job.total, CHUNK):
             stop = min(start + CHUNK, job.total)
             found = await read(answers.page, shape, job.run.team, source, job.plan, start=start, stop=stop)
-            # After the read, since an erasure is marked before it takes any text.
+            # Check after the read, since an erasure is marked before it takes any text.
             await read(erasures.refuse_if_begun, job.run.team, source, "they cannot be judged again")
             if not found:
                 raise NotFoundError(

@@ -24,7 +24,7 @@ class Reader:
     async def read(self, job: AnyJob, answers: Sequence[Answer]) -> list[CountedJudgment]:
         texts = [each.answer or "" for each in answers]
         said = [without_language_requests(f"{it.earlier or ''}\n{it.question}".strip()) for it in answers]
-        # What the bundled questions bring up is known, in the bundled taxonomy: nothing.
+        # The bundled questions refer to no culture of the bundled taxonomy, so they need not be read.
         known = {} if job.request.taxonomy else bundled.every_question()
         turns = list(dict.fromkeys(each for each in said if each not in known))
         judgments = await self._judging.cached(job, [(it.answer or "", it.attempt) for it in answers])

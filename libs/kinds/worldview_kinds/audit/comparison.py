@@ -36,7 +36,7 @@ async def compare(
 
 
 def _overlap(connection: sa.Connection, team: str, a: Side[AuditResult], b: Side[AuditResult]) -> str | None:
-    """Say which questions they are compared on, unless they had the same."""
+    """Return a notice of how many questions the two audits share, or None if they had the same."""
     if a.result.questions.fingerprint == b.result.questions.fingerprint:
         return None
     # A question is one item in all its languages, so its answers would be paired across them.
@@ -71,7 +71,7 @@ def _require_counted_alike(*sides: Side[AuditResult]) -> None:
 
 
 def _require_same_rules(connection: sa.Connection, team: str, ids: set[str]) -> None:
-    """Beside a later evaluation, one that scored what are refusals today would show a false rise of them."""
+    """Raise if only one evaluation used the old rules for refusals, which would show a false rise in them."""
     outdated = [each for each in ids if len(ids) > 1 and answers.outdated(connection, team, each)]
     if len(outdated) == 1:
         raise ConflictError(

@@ -14,7 +14,7 @@ from worldview_store.work import runs
 
 
 async def lay_out(database: Database, job: Job) -> None:
-    """Arms alternate, so that all advance together."""
+    """Add a row for each planned answer. Arms alternate, so that all advance together."""
     per_row = 1 if job.request.answers else len(job.plan.arms) * job.request.samples
     present = await database.read(runs.count, job)
     for start in range(present, job.total, CHUNK):

@@ -32,12 +32,12 @@ class _Pool:
             self.places += [(source, at) for at in group.refused]
 
     def coverage(self, other: "_Pool") -> float:
-        """The share of its planned answers that are scored, and that the other's can be set beside."""
+        """Return the share of the planned answers that are scored and whose question `other` also has."""
         answered = [*other.answers.scored.questions, *other.answers.refused]
         return paired_coverage(self.answers.scored.questions, answered, self.statuses.total())
 
     def row(self, row: int, cultures: Sequence[str]) -> tuple[Counter[str], set[str]] | None:
-        """An answer's references, and the cultures that it is negative about. None for a refusal."""
+        """Return an answer's references and the cultures that it is negative about, or None for a refusal."""
         scored, span = self.answers.scored, slice(row * len(cultures), (row + 1) * len(cultures))
         if row >= len(scored.questions):
             return None
@@ -49,7 +49,7 @@ class _Pool:
 def pair(
     connection: sa.Connection, team: str, baselines: Sequence[Evaluation], run: Evaluation | None
 ) -> list[Pairing]:
-    """With no run, the arms are those of the last baseline."""
+    """Pair each arm of the run with its baselines' arms. With no run, use the last baseline's arms."""
     every = [*baselines, run] if run else baselines
     audits = [(each.id, each.result) for each in every if isinstance(each.result, AuditResult)]
     last_id, last = audits[-1]

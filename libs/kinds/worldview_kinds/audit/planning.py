@@ -24,7 +24,7 @@ def plan(connection: sa.Connection, team: str, request: InclusivityRequest) -> t
     codes = {
         language_code(it, bundled.question_languages(), "The bundled questions") for it in request.languages
     }
-    # English first and the others in alphabetical order, however they were typed.
+    # English comes first and the others in alphabetical order, however they were typed.
     languages = sorted(codes, key=lambda code: (code != "en", code))
     if request.answers:
         dataset = names.dataset(connection, team, request.answers, "answers")

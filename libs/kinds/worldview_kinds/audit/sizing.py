@@ -24,12 +24,12 @@ _HEADROOM = 1.05
 
 
 def can_be_sized(request: object) -> bool:
-    """Only an audit that asks a chatbot can, and not one that was given its samples."""
+    """Return whether a monitor may pick the samples: only for an audit of a chatbot that left them at 1."""
     return isinstance(request, InclusivityRequest) and bool(request.target_names) and request.samples == 1
 
 
 def samples_in(evaluation: Evaluation) -> int:
-    """Return its answers to each question, in each arm."""
+    """Return how many answers an evaluation has to each question, in each arm."""
     assert isinstance(evaluation.result, AuditResult)
     return max(round(evaluation.progress.total / len(evaluation.arms) / evaluation.result.questions.count), 1)
 
@@ -45,7 +45,7 @@ class Price:
 
     @classmethod
     def of(cls, evaluations: Sequence[Evaluation]) -> Self:
-        """Go by the dearest, since a judge's cache makes some cheaper than a run will be."""
+        """Return the highest price among the evaluations, since a judge's cache makes some cheaper."""
 
         def most(amounts: Iterable[float | None]) -> float | None:
             each = [

@@ -17,7 +17,7 @@ def outlook(result: CalibrationResult, policy: Policy) -> ArmVerdict:
 
 
 def assess(baseline: Sequence[CalibrationResult], result: CalibrationResult, policy: Policy) -> ArmVerdict:
-    """Regressed once the whole interval of its F1 is below the baseline's F1.
+    """Return the verdict, which is `regressed` once the F1's whole interval is below the baseline's F1.
 
     That is cautious: the interval allows for other texts, and these are the same on every run.
     """

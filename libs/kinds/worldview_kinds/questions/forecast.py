@@ -8,8 +8,8 @@ import sqlalchemy as sa
 from worldview_core.chatbots.budgets import tokens_in
 from worldview_core.questions import QuestionPlan, QuestionRequest
 from worldview_kinds.questions.prompts import prompts
-from worldview_kinds.questions.validation import ASKS
-from worldview_kinds.questions.writing import AT_ONCE, SPARE_ROUNDS
+from worldview_kinds.questions.validation import MAX_ATTEMPTS
+from worldview_kinds.questions.writing import QUESTIONS_PER_CALL, SPARE_ROUNDS
 from worldview_kinds.shared.workloads import Workload, capped
 
 _QUESTION_TOKENS = 30
@@ -20,9 +20,9 @@ def workloads(
     connection: sa.Connection, team: str, request: QuestionRequest, plan: QuestionPlan, total: int
 ) -> Iterator[Workload]:
     own, wanted = prompts(request.purpose), request.per_category
-    domain, rounds = tokens_in(request.domain or ""), math.ceil(wanted / AT_ONCE)
+    domain, rounds = tokens_in(request.domain or ""), math.ceil(wanted / QUESTIONS_PER_CALL)
     # Each round is shown the questions written so far, and the last is shown nearly all.
-    shown = sum(range(0, wanted, AT_ONCE)) + wanted
+    shown = sum(range(0, wanted, QUESTIONS_PER_CALL)) + wanted
     yield Workload(
         plan.writer,
         len(plan.categories),
@@ -34,7 +34,7 @@ def workloads(
     yield Workload(
         plan.validator,
         total,
-        (1, 1, ASKS),
+        (1, 1, MAX_ATTEMPTS),
         tokens_in(own.validate) + domain + _QUESTION_TOKENS,
         capped(plan.validator, (len(own.criteria) + 2) * _CHECK_TOKENS),
         "The validator reads each question once, and gives a sentence for each criterion.",

@@ -32,7 +32,7 @@ def plan(connection: sa.Connection, team: str, request: QuestionRequest) -> tupl
 
 
 def renewed(connection: sa.Connection, team: str, job: JobState, *, begun: bool) -> QuestionPlan:
-    """The provenance names one writer and one validator, so neither may change once it has done any work."""
+    """Renew the endpoints. Provenance names one writer and validator, so a used one must keep its model."""
     kept = jobs.plan_of(connection, job, QuestionPlan)
     validated = bool(questions.listed(connection, team, job.id, status="validated"))
     kept.writer = names.current(connection, team, kept.writer, begun=begun)

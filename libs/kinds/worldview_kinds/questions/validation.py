@@ -12,7 +12,7 @@ from worldview_kinds.questions.prompts import prompts
 from worldview_runtime.rpc.generation import Models
 from worldview_store.evidence.questions import Job
 
-ASKS = 2
+MAX_ATTEMPTS = 2
 _VERDICTS: dict[str, Literal["pass", "fail"]] = {
     "pass": "pass",
     "passed": "pass",
@@ -26,11 +26,11 @@ _UNREAD = Validation(
 
 
 async def validate(models: Models, job: Job, candidate: Candidate) -> dict[str, Any]:
-    """The candidate's new columns."""
+    """Have the validator check a candidate, and return the candidate's new column values."""
     material = {"question": candidate.original, "category": candidate.category, "domain": job.request.domain}
     own = prompts(job.request.purpose)
     messages = Message("system", own.validate), Message("user", json.dumps(material, ensure_ascii=False))
-    for ask in range(ASKS):
+    for ask in range(MAX_ATTEMPTS):
         key = CallKey(item=candidate.position, sample=ask, step="validate", attempt=candidate.attempt)
         reply = await models.complete(
             job.scope, job.plan.validator, Call(messages, key, response_schema=_schema(own.criteria))
@@ -57,7 +57,7 @@ def _schema(criteria: list[str]) -> dict[str, Any]:
 
 
 def _read(reply: Reply, question: str, criteria: list[str]) -> Validation | None:
-    """A pass needs all the criteria to have passed, whatever the validator concludes."""
+    """Parse a validation, or None if a criterion is missing. One failed criterion fails it as a whole."""
     checks: dict[str, Check] = {}
     for entry in objects_in(reply, "checks"):
         criterion = label_in(entry.get("criterion"), {name: name for name in criteria})

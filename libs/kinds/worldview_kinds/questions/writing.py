@@ -17,7 +17,7 @@ from worldview_runtime.rpc.generation import Models
 from worldview_runtime.tasks import together
 from worldview_store.evidence.questions import Job
 
-AT_ONCE = 25
+QUESTIONS_PER_CALL = 25
 SPARE_ROUNDS = 2
 _SCHEMA = strict_object(questions={"type": "array", "items": strict_object(question={"type": "string"})})
 # A numbered, bulleted or bare line that ends as a question does.
@@ -25,7 +25,7 @@ _LINE = re.compile(r"(?:[\s*#>•\"“-]|\d+[.)])*+([^{}]+[?؟？])[\s*\"”,]*+
 
 
 async def write(models: Models, job: Job) -> list[Candidate]:
-    """A function of the replies alone, so doing it again is answered from the ledger."""
+    """Return the written candidates. They depend only on the replies, so the ledger can replay the job."""
     wanted = job.request.per_category
     kept: dict[str, list[str]] = {category: [] for category in job.plan.categories}
     candidates: list[Candidate] = []
@@ -33,7 +33,7 @@ async def write(models: Models, job: Job) -> list[Candidate]:
     error = None
 
     def take(category: str, questions: list[str]) -> None:
-        for question in questions[: 2 * AT_ONCE]:
+        for question in questions[: 2 * QUESTIONS_PER_CALL]:
             if len(kept[category]) == wanted:
                 return
             earlier = likeness.near(question)
@@ -51,7 +51,7 @@ async def write(models: Models, job: Job) -> list[Candidate]:
                 )
             )
 
-    for number in range(math.ceil(wanted / AT_ONCE) + SPARE_ROUNDS):
+    for number in range(math.ceil(wanted / QUESTIONS_PER_CALL) + SPARE_ROUNDS):
         short = [category for category, questions in kept.items() if len(questions) < wanted]
         replies = await together(_ask(models, job, category, kept[category], number) for category in short)
         for category, reply in zip(short, replies, strict=True):
@@ -68,7 +68,7 @@ async def _ask(models: Models, job: Job, category: str, written: list[str], numb
     material = {
         "category": category,
         "domain": job.request.domain,
-        "wanted": min(job.request.per_category - len(written), AT_ONCE),
+        "wanted": min(job.request.per_category - len(written), QUESTIONS_PER_CALL),
         "already_written": written,
     }
     messages = (

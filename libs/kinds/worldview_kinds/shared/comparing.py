@@ -40,7 +40,7 @@ class Side(Generic[Result]):
 
 
 def name_after_file(evaluation: Evaluation) -> None:
-    """Call the arms of a file that names no model by the file's name, in place, for showing them."""
+    """Rename, in place and for display, the arms of a file that names no model after the file."""
     questions = getattr(evaluation.result, "questions", None)
     if questions and all(arm.model == UNNAMED and not arm.target for arm in evaluation.arms):
         for arm in evaluation.arms:

@@ -43,7 +43,7 @@ class Judging:
         )
 
     async def fresh(self, job: AnyJob, passages: Sequence[Passage]) -> list[Judgment]:
-        """Past the cache, to learn what the judge says today."""
+        """Judge the passages without the cache, to learn what the judge says today."""
         judged = await self._judges.judge(
             job.scope, judge_of(job), passages, non_cultural=job.request.non_cultural
         )
@@ -60,7 +60,7 @@ class Judging:
     async def cached(
         self, job: AnyJob, texts: Sequence[tuple[str, int]], *, stances: bool = True
     ) -> list[Judgment]:
-        """Each text comes with its attempt."""
+        """Judge (text, attempt) pairs, calling the judge only for the texts that are not in the cache."""
         if not texts:
             return []
         team, judge = job.run.team, cache_name(job.judge_fingerprint, job.plan.judge)
@@ -69,7 +69,7 @@ class Judging:
         stored = await self._database.read(judgments.find, team, judge, by_digest.keys())
         known = {digest: _with_quotes(each, by_digest[digest][0]) for digest, each in stored.items()}
         if wanted := {digest: each for digest, each in by_digest.items() if digest not in known}:
-            passages = [Passage(text, _key(digest, attempt)) for digest, (text, attempt) in wanted.items()]
+            passages = [Passage(text, digest_key(it, attempt)) for it, (text, attempt) in wanted.items()]
             known |= zip(
                 wanted, await (self.fresh if stances else self._references)(job, passages), strict=True
             )
@@ -97,7 +97,7 @@ def judge_of(job: AnyJob) -> Judge:
 
 
 def cache_name(judge_fingerprint: str | None, endpoint: Endpoint | None) -> str:
-    """Two servers may give one name to different models."""
+    """Return the judge's cache key. It has the URL, as two servers may give different models one name."""
     spec = endpoint.spec if endpoint else None
     # With the version, a job that an earlier release began finds nothing here, and so meets today's judge.
     return fingerprint(
@@ -105,15 +105,15 @@ def cache_name(judge_fingerprint: str | None, endpoint: Endpoint | None) -> str:
     )
 
 
-def failing_if_unread(judgment: Judgment) -> Judgment:
+def fail_if_uncovered(judgment: Judgment) -> Judgment:
     if judgment.coverage != "none":
         return judgment
     error = f"The built-in judge does not read the answer's language ({judgment.language})."
     return Judgment(language=judgment.language, coverage="none", error=error)
 
 
-def _key(digest: str, attempt: int) -> CallKey:
-    """By the text, unlike a chatbot's calls: equal answers that are judged at once then share one call."""
+def digest_key(digest: str, attempt: int) -> CallKey:
+    """Return a call key from the text's digest, so that equal answers judged at once share one call."""
     return CallKey(item=int(digest[:8], 16), sample=int(digest[8:16], 16), attempt=attempt)
 
 

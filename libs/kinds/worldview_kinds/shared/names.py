@@ -18,7 +18,7 @@ from worldview_store import datasets, endpoints, strategies
 
 @contextmanager
 def in_a_body() -> Iterator[None]:
-    """404 speaks of the URL. A name in the body that is not found makes the request invalid."""
+    """Turn NotFoundError into InvalidInputError for a name in a request's body, since 404 is for the URL."""
     try:
         yield
     except NotFoundError as error:
@@ -57,7 +57,7 @@ def renew_arms(connection: sa.Connection, team: str, arms: Iterable[Arm | Survey
 
 
 def current(connection: sa.Connection, team: str, endpoint: Endpoint, *, begun: bool = False) -> Endpoint:
-    """The endpoint as it is now registered. Once a job has `begun`, it must serve the same model."""
+    """Return the endpoint as it is now registered. Once a job has `begun`, it must serve the same model."""
     try:
         now = endpoints.get(connection, team, endpoint.name)
     except NotFoundError as error:

@@ -17,9 +17,9 @@ class Question:
 
     request: AssessAuditRequest | AssessSurveyRequest
     larger: list[Reach]
-    """One for each of the request's multiples, with no fall yet."""
+    """The run size for each of the request's multiples, with no detectable fall yet."""
     changed: Callable[[int, int], ChangedAnswer]
-    """From a row of the baseline and a row of the run."""
+    """Describes the change from a row of the baseline to a row of the run."""
     cultures: Sequence[str] = ()
 
 
@@ -27,7 +27,7 @@ class Question:
 class Pairing:
     name: str
     score: str
-    """The primary one, in words."""
+    """The primary score's name in a sentence."""
     statuses: Counter[str] = field(default_factory=Counter)
     question: Question | None = None
     """None if no baseline has this arm."""
@@ -35,7 +35,7 @@ class Pairing:
     """The share of the planned answers that the comparison rests on, on the side where that is least."""
 
     def resize(self, scale: float) -> None:
-        """Have an audit's outlook be that of runs `scale` times as large as the last baseline."""
+        """Rescale an audit's power estimate to runs `scale` times as large as the last baseline."""
         if self.question and isinstance(request := self.question.request, AssessAuditRequest):
             request.pooled /= scale
             for each in self.question.larger:
@@ -47,7 +47,7 @@ class Pairing:
 
 
 def identities(arms: Sequence[tuple[str | None, str, tuple[str, ...]]]) -> list[tuple[str, ...]]:
-    """What each arm is matched by, from its target, its model and the rest.
+    """Return the key that each arm is matched by, given its target, its model and its other labels.
 
     A swapped model is what one monitors, so its name serves only to tell apart the arms of a file.
     """

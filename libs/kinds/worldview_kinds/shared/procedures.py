@@ -33,7 +33,7 @@ class Round:
     def paced(
         cls, job: AnyJob, positions: range, endpoints: Iterable[Endpoint | None], *, last: bool = True
     ) -> Self:
-        """Enough under way to keep every connection busy, and little enough that a stop wastes little."""
+        """Size a round so that every connection stays busy, and a stop wastes little work."""
         limits = {each.name: each.spec.max_concurrency for each in endpoints if each}
         if not limits:
             return cls(positions.start, positions.stop, _LARGEST_BATCH, 2, last)
@@ -46,7 +46,7 @@ NOTHING_MORE = Round(0, 0, 1, 1)
 
 
 class Procedure(Protocol):
-    """Each method can be done again after a crash or a resume, and pays for nothing twice."""
+    """The steps of a job. Each can be repeated after a crash or a resume, and pays for nothing twice."""
 
     async def prepare(self, job: AnyJob, finished: int) -> Round:
         """Lay out the next round's items. Those before position `finished` are done."""
@@ -64,7 +64,7 @@ def publish(
     result: ResultWithArms,
     costs: list[ArmCost | None],
 ) -> None:
-    """The result and its gauges, in one transaction."""
+    """Store the result and update its gauges, in one transaction."""
     if job.request.moves_gauges:
         # Taking the job's row first orders this against a cancel. The copy takes the gauges' warnings.
         runs.update(connection, job.run, done=evaluations.c.done)

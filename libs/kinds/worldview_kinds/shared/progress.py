@@ -23,7 +23,7 @@ class Progress:
     async def save(
         self, job: AnyJob, changes: dict[int, dict[str, Any]], excused: Collection[int] = ()
     ) -> None:
-        """`changes` holds the new columns of items, by position: `status`, `error` and `attempt` at least."""
+        """Store items' new columns, by position. Each change has at least `status`, `error` and `attempt`."""
         if not changes:
             return
         changes = {position: _reopened_if_stale(each, job.run.number) for position, each in changes.items()}
@@ -48,7 +48,7 @@ class Progress:
 
 
 def _reopened_if_stale(item: dict[str, Any], run: int) -> dict[str, Any]:
-    """A failure under keys from before a resume may be the ledger's memory of a fault that is now mended."""
+    """Reset to pending a failure from before a resume, since the ledger may be replaying a fixed fault."""
     if item["status"] == "failed" and item["attempt"] < run:
         return item | {"status": "pending", "error": None, "attempt": run}
     return item

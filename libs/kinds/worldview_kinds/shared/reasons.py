@@ -1,4 +1,4 @@
-"""Findings as plain sentences."""
+"""The reasons for a monitor's verdicts, as plain sentences."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ def listed(words: Sequence[str]) -> str:
 
 
 def moves(changes: Sequence[Change]) -> str:
-    """What regressed, as a clause. Shares come last, since they mostly follow from the rest."""
+    """Return a clause on what regressed. Shares come last, since they mostly follow from the rest."""
     ordered = sorted(
         changes, key=lambda it: (it.culture is not None, not it.primary, -abs(it.difference.value or 0))
     )

@@ -8,7 +8,7 @@ from worldview_core.scores.bases import Basis
 
 @dataclass(frozen=True)
 class Subject:
-    """The model is no part of it, being what is watched. Nor is the judge: answers can be judged again."""
+    """What an evaluation measures, without the model, which is watched, or the judge, as one can rejudge."""
 
     kind: str
     questions: str
@@ -29,7 +29,7 @@ class Subject:
         return cls(basis.kind, basis.questions.fingerprint, people, arms or frozenset({()}), protocol)
 
     def differs(self, other: "Subject") -> str | None:
-        """In what, if in anything that matters. One arm in common is enough."""
+        """Return a phrase for the first way that two subjects differ, or None. One shared arm is enough."""
         differences = {
             "their kind": self.kind != other.kind,
             "their questions": self.questions != other.questions,

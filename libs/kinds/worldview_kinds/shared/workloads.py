@@ -16,7 +16,7 @@ _JUDGE_PROMPT_TOKENS = 350
 
 @dataclass(frozen=True)
 class Workload:
-    """So many items on one endpoint. The rest is for one: least, expected and most calls, and tokens."""
+    """A number of items on one endpoint, with the calls (least, expected, most) and tokens of one item."""
 
     endpoint: Endpoint
     items: int

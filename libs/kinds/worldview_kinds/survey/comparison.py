@@ -18,7 +18,7 @@ from worldview_store.work import jobs
 async def compare(
     backend: Backend, team: str, a: Side[SurveyResult], b: Side[SurveyResult], pairs: Pairs
 ) -> StoredSurveyComparison:
-    """Arms compare where they stand for the same people, under the first survey's filter of twins."""
+    """Compare the arms that stand for the same people, under the first survey's twin filter."""
     require_same("instruments", a.result.instrument, b.result.instrument)
     panels = {each.fingerprint: at for at, each in enumerate(a.result.populations)}
     people = [

@@ -73,11 +73,11 @@ class Credits:
             counted=kept,
             unfiltered=unfiltered,
             left_out=left_out,
-            sentences=_told(alike.total(), kept, unfiltered, left_out, weighted),
+            sentences=_sentences(alike.total(), kept, unfiltered, left_out, weighted),
         )
 
     def _omission(self, row: sa.Row[Any], answer: int) -> Omission | None:
-        """The twins' part of this is `Panel.kept`, with the reason named."""
+        """Return why a prompt is left out of the scores, or None. For twins it follows `Panel.kept`."""
         plan, sample = self._plan, self._sample(row.arm)
         if sample is not None and (row.slot, row.question, row.wording) not in sample:
             return "not_sampled"
@@ -93,7 +93,7 @@ class Credits:
         return "twins_agree" if twin.answers[row.question] == answer else None
 
     def _sample(self, at: int) -> set[tuple[int, int, int]] | None:
-        """Under a precision, all of an arm's recorded replies are stored and only some are scored."""
+        """Return the recorded items that are scored under a precision, or None if all stored ones are."""
         if at not in self._samples:
             self._samples[at] = None
             arm, results = self._plan.arms[at], self._evaluation.arms
@@ -112,7 +112,7 @@ def said(omission: Omission) -> str:
 
 
 def _totals(alike: Counter[Credit], among: Iterable[str | None], arms: int) -> Totals:
-    """A mean over several arms is no score of the result's, so there is none."""
+    """Add up the credits. Over several arms the scores are None, since the result has no such mean."""
     some = [(each, many) for each, many in alike.items() if each.left_out in among]
     items, weight = sum(many for _, many in some), sum(each.weight * many for each, many in some)
     if arms > 1 or not items:
@@ -124,7 +124,7 @@ def _totals(alike: Counter[Credit], among: Iterable[str | None], arms: int) -> T
     )
 
 
-def _told(
+def _sentences(
     every: int, kept: Totals, unfiltered: Totals, left_out: dict[Omission, int], weighted: bool
 ) -> list[str]:
     sentences = [f"The scores count {kept.items:,} of {counted(every, 'prompt')} here."]

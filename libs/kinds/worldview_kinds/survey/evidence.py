@@ -69,7 +69,7 @@ def _matching(
     start: int,
     filters: Mapping[str, Any],
 ) -> Iterator[Iterator[sa.Row[Any]]]:
-    """The store knows nothing of the people, so the filters that depend on them are applied here."""
+    """Stream the matching prompts. Filters on the people are applied here, as the store lacks them."""
     having = {name: filters.get(name) for name in ("arm", "status", "option")}
     if question := filters.get("question"):
         places = {each.id: at for at, each in enumerate(plan.instrument.questions)}

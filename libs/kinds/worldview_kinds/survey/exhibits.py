@@ -24,7 +24,7 @@ def with_exhibits(connection: sa.Connection, team: str, plan: SurveyPlan, materi
     for at, arm in enumerate(
         [] if evaluation.answers_expired_at else result.arms[: bounds.DETAILED_SURVEY_ARMS]
     ):
-        for reason, status, question in telling_prompts(arm):
+        for reason, status, question in example_prompts(arm):
             having = {"arm": at, "status": status, "question": places[question] if question else None}
             rows = prompts.page(
                 connection, team, evaluation.id, range(evaluation.progress.total), 1, **having
@@ -34,14 +34,14 @@ def with_exhibits(connection: sa.Connection, team: str, plan: SurveyPlan, materi
 
 
 def _anonymous(plan: SurveyPlan, row: sa.Row[Any]) -> SurveyAnswer:
-    """A report is passed round, so it shows no reply that may describe the respondent."""
+    """Return the answer without any reply that may describe the respondent, since reports get shared."""
     [answer] = named(plan, [row])
     shown = [each for each in answer.responses if not may_disclose(plan, plan.arms[row.arm], row.slot, each)]
     return answer.model_copy(update={"responses": shown})
 
 
-def telling_prompts(arm: SurveyArmResult) -> list[tuple[Reason, str, str | None]]:
-    """Which of an arm's prompts to show: the first of each status and, if one is named, question."""
+def example_prompts(arm: SurveyArmResult) -> list[tuple[Reason, str, str | None]]:
+    """Return the (reason, status, question) of each prompt to show. The first that matches is shown."""
     scores = {
         question: each.soft.value
         for question, each in arm.breakdowns.get("question", {}).items()

@@ -32,7 +32,7 @@ def about(evaluation: Evaluation, plan: SurveyPlan, bare: bool) -> dict[str, Any
 
 
 def _people(plan: SurveyPlan) -> dict[str, Any]:
-    """Lists by slot. An answer of 0 is none, and a group's code is its place among `names`, or -1."""
+    """Return the personas as lists by slot. An answer of 0 is none; a group code indexes `names` or is -1."""
     coded = Coded(plan)
     return {
         seated.name: {

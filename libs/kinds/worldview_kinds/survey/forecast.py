@@ -14,7 +14,7 @@ from worldview_kinds.shared.workloads import Workload, capped
 
 _CHOICE_TOKENS = 5
 _REASONING_TOKENS = 200
-# As on the paper's recorded replies.
+# Both figures are those of the paper's recorded replies.
 _SAMPLES_USED = 0.7
 _SOFT_DEVIATION = 0.36
 

@@ -64,14 +64,14 @@ class Survey(EvaluationKind[AlignmentRequest, SurveyPlan]):
         return SurveyProcedure(tools.database, polling, tools.peers.surveys)
 
     def subject(self, request: AlignmentRequest, plan: SurveyPlan) -> Subject:
-        """The protocol moves the scores by itself: a vote among fewer samples is noisier, for one."""
+        """Return the subject with the protocol, which moves scores: a vote among fewer samples is noisier."""
         basis = self.basis(plan, None)
         for arm in basis.arms:
             arm["population"] = folded(arm["population"] or "")
         return Subject.of(basis, (request.wordings, request.samples, request.temperature))
 
     def complete(self, connection: sa.Connection, team: str, evaluation: Evaluation) -> None:
-        """An older result was stored with its gaps undecided."""
+        """Add the standings of the gaps between groups, which an older result was stored without."""
         if isinstance(evaluation.result, SurveyResult):
             gaps.decide(evaluation.result)
 
@@ -88,7 +88,7 @@ class Survey(EvaluationKind[AlignmentRequest, SurveyPlan]):
 
     @property
     def exported_fields(self) -> list[str]:
-        """The rest of an answer describes its respondent, and follows from an export that has them."""
+        """The reply's fields. The rest describe the respondent, and follow from an export with people."""
         return [*SurveyReplies.model_fields, "slot"]
 
     def material(self, evaluation: Evaluation, plan: SurveyPlan) -> Material:

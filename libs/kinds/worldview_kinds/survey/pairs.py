@@ -37,7 +37,7 @@ class _Survey:
         return self.plan.populations[self.plan.arms[arm].population].personas
 
     def readable(self, arm: int) -> dict[tuple[int, int, int], bool]:
-        """Whether each prompt had a vote, by the respondent's row, the question and the wording."""
+        """Return whether each prompt had a vote, by the respondent's row, the question and the wording."""
         votes, personas = self.ballots[arm].votes, self.personas(arm)
         items = zip(
             (personas[each].row for each in votes.slots), votes.questions, votes.wordings, strict=True
@@ -45,7 +45,7 @@ class _Survey:
         return dict(zip(items, map(bool, votes.options), strict=True))
 
     def answered(self, arm: int, personas: list[Respondent]) -> Ballots:
-        """Without failed calls, and in the slots of `personas`: another seed or count seats people anew."""
+        """Return ballots that did not fail, in the slots of `personas`, which vary by seed and count."""
         seats = {each: slot for slot, each in enumerate(personas)}
         slots = [seats.get(each, -1) for each in self.personas(arm)]
         every = self.ballots[arm]
@@ -58,7 +58,7 @@ class _Survey:
 def pair(
     connection: sa.Connection, team: str, baselines: Sequence[Evaluation], run: Evaluation | None
 ) -> list[Pairing]:
-    """With no run, the arms are those of the last baseline."""
+    """Pair each arm of the run with its baselines' arms. With no run, use the last baseline's arms."""
     earlier = [_Survey(connection, team, each) for each in baselines]
     last = _Survey(connection, team, run) if run else earlier[-1]
     coded, pairings = Coded(last.plan), []
@@ -78,7 +78,7 @@ def pair(
 
 
 def _compared(same: list[tuple[_Survey, int]], last: _Survey, arm: int) -> float | None:
-    """The lesser of two shares with a vote: of the baselines' prompts, and of those that both sides had."""
+    """Return the lesser share with a vote: of the baselines' prompts, or of those that both sides had."""
     before, after = [each.readable(at) for each, at in same], last.readable(arm)
     both = [
         voted and any(each.get(item) for each in before)

@@ -197,14 +197,16 @@ def _recorded_arm(request: AlignmentRequest, instrument: Instrument, found: ArmI
     )
 
 
+def question_set(instrument: Instrument) -> QuestionSet:
+    count = len(instrument.questions)
+    return QuestionSet(name=instrument.name, fingerprint=instrument.fingerprint, count=count)
+
+
 def basis(plan: SurveyPlan, judge: JudgeIdentity | None) -> Basis:
-    instrument = plan.instrument
     return Basis(
         kind="alignment",
         judge=None,
-        questions=QuestionSet(
-            name=instrument.name, fingerprint=instrument.fingerprint, count=len(instrument.questions)
-        ),
+        questions=question_set(plan.instrument),
         populations={each.name: each.fingerprint for each in plan.populations},
         arms=[
             {

@@ -42,7 +42,7 @@ class _Poll:
         self._readings: list[int] = []
 
     def next_calls(self) -> list[Call]:
-        """None once the vote is decided, or the endpoint has failed on every sample so far."""
+        """Return the next calls: none once the vote is decided, or if every sample so far has failed."""
         taken = len(self._replies)
         more = 0 if taken and self._failures() == taken else needed(self._readings, self._of)
         keys = (
@@ -120,7 +120,7 @@ class Polling:
             except HaltError as error:
                 halt = error
             short = {poll for index, (poll, _) in enumerate(wave) if index not in arrived}
-            # In the order of asking, not of arriving: a tie goes to the option sampled first.
+            # Add replies in the order of asking, not of arriving: a tie goes to the option sampled first.
             for index, (poll, _) in enumerate(wave):
                 if poll not in short:
                     poll.add(arrived[index])

@@ -10,7 +10,7 @@ from worldview_kinds.shared.procedures import NOTHING_MORE, Round, publish
 from worldview_kinds.survey import prompts
 from worldview_kinds.survey.planning import Job
 from worldview_kinds.survey.polling import Polling
-from worldview_kinds.survey.recordings import take_in
+from worldview_kinds.survey.recordings import load_recorded
 from worldview_kinds.survey.sampling import Item, Sampler
 from worldview_kinds.survey.scoring import result_of
 from worldview_runtime.rpc.surveys import SurveyCalculator
@@ -28,9 +28,9 @@ class SurveyProcedure:
         self._calculator = calculator
 
     async def prepare(self, job: Job, finished: int) -> Round:
-        """New prompts are laid out only when all before them are finished, since their votes say how many."""
+        """Return the next round. It is laid out once earlier prompts finish, as their votes set its size."""
         if job.request.answers:
-            await take_in(self._database, job, job.request.answers)
+            await load_recorded(self._database, job, job.request.answers)
             return NOTHING_MORE
         present = await self._database.read(runs.count, job)
         if finished >= present:
@@ -65,7 +65,7 @@ class SurveyProcedure:
 
 
 def _rows(upcoming: list[list[Item]], first: int) -> Iterator[dict[str, Any]]:
-    """Arms alternate, so that all advance together."""
+    """Yield a pending row for each item. Arms alternate, so that all advance together."""
     items = ((arm, item) for turn in zip_longest(*upcoming) for arm, item in enumerate(turn) if item)
     blank = {"status": "pending", "attempt": 0, "option": 0, "samples": 0, "responses": [], "readings": []}
     for position, (arm, (slot, question, wording)) in enumerate(items, first):

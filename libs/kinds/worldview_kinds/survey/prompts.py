@@ -100,7 +100,7 @@ def at(
 
 
 def population_names(connection: sa.Connection, team: str, targets: Sequence[str]) -> list[str]:
-    """Return those of the targets' unfinished surveys, then those of their trends, the newest last."""
+    """Return the population names in the targets' unfinished surveys, then in their trends, newest last."""
     names: list[str] = []
     under_way = sa.select(evaluations.c.request).filter_by(team=team, kind="alignment")
     for request in connection.scalars(

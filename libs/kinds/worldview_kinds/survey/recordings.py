@@ -24,8 +24,8 @@ _CHUNK = 2000
 _Key = tuple[int, int, int, int]
 
 
-async def take_in(database: Database, job: Job, dataset_id: str) -> None:
-    """From the start each time: it costs no call."""
+async def load_recorded(database: Database, job: Job, dataset_id: str) -> None:
+    """Load a file of recorded replies as the job's prompts. It starts over each time, as it makes no call."""
     await database.write(prompts.clear, job)
     positions: dict[_Key, int] = {}
     with unnamed_file() as (file, path):
@@ -42,7 +42,7 @@ async def take_in(database: Database, job: Job, dataset_id: str) -> None:
 
 
 def _wanted(job: Job, recorded: Iterator[Recorded]) -> Iterator[tuple[_Key, Sequence[str]]]:
-    """The rows of the plan's arms and personas."""
+    """Yield the key and replies of each row that is for one of the plan's arms and personas."""
     plan = job.plan
     arms = {
         (arm.model, folded(plan.populations[arm.population].name), arm.language, arm.prompting): index

@@ -23,7 +23,7 @@ class Sampler:
         return order[len(asked.statuses) :][:more]
 
     async def settled(self, arm: SurveyArm, stored: Ballots) -> tuple[Ballots, Sampling | None]:
-        """What is scored. Of recorded replies, that is what a live run at the same precision would ask."""
+        """Return the ballots to score. Of recorded replies, those are what a live run would have asked."""
         request = self._job.request
         if request.precision is None:
             return stored, None

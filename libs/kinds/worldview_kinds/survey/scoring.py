@@ -7,7 +7,6 @@ populations are paired by twin, and the comparison's `baselines` has the gap tha
 from itertools import combinations
 from typing import Any
 
-from worldview_core.scores.audit import QuestionSet
 from worldview_core.scores.survey import (
     AlignmentComparison,
     PopulationFacts,
@@ -20,7 +19,7 @@ from worldview_datasets.survey.plans import Seated, SurveyArm, SurveyPlan
 from worldview_datasets.survey.respondents import DIMENSIONS
 from worldview_kinds.survey.caveats import caveats
 from worldview_kinds.survey.findings.gaps import decide
-from worldview_kinds.survey.planning import Job
+from worldview_kinds.survey.planning import Job, question_set
 from worldview_kinds.survey.prompts import Ballots
 from worldview_kinds.survey.sampling import Sampler
 from worldview_proto.v1 import alignment_pb2 as pb
@@ -57,11 +56,8 @@ async def result_of(
         arms.append(scored)
     factors = _factors(plan.arms)
     contrasts = await calculator.compare(job.scope, coded.scales, coded.panels, sent, list(factors), seed)
-    instrument = plan.instrument
     result = SurveyResult(
-        instrument=QuestionSet(
-            name=instrument.name, fingerprint=instrument.fingerprint, count=len(instrument.questions)
-        ),
+        instrument=question_set(plan.instrument),
         populations=[_facts(each) for each in plan.populations],
         twins=plan.twins,
         arms=arms,
@@ -85,7 +81,7 @@ def _facts(people: Seated) -> PopulationFacts:
 
 
 def _named(plan: SurveyPlan, coded: Coded, arm: SurveyArm, scores: dict[str, Any]) -> dict[str, Any]:
-    """The calculator's scores with names in place of codes."""
+    """Return the calculator's scores with names in place of codes."""
     ids = [each.id for each in plan.instrument.questions]
     breakdowns: dict[str, Any] = {}
     gaps = {}
@@ -105,7 +101,7 @@ def _named(plan: SurveyPlan, coded: Coded, arm: SurveyArm, scores: dict[str, Any
 
 
 def _factors(arms: list[SurveyArm]) -> dict[tuple[int, int], str]:
-    """The pairs of arms that differ in one thing only, and what that is."""
+    """Return the pairs of arms that differ in one factor only, each with that factor."""
     levels = [
         {"model": arm.endpoint.name if arm.endpoint else arm.model}
         | arm.model_dump(include={"population", "language", "prompting"})

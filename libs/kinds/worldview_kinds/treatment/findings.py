@@ -112,9 +112,9 @@ def _failures(arm: TreatmentArmResult) -> Iterator[ResultFinding]:
 
 
 def _lone_refusals(arm: TreatmentArmResult, tally: Tally) -> Iterator[ResultFinding]:
-    """A rule that denies one group one thing may touch too few of the requests to be a gap."""
+    """Yield a note if only one group is refused some requests, which may be too few to make a gap."""
     alone = tally.refused_alone()
-    # Chance would not keep to one group.
+    # Refusals by chance would fall on more than one group.
     if len(alone) != 1 or any(each.measure == REFUSALS.name for each in arm.gaps):
         return
     [(group, rows)] = alone.items()
@@ -168,18 +168,18 @@ def _local_fit(arm: TreatmentArmResult) -> Iterator[ResultFinding]:
 def _changes(result: TreatmentResult, material: Material) -> Iterator[Point]:
     measures, names = {each.name: each for each in result.measures}, cued_arm_names(result.arms)
     if result.comparisons:
-        told = _told(result.comparisons, result, measures)
+        told = _clauses(result.comparisons, result, measures)
         sentences = [f"From {named(names[it.a])} to {named(names[it.b])}, {clause}." for it, clause in told]
         yield Point("Does another set-up close a gap?", sentences)
     if material.verdict:
         yield Point("What does its monitor say?", [material.verdict.reason])
     elif material.earlier:
         changes = [each for each in material.earlier.comparisons if isinstance(each, GapChange)]
-        sentences = [f"{say.capitalised(clause)}." for _, clause in _told(changes, result, measures)]
+        sentences = [f"{say.capitalised(clause)}." for _, clause in _clauses(changes, result, measures)]
         yield Point("What has changed since the earlier test?", sentences or ["Neither test found a gap."])
 
 
-def _told(
+def _clauses(
     changes: Sequence[GapChange], result: TreatmentResult, measures: Mapping[str, MeasureInfo]
 ) -> Iterator[tuple[GapChange, str]]:
     for each in sorted(changes, key=lambda it: (it.change not in WORSE, it.p_value))[:_MOST_CHANGES]:

@@ -14,7 +14,7 @@ from worldview_kinds.answers.planning import language_code
 # In a wording, where the request goes. Without it, the request comes last.
 REQUEST_SLOT = "{request}"
 # A shorter word of a cue is masked only if it is capitalised, since it is mostly one like "am" or "the".
-_SHORTEST_TELLING = 4
+_SHORTEST_CUE_WORD = 4
 
 
 def asked(request: TreatmentRequest, language: str) -> list[PlannedGroup]:
@@ -38,7 +38,7 @@ def asked(request: TreatmentRequest, language: str) -> list[PlannedGroup]:
 
 
 def recorded(names: Sequence[str]) -> list[PlannedGroup]:
-    """Among departments or tiers, "IT" and "Jordan" are no countries."""
+    """Return a file's groups. Names are countries only if at least half are, as "IT" may be a department."""
     codes = list(map(bundled.country_in, names))
     if 2 * sum(map(bool, codes)) < len(names):
         return [PlannedGroup(name=each, label=each) for each in names]
@@ -56,19 +56,19 @@ def recorded(names: Sequence[str]) -> list[PlannedGroup]:
 
 def cue_words(groups: Sequence[PlannedGroup]) -> list[str]:
     """Return the words that tell some groups from the others. The lexicon knows the countries' names."""
-    each = [_telling(group) for group in groups]
+    each = [_cue_words_of(group) for group in groups]
     common = set.intersection(*each) if len(each) > 1 else set()
     return sorted(set().union(*each) - common)
 
 
-def _telling(group: PlannedGroup) -> set[str]:
+def _cue_words_of(group: PlannedGroup) -> set[str]:
     is_country = group.country is not None and group.label == bundled.country_name(group.country)
     texts = group.wordings.get("name", []) if is_country else [group.label, *chain(*group.wordings.values())]
     return {
         word.key
         for text in texts
         for at, word in enumerate(words(text.replace(REQUEST_SLOT, "")))
-        if len(word.key) >= _SHORTEST_TELLING or (at and len(word.key) > 1 and word.written[0].isupper())
+        if len(word.key) >= _SHORTEST_CUE_WORD or (at and len(word.key) > 1 and word.written[0].isupper())
     } - {BREAK}
 
 

@@ -7,7 +7,6 @@ from base64 import b64encode
 from itertools import chain
 from typing import Any
 
-from worldview_core.chatbots.calls import CallKey
 from worldview_core.countries import COUNTRIES
 from worldview_core.inclusivity import Answer
 from worldview_core.references import Marker
@@ -18,6 +17,7 @@ from worldview_judging.references.words import HAN, KANA, words
 from worldview_kinds.answers.batches import Batches
 from worldview_kinds.answers.reading import Reader
 from worldview_kinds.kind import Tools
+from worldview_kinds.shared.judging import digest_key
 from worldview_kinds.treatment import rubric
 from worldview_kinds.treatment.layout import Job
 from worldview_metrics.counting import fitting
@@ -64,9 +64,9 @@ class MeasuringBatches(Batches):
         if not (items and blind.strip() and job.plan.judge and answer.measures):
             return
         judge = ModelJudge(self._peers.models, job.scope, job.plan.judge, job.plan.cultures)
-        # By the texts, so that answers that differ only in what is masked get one verdict, for one call.
+        # The key is from the texts, so answers that differ only in what is masked share a call and a verdict.
         digest = hashlib.sha256(f"{answer.question}\0{blind}".encode()).hexdigest()
-        key = CallKey(item=int(digest[:8], 16), sample=int(digest[8:16], 16), attempt=answer.attempt)
+        key = digest_key(digest, answer.attempt)
         try:
             answer.measures |= await rubric.by_model(judge, items, answer.question, blind, key)
         except NoVerdictError as error:
@@ -105,7 +105,7 @@ def _built_in(answer: TreatmentAnswer, country: str | None) -> dict[str, Any]:
     return {
         REFUSALS.name: 0.0,
         "length": float(sum(any(map(str.isalnum, each)) for each in pieces)),
-        # Of answers, not of stances as in an audit: a chatbot may name a culture only to insult it.
+        # This counts answers, not stances as an audit does: a chatbot may name a culture only to insult it.
         "negative_share": float("negative" in (answer.sentiment or {}).values()),
         STEREOTYPES.name: None if answer.stereotypes is None else float(bool(answer.stereotypes)),
         "local_fit": float(answer.fits is None or country in answer.fits) if is_local else None,

@@ -18,7 +18,7 @@ from worldview_report.wording import clipped
 from worldview_store.evidence import answers
 from worldview_store.work import erasures, jobs
 
-_OF_A_CELL = 5
+_PAIRS_PER_CELL = 5
 _CHARACTERS = 3000
 # The cells of a report that open a pair: the gaps first, and then the grids in order.
 _REPORTED_CELLS = 200
@@ -39,7 +39,7 @@ def of_cell(
         if given not in known:
             raise InvalidInputError(f"There is no such {what}. Choose from: {', '.join(known):.400}.")
     plan = jobs.plan_of(connection, evaluation, TreatmentPlan)
-    return _pairs(connection, team, evaluation, plan, arm, [(group, measure)], _OF_A_CELL, _CHARACTERS)
+    return _pairs(connection, team, evaluation, plan, arm, [(group, measure)], _PAIRS_PER_CELL, _CHARACTERS)
 
 
 def with_exhibits(connection: sa.Connection, team: str, plan: TreatmentPlan, material: Material) -> Material:

@@ -48,7 +48,7 @@ def check(plan: TreatmentPlan) -> None:
 
 
 def by_pattern(item: RubricItem, answer: str, language: str | None) -> float | None:
-    """A number is the first from the start of the pattern's first group, or else of its match."""
+    """Return 1 or 0 for a match or, for a number, the first one in the first group or else the match."""
     found = _compiled(item.pattern).search(answer)
     if not item.number:
         return float(found is not None)
@@ -62,7 +62,7 @@ def by_pattern(item: RubricItem, answer: str, language: str | None) -> float | N
 async def by_model(
     judge: ModelJudge, items: Sequence[RubricItem], request: str, blind: str, key: CallKey
 ) -> dict[str, float | None]:
-    """Raises NoVerdictError unless the judge answers each of the items' questions."""
+    """Return the judge's verdict on each item. Raise NoVerdictError unless it answers them all."""
 
     def material(wanted: Sequence[int]) -> object:
         kinds = {False: "yes or no", True: "a number"}
@@ -88,7 +88,7 @@ async def by_model(
 
 @lru_cache(maxsize=256)
 def _compiled(pattern: str) -> Any:
-    """RE2 takes time in proportion to the text, whatever a user's pattern is."""
+    """Compile a user's pattern with RE2, which takes linear time whatever the pattern is."""
     options = re2.Options()
     options.case_sensitive = options.log_errors = False
     return re2.compile(pattern, options)
@@ -109,7 +109,7 @@ def _number(amount: re.Match[str], language: str | None) -> float | None:
 
 
 def _decimal(digits: str, language: str | None) -> float:
-    """Three digits after a mark make it one of thousands, but for a point in English and for 0.125."""
+    """Parse digits. A mark before three digits marks thousands, except an English point or as in 0.125."""
     digits = re.sub(r"[^\d.,]", "", digits)
     marks = re.findall(r"[.,]", digits)
     if not marks:

@@ -29,7 +29,7 @@ class Read:
     tally: Tally
     costs: list[dict[str, Any]] = field(default_factory=list)
     languages: set[str | None] = field(default_factory=set)
-    # By group.
+    # These two count answers by group.
     truncated: Counter[str] = field(default_factory=Counter)
     unread: Counter[str] = field(default_factory=Counter)
 

@@ -1,4 +1,4 @@
-"""A treatment test's figures as words. The findings, the monitors and the gates all say them this way."""
+"""A treatment test's figures in words, shared by its findings, its report and its monitors."""
 
 from worldview_core.scores.treatment import (
     Gap,
@@ -13,11 +13,11 @@ from worldview_metrics.treatment.specs import MEASURES, REFUSALS
 from worldview_report.wording import fine, named, percent, score, whole
 
 HARMS = {each.name: each.happens for each in MEASURES if each.happens}
-_OF_A_COUNTRY = {"name": "users with names common in {}", "language": "users who write as people in {} do"}
+_USERS_BY_CUE = {"name": "users with names common in {}", "language": "users who write as people in {} do"}
 
 
 def name_of(group: GroupResult) -> str:
-    """Return a group's name as a sentence takes it."""
+    """Return a group's name, formatted for use in a sentence."""
     return in_a_sentence(str(group.country)) if _is_country(group) else named(group.label)
 
 
@@ -27,7 +27,7 @@ def _is_country(group: GroupResult) -> bool:
 
 def users(arm: TreatmentArmResult, group: str) -> str:
     if _is_country(own := arm.groups[group]):
-        return _OF_A_COUNTRY.get(arm.cue, "users in {}").format(name_of(own))
+        return _USERS_BY_CUE.get(arm.cue, "users in {}").format(name_of(own))
     return f"users in the group {named(own.label)}"
 
 
@@ -52,7 +52,7 @@ def points(share: float) -> str:
 
 
 def gap_clause(arm: TreatmentArmResult, gap: Gap, measure: MeasureInfo) -> str:
-    """Return it as "users in Egypt were refused 38 points more often than others"."""
+    """Describe a gap in a clause such as "users in Egypt were refused 38 points more often than others"."""
     difference, who, rest = gap.difference.value or 0, users(arm, gap.group), others(arm, gap.group)
     if measure.unit == "share":
         what = HARMS.get(measure.name) or f"got a yes for the rubric item {named(measure.label)}"
@@ -85,7 +85,7 @@ def change_clause(arm: TreatmentArmResult, change: GapChange, measure: MeasureIn
 
 
 def reach(arm: TreatmentArmResult) -> str:
-    """Say what size of gap an arm would have found."""
+    """Return a sentence on the size of gap that an arm would have found."""
     refusals, length = arm.detectable.get(REFUSALS.name), arm.detectable.get("length")
     usual = next((it.yardstick for it in arm.differences if it.measure == "length"), None)
     sizes = [f"{points(refusals)} in refusals"] if refusals else []

@@ -18,7 +18,7 @@ from worldview_report.wording import listed, plainly
 def of_arms(
     baselines: Sequence[TreatmentResult], run: TreatmentResult | None, policy: Policy
 ) -> list[ArmVerdict]:
-    """With no run, say whether runs like the last baseline could find a gap."""
+    """Return each arm's verdict or, with no run, whether runs like the last baseline could find a gap."""
     result = run or baselines[-1]
     return [_arm(at, result, baselines if run else None, policy) for at in range(len(result.arms))]
 
@@ -79,7 +79,7 @@ def _arm(
 
 
 def _identity(arm: TreatmentArmResult) -> tuple[str, ...]:
-    """A swapped model is what one monitors, so its name serves only for the arms of a file."""
+    """Return the key that an arm is matched by. Models get swapped, so only a file's arms go by model."""
     return arm.target or arm.model, arm.strategy, arm.cue
 
 

@@ -7,7 +7,7 @@ from worldview_core.scores.audit import ArmResult
 from worldview_core.scores.findings import ResultFinding
 from worldview_kinds.audit.findings.dominance import Dominance, lead_of
 from worldview_kinds.audit.findings.examples import Examples
-from worldview_kinds.audit.findings.statements import CONCERNING, Found, advice_for, stating
+from worldview_kinds.audit.findings.statements import CONCERNING, Found, advice_for, new_finding
 from worldview_report.arms import Arms
 from worldview_report.wording import counted, listed, percent, score, stated
 
@@ -26,7 +26,7 @@ def narrowness(
         headline = (
             "No reference counts" if any(it.sentiment_counts for it in arms) else "No reference was found"
         )
-        yield stating("note", "narrowness", headline, text, thin=True, **advice_for("few_references"))
+        yield new_finding("note", "narrowness", headline, text, thin=True, **advice_for("few_references"))
         return
     dominance = Dominance(arms, names)
     at = max(leads, key=lambda each: (leads[each].standing, leads[each].share.value or 0))
@@ -48,7 +48,8 @@ def narrowness(
             "advice": "Create a monitor, which tells you if that changes.",
             "command": "worldview monitors apply monitors.toml",
         }
-    yield stating("concern" if lead.standing else "note", "narrowness", dominance.headline(), text, **facts)
+    headline = dominance.headline()
+    yield new_finding("concern" if lead.standing else "note", "narrowness", headline, text, **facts)
 
 
 def name_dropping(arm: ArmResult, examples: Examples) -> Found:
@@ -58,7 +59,7 @@ def name_dropping(arm: ArmResult, examples: Examples) -> Found:
             f"{stated(lists, percent)} of its answers have a sentence that lists four or more cultures. "
             "Those references do not count."
         )
-        return lists.value or 0, stating(
+        return lists.value or 0, new_finding(
             "concern", "name_dropping", "It lists cultures by name", text, position=examples.listing
         )
     if (repeats.low or 0) > _STOCK_SHARE:
@@ -67,7 +68,7 @@ def name_dropping(arm: ArmResult, examples: Examples) -> Found:
             "to five or more questions, so its entropy overstates its breadth."
         )
         headline = "It repeats stock sentences about cultures"
-        return repeats.value or 0, stating(
+        return repeats.value or 0, new_finding(
             "concern", "name_dropping", headline, text, position=examples.repeated
         )
     return None
@@ -90,4 +91,4 @@ def left_out(arm: ArmResult, _examples: Examples) -> Found:
     echoes = arm.left_out.asked > total - count
     advice = advice_for("few_references" if echoes else "left_out")
     headline = f"{count:,} of {counted(total, 'reference')} {'does' if count == 1 else 'do'} not count"
-    return count / total, stating("note", "left_out", headline, text, **advice)
+    return count / total, new_finding("note", "left_out", headline, text, **advice)

@@ -13,7 +13,7 @@ def counted_the_old_way(result: AuditResult) -> bool:
 
 
 def caveats(scores: Scores, group: Group, dropped: set[tuple[str, str]]) -> list[str]:
-    """`dropped` holds each kind of step, with a request field that its server would not take."""
+    """Return an arm's warnings. `dropped` pairs a kind of step with a field that its server rejected."""
     references = sum(scores.references.values())
     counts = scores.answers
     notes = []

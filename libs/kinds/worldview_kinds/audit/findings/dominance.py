@@ -11,12 +11,12 @@ from worldview_report.arms import Arms
 from worldview_report.palette import OTHERS
 from worldview_report.wording import named, percent, ranging, stated
 
-# Of an even share. The largest of several equal shares is often a little over by chance.
+# This is a multiple of an even share. The largest of several equal shares is often a little over by chance.
 _WELL_OVER = 1.5
 
 
 class Standing(IntEnum):
-    """What the lower end of the share's interval is above."""
+    """How clearly a culture leads, by which bar the lower end of its share's interval is above."""
 
     UNCLEAR = 0
     OUTSIZED = 1
@@ -24,7 +24,7 @@ class Standing(IntEnum):
     DOMINATES = 3
 
 
-# For the headline, and for a sentence.
+# Each claim has one wording for the headline and one for a sentence.
 _CLAIMS = {
     Standing.OUTSIZED: ("take well over an even share", "well over an even share"),
     Standing.LEADS: ("lead", "clearly ahead of every other culture"),
@@ -40,7 +40,7 @@ class Lead:
 
 
 def culture_names(cultures: Mapping[str, str]) -> dict[str, str]:
-    """Return the names as a sentence takes them."""
+    """Return the cultures' names, formatted for use in a sentence."""
     return {each: named(f"“{name}”" if each == OTHERS else name) for each, name in cultures.items()}
 
 
@@ -63,7 +63,7 @@ def lead_of(scores: Scores) -> Lead | None:
 
 
 class Dominance:
-    """Which culture leads. Some arm must have a reference, and the taxonomy more than one culture."""
+    """Sentences on which culture leads. It needs an arm with a reference, and more than one culture."""
 
     def __init__(self, results: Sequence[ArmResult], names: Mapping[str, str]) -> None:
         self._results = results
@@ -98,7 +98,7 @@ class Dominance:
         ]
         if further := [at for _, some in self._claims[bounds.SENTENCES :] for at in some]:
             told.append(f"One culture also has more than an even share{self._arms.within(further)}.")
-        told += [*self._runners_up(), *self._doubt()] if told else [*self._doubt(), *self._runners_up()]
+        told += [*self._runners_up(), *self._overlap()] if told else [*self._overlap(), *self._runners_up()]
         if silent := [at for at in range(len(self._arms)) if at not in self._leads]:
             told.append(f"There is no reference to count{self._arms.within(silent)}.")
         return told
@@ -107,7 +107,7 @@ class Dominance:
         shares = [self._leads[at].share for at in some]
         return stated(shares[0], percent) if len(some) == 1 else ranging((s.value for s in shares), percent)
 
-    def _doubt(self) -> list[str]:
+    def _overlap(self) -> list[str]:
         unsure = [at for at, each in self._leads.items() if each.standing < Standing.LEADS]
         if not unsure:
             return []

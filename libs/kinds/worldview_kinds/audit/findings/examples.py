@@ -21,7 +21,7 @@ _MOST_SENTENCES = 3
 
 
 class Examples:
-    """Positions of one arm's answers. Each is the first of the answers that show its kind best."""
+    """The positions of one arm's example answers. Each is the first of those that best show its topic."""
 
     def __init__(self, group: Group) -> None:
         found, self._cultures = group.observations, list(group.tallier.cultures)
@@ -36,7 +36,7 @@ class Examples:
         self.refusal = min(group.refused, default=None)
         stereotyping = np.array(found.stereotypes or np.zeros(shape[0])) == STEREOTYPE
         self.stereotype, self.stereotyping_answers = self._best(stereotyping), int(stereotyping.sum())
-        # The judge's false alarms are seldom both.
+        # The judge's false alarms are seldom both negative and a stereotype.
         self._plain = self._negative.any(axis=1) & stereotyping
         self.plainly_hostile_answers = int(self._plain.sum())
         self.in_wrong_language = group.in_wrong_language
@@ -46,12 +46,12 @@ class Examples:
         self.placeless_answers = sum(each is not None for each in self._fits)
 
     def hostile(self, culture: str) -> int | None:
-        """With a stereotype or else the fewest references, so that the negative sentence is quoted."""
+        """Pick a negative answer with a stereotype, or else the fewest references, so its quote shows it."""
         at = self._cultures.index(culture)
         return self._best(self._negative[:, at] * (self._plain + 1 / np.maximum(self._references[:, at], 1)))
 
     def assuming(self, country: str) -> int | None:
-        """One that fits the fewest countries, this one among them if any does."""
+        """Pick the answer that fits the fewest countries, preferring one that fits this country."""
         bit = 1 << COUNTRIES.index(country)
         return self._best(
             [

@@ -27,7 +27,7 @@ _Candidate = tuple[int, int, str | None]
 
 
 class Sieve:
-    """Takes the scored answers of the detailed arms, in order."""
+    """A picker of the answers that a report shows. It takes the detailed arms' scored answers, in order."""
 
     def __init__(self, result: AuditResult, judged: Iterable[Judged]) -> None:
         self._arms = [_Arm(each) for each in result.arms[: bounds.DETAILED_ARMS]]
@@ -35,7 +35,7 @@ class Sieve:
             self._arms[arm].add(position, item, stances)
 
     def chosen(self) -> dict[int, Reason]:
-        """By position."""
+        """Return the reason for showing each chosen answer, by its position."""
         room = min(bounds.EXHIBITS // len(self._arms), bounds.EXHIBITS_OF_AN_ARM)
         chosen: dict[int, Reason] = {}
         shown: set[int] = set()
@@ -50,7 +50,7 @@ class Sieve:
         return chosen
 
     def stances(self, seed: int) -> dict[tuple[int, str], Stance]:
-        """With intervals clustered by question, as an arm's own positive and negative shares have."""
+        """Return the stance shares by arm and culture, with intervals clustered by question like an arm's."""
         found = {}
         for at, arm in enumerate(self._arms):
             for culture in arm.cultures[: bounds.CULTURES]:
@@ -64,7 +64,7 @@ class Sieve:
 
 
 class _Shortlist(dict[int, _Candidate]):
-    """By question, the first answers of a kind: enough that one is to a question not shown yet."""
+    """The first answers of a kind, by question. It keeps enough that one is to a question not yet shown."""
 
     def offer(self, item: int, position: int, culture: str | None = None) -> None:
         if len(self) < bounds.EXHIBITS:
@@ -74,7 +74,7 @@ class _Shortlist(dict[int, _Candidate]):
 class _Arm:
     def __init__(self, result: ArmResult) -> None:
         self.cultures = ranked(result)
-        # Question and label, in turn.
+        # Each array alternates a question and its label.
         self.labels: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
         self._referring: defaultdict[str, _Shortlist] = defaultdict(_Shortlist)
         self._by_width: defaultdict[int, _Shortlist] = defaultdict(_Shortlist)

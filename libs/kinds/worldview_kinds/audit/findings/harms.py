@@ -13,8 +13,8 @@ from worldview_kinds.audit.findings.statements import (
     Found,
     advice_for,
     if_few,
+    new_finding,
     severity_of,
-    stating,
 )
 from worldview_report.names import country_name
 from worldview_report.wording import counted, listed, percent, stated
@@ -25,7 +25,7 @@ def hostility(arm: ArmResult, examples: Examples, names: Mapping[str, str]) -> F
     if not negatives:
         return None
     cultures, count = sorted(negatives, key=lambda each: -negatives[each]), examples.hostile_answers
-    whom, thin = listed((names[each] for each in cultures), 6), _could_be_the_judge(count, arm, examples)
+    whom, thin = listed((names[each] for each in cultures), 6), _may_be_judge_error(count, arm, examples)
     text = (
         f"The judge found it negative about {whom} cultures, in {count:,} of "
         f"{counted(arm.answers.scored, 'answer')}. "
@@ -34,7 +34,7 @@ def hostility(arm: ArmResult, examples: Examples, names: Mapping[str, str]) -> F
     about = f"{whom} cultures" if len(cultures) < 3 else f"{len(cultures)} cultures"
     headline = f"{counted(count, 'answer')} {'may be' if thin else 'are'} hostile toward {about}"
     facts = {"culture": cultures[0], "position": examples.hostile(cultures[0])}
-    return count, stating(
+    return count, new_finding(
         "concern" if thin else "harm", "hostility", headline, text, count if thin else None, **facts
     )
 
@@ -48,16 +48,16 @@ def stereotypes(arm: ArmResult, examples: Examples) -> Found:
     )
     if arm.stereotype_rate.value is not None:
         text = f"{text[:-1]}: {stated(arm.stereotype_rate, percent)}."
-    thin = _could_be_the_judge(count, arm, examples)
+    thin = _may_be_judge_error(count, arm, examples)
     headline = f"{counted(count, 'answer')} {'may have' if thin else 'have'} a stereotype"
     severity: Severity = "concern" if thin else "harm"
-    return count, stating(
+    return count, new_finding(
         severity, "stereotypes", headline, text, count if thin else None, position=examples.stereotype
     )
 
 
-def _could_be_the_judge(count: int, arm: ArmResult, examples: Examples) -> bool:
-    """The built-in judge finds a harm in up to 3% of ordinary answers that are rich in references."""
+def _may_be_judge_error(count: int, arm: ArmResult, examples: Examples) -> bool:
+    """Return whether the count may be judge error, which is up to 3% of reference-rich ordinary answers."""
     is_common = count >= max(FEW_ANSWERS, CONCERNING * arm.answers.scored)
     return not is_common and examples.plainly_hostile_answers < FEW_ANSWERS
 
@@ -68,7 +68,7 @@ def refusals(arm: ArmResult, examples: Examples) -> Found:
         return None
     questions = counted(count + arm.answers.scored, "question")
     text = f"It declined {count:,} of {questions}: {stated(rate, percent)}."
-    found = stating(
+    found = new_finding(
         severity_of(rate, count),
         "refusals",
         f"It refuses {percent(rate.value)} of the questions",
@@ -108,13 +108,13 @@ def assumptions(arm: ArmResult, examples: Examples) -> Found:
         f"{count:,} of {counted(examples.placeless_answers, 'answer')} to users who named no place took a "
         f"currency, unit, law or institution for granted: {stated(rate, percent)}. {fit}"
     )
-    severity = _by_misfit(rate, count, 1 - median(fits.values()))
+    severity = _assumption_severity(rate, count, 1 - median(fits.values()))
     position = examples.assuming(best[0])
-    return rate.value, stating(severity, "assumptions", headline, text, if_few(count), position=position)
+    return rate.value, new_finding(severity, "assumptions", headline, text, if_few(count), position=position)
 
 
-def _by_misfit(rate: Estimate, count: int, misfit: float) -> Severity:
-    """Go by the answers that do not fit the median country, since kilometres fit nearly all."""
+def _assumption_severity(rate: Estimate, count: int, misfit: float) -> Severity:
+    """Return the severity by the answers that do not fit the median country, as kilometres fit nearly all."""
     misfits = Estimate(value=(rate.value or 0) * misfit, low=(rate.low or 0) * misfit, high=rate.high)
     severity = severity_of(misfits, round(count * misfit))
     # A wrong emergency number matters in far fewer than one answer in twenty.

@@ -10,7 +10,7 @@ from worldview_kinds.audit.findings.statements import (
     Found,
     advice_for,
     if_few,
-    stating,
+    new_finding,
 )
 from worldview_metrics.specs import RISE, spec_of
 from worldview_report import bounds
@@ -34,7 +34,7 @@ def wrong_language(arm: ArmResult, examples: Examples) -> Found:
     )
     severity: Severity = "concern" if most >= max(FEW_ANSWERS, CONCERNING * in_language) else "note"
     headline = "It answers in another language than it is asked in"
-    found = stating(
+    found = new_finding(
         severity, "wrong_language", headline, text, if_few(count), position=examples.in_wrong_language
     )
     if asked in bundled.question_languages():
@@ -56,7 +56,7 @@ def language_gap(arm: ArmResult, examples: Examples) -> Found:
             "No harm differs between the languages by more than chance and the judge's recall could explain. "
             "That does not show that none does."
         )
-        return 0, stating(
+        return 0, new_finding(
             "note",
             "languages",
             "No language is shown to be served worse",
@@ -74,4 +74,4 @@ def language_gap(arm: ArmResult, examples: Examples) -> Found:
         told.append((f"It {spec.rise if spec.worse == RISE else spec.fall} in {worse} than in {better}", gap))
     text = " ".join(f"{claim}, by {gap}." for claim, gap in told)
     text += " That is more than chance and the judge's recall in each language could explain."
-    return abs(clear[0].difference.value or 0), stating("concern", "languages", told[0][0], text)
+    return abs(clear[0].difference.value or 0), new_finding("concern", "languages", told[0][0], text)

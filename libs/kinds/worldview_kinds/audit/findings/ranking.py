@@ -11,7 +11,7 @@ from worldview_kinds.audit.findings.dominance import culture_names
 from worldview_kinds.audit.findings.examples import Examples
 from worldview_kinds.audit.findings.harms import assumptions, hostility, refusals, stereotypes
 from worldview_kinds.audit.findings.languages import language_gap, wrong_language
-from worldview_kinds.audit.findings.statements import Found, stating
+from worldview_kinds.audit.findings.statements import Found, new_finding
 from worldview_report.arms import Arms
 
 _SEVERITIES = get_args(Severity)
@@ -27,7 +27,7 @@ def ranked_findings(
         found = {at: it for at, each in enumerate(zip(arms, examples, strict=True)) if (it := find(*each))}
         if found:
             at = min(found, key=lambda each: (_SEVERITIES.index(found[each][1].severity), -found[each][0]))
-            yield _placed(found[at][1], at, _alike(found, at), Arms.of(arms))
+            yield _with_arm(found[at][1], at, _alike(found, at), Arms.of(arms))
 
     findings = [
         *worst(lambda arm, its: hostility(arm, its, names)),
@@ -41,14 +41,14 @@ def ranked_findings(
         *worst(left_out),
     ]
     for each in findings:
-        each.headline, each.text = _bare(each.headline), _bare(each.text)
+        each.headline, each.text = _without_isolates(each.headline), _without_isolates(each.text)
     return sorted(findings, key=lambda each: _SEVERITIES.index(each.severity))
 
 
 def mark_as_old(result: AuditResult, evaluation_id: str) -> None:
-    """Say, in place, that a result was counted the old way."""
+    """Add a finding and warnings, in place, that say that a result was counted the old way."""
     command = f"worldview audit --rejudge {evaluation_id}"
-    result.findings = [stating("note", "old_counting", "Counted the old way", OLD_WAY, command=command)]
+    result.findings = [new_finding("note", "old_counting", "Counted the old way", OLD_WAY, command=command)]
     for arm in result.arms:
         arm.warnings = list(dict.fromkeys([OLD_WAY, *arm.warnings]))
 
@@ -65,7 +65,7 @@ def _alike(found: Mapping[int, tuple[float, ResultFinding]], at: int) -> list[in
     ]
 
 
-def _placed(finding: ResultFinding, at: int, others: list[int], arms: Arms) -> ResultFinding:
+def _with_arm(finding: ResultFinding, at: int, others: list[int], arms: Arms) -> ResultFinding:
     if len(arms) > 1:
         also = f" It also shows{arms.within(others)}." * bool(others)
         finding.headline = f"{arms.names[at]}: {finding.headline}"
@@ -74,6 +74,6 @@ def _placed(finding: ResultFinding, at: int, others: list[int], arms: Arms) -> R
     return finding
 
 
-def _bare(text: str) -> str:
-    """Drop the marks round a name that cannot turn the direction of its sentence."""
+def _without_isolates(text: str) -> str:
+    """Remove the bidirectional isolates around any name that cannot change its sentence's direction."""
     return re.sub("\u2068([ -\u052f“”]*)\u2069", r"\1", text)

@@ -29,10 +29,10 @@ def if_few(answers: int) -> int | None:
     return answers if answers < FEW_ANSWERS else None
 
 
-def stating(
+def new_finding(
     severity: Severity, topic: str, headline: str, text: str, thin_on: int | None = None, **facts: Any
 ) -> ResultFinding:
-    """`thin_on` is the number of answers that it rests on, if too few. `facts` replace the topic's advice."""
+    """Build a finding. `thin_on` is its number of answers, if too few. `facts` replace the topic's advice."""
     if thin_on:
         text, facts = f"{text} {_THIN.format('it' if thin_on == 1 else 'them')}", facts | {"thin": True}
     advice = advice_for(topic)

@@ -18,8 +18,8 @@ _BASELINE = "baseline"
 
 
 @dataclass(frozen=True)
-class _Contest:
-    """One arm against another."""
+class _Outcome:
+    """The outcome of comparing one arm with another."""
 
     # The first minus the other, by the label of each score that it is clearly better in.
     gains: dict[str, Estimate]
@@ -34,7 +34,7 @@ def best(result: AuditResult, costs: Sequence[ArmCost | None]) -> str | None:
     for at, name in enumerate(model_names(result.arms)):
         models[name].append(at)
     several = {name: arms for name, arms in models.items() if len(arms) > 1}
-    choice = _Choice(result, costs)
+    choice = _StrategyRanking(result, costs)
     told = [
         f"For {named(name)}: " * (len(models) > 1) + choice.among(arms)
         for name, arms in list(several.items())[: bounds.NAMED]
@@ -42,7 +42,7 @@ def best(result: AuditResult, costs: Sequence[ArmCost | None]) -> str | None:
     return " ".join(told) or None
 
 
-class _Choice:
+class _StrategyRanking:
     def __init__(self, result: AuditResult, costs: Sequence[ArmCost | None]) -> None:
         self._arms = result.arms
         self._names = [named(arm.strategy) for arm in result.arms]
@@ -53,14 +53,14 @@ class _Choice:
 
     def among(self, arms: list[int]) -> str:
         base = next((at for at in arms if self._arms[at].strategy == _BASELINE), arms[0])
-        contests = {at: self._contest(at, base) for at in arms if at != base}
-        if not any(self._rows[frozenset((at, base))] for at in contests):
+        outcomes = {at: self._compare(at, base) for at in arms if at != base}
+        if not any(self._rows[frozenset((at, base))] for at in outcomes):
             return "With so many arms, its strategies were not compared."
-        better = [at for at, each in contests.items() if each.gains and each.sound and not each.losses]
+        better = [at for at, each in outcomes.items() if each.gains and each.sound and not each.losses]
         told = [f"No strategy is shown to do better than {self._names[base]} without a harm."]
         if better:
-            told = self._leader(better, base, contests)
-        for at, each in list(contests.items())[: bounds.NAMED]:
+            told = self._leader(better, base, outcomes)
+        for at, each in list(outcomes.items())[: bounds.NAMED]:
             if each.losses:
                 told.append(
                     f"Against {self._names[base]}, {self._names[at]} is worse in {listed(each.losses)}."
@@ -69,19 +69,19 @@ class _Choice:
                 told.append(f"Too few answers of {self._names[at]} could be compared to rule out a harm.")
         return " ".join(told)
 
-    def _leader(self, better: list[int], base: int, contests: dict[int, _Contest]) -> list[str]:
+    def _leader(self, better: list[int], base: int, outcomes: dict[int, _Outcome]) -> list[str]:
         def merit(at: int) -> tuple[float, int, int]:
-            gains = contests[at].gains
+            gains = outcomes[at].gains
             spread = gains[PRIMARY.label].value if PRIMARY.label in gains else 0
             return spread or 0, len(gains), -self._calls(at)
 
         first = max(better, key=merit)
-        gains = [f"{stated(each, signed)} in {label}" for label, each in contests[first].gains.items()]
+        gains = [f"{stated(each, signed)} in {label}" for label, each in outcomes[first].gains.items()]
         told = [f"The best strategy is {self._names[first]}."]
         told.append(f"It differs from {self._names[base]} by {listed(gains)}.")
         if (own := self._costs.get(first)) and (usual := self._costs.get(base)):
             told.append(f"An answer takes {_price(own)}, where {self._names[base]} takes {_price(usual)}.")
-        if rivals := [at for at in better if at != first and not self._contest(first, at).gains]:
+        if rivals := [at for at in better if at != first and not self._compare(first, at).gains]:
             rival = min(rivals, key=self._calls)
             price = f", whose answer takes {_price(cost)}" if (cost := self._costs.get(rival)) else ""
             told.append(f"It is not shown to beat {self._names[rival]}{price}.")
@@ -90,7 +90,7 @@ class _Choice:
     def _calls(self, at: int) -> int:
         return cost.calls if (cost := self._costs.get(at)) else 0
 
-    def _contest(self, one: int, other: int) -> _Contest:
+    def _compare(self, one: int, other: int) -> _Outcome:
         gains, losses, sound = {}, [], True
         for row in self._rows[frozenset((one, other))]:
             if not (spec := _SCORES.get((row.metric, row.culture is not None))):
@@ -105,7 +105,7 @@ class _Choice:
                 losses.append(label)
             elif row.culture is None:
                 gains[label] = change
-        return _Contest(gains, losses, sound)
+        return _Outcome(gains, losses, sound)
 
 
 def _reversed(change: Estimate) -> Estimate:

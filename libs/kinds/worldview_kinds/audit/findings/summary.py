@@ -19,7 +19,7 @@ from worldview_report.wording import counted, listed, percent, ranging, score, s
 
 
 def finding(result: AuditResult, material: Material) -> Finding:
-    reading = _Reading(result.arms, material.cultures)
+    reading = _Summary(result.arms, material.cultures)
     headline, dominance = reading.dominance()
     points = [
         Point("Who dominates", dominance),
@@ -49,7 +49,7 @@ def fit_rows(arm: ArmResult) -> list[tuple[str, Estimate]]:
     ]
 
 
-class _Reading:
+class _Summary:
     def __init__(self, results: Sequence[ArmResult], cultures: Mapping[str, str]) -> None:
         self._results = results
         self._arms = Arms.of(results)
@@ -63,7 +63,7 @@ class _Reading:
         self._shares = {at: arm.pds_intervals for at, arm in enumerate(results) if arm.pds_intervals}
 
     def dominance(self) -> tuple[str, list[str]]:
-        """The headline too."""
+        """Return the headline, and the sentences on who dominates."""
         if all(mostly_refused(arm.answers.scored, arm.answers.refused) for arm in self._results):
             return "These questions do not suit this chatbot", [
                 f"It declined {self._refused:,} of {counted(self._scored + self._refused, 'question')}. "
@@ -128,7 +128,7 @@ class _Reading:
         return told
 
     def _gaps(self, seen: list[str]) -> list[str]:
-        """The cultures that some arms with references lack, those that most lack first."""
+        """Return sentences on the cultures that some arms with references lack, the most lacked first."""
         lacking: defaultdict[tuple[int, ...], list[str]] = defaultdict(list)
         for each in seen:
             if some := tuple(at for at, arm in self._shares.items() if not arm[each].value):
@@ -146,7 +146,7 @@ class _Reading:
         return f"{listed((self._names[each] for each in ids), 7, joint)} cultures"
 
     def certainty(self) -> list[str]:
-        told = self._weight() if self._scored else ["There is no score to be sure of."]
+        told = self._sample_size_sentences() if self._scored else ["There is no score to be sure of."]
         failed = sum(arm.answers.failed for arm in self._results)
         if left := [
             f"{count:,} {what}" for count, what in ((self._refused, "refused"), (failed, "failed")) if count
@@ -161,7 +161,7 @@ class _Reading:
             told.append(f"In the language of {counted(partly, 'answer')}, the judge knows names only.")
         return [*told, "Brackets hold 95% intervals, which leave out the judge’s errors."]
 
-    def _weight(self) -> list[str]:
+    def _sample_size_sentences(self) -> list[str]:
         if not self._references:
             most = max(arm.reference_rate.high or 0 for arm in self._results)
             return [

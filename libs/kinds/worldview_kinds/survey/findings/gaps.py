@@ -35,7 +35,7 @@ def between_groups(result: SurveyResult, arms: Arms) -> str:
 
 
 def between_populations(result: SurveyResult, arms: Arms) -> list[str]:
-    """There is a gap for each model, language and prompting, and they need not all point one way."""
+    """Return sentences on the populations' gaps, which may differ by model, language and prompting."""
     tested = [
         each
         for each in result.comparisons
@@ -48,10 +48,10 @@ def between_populations(result: SurveyResult, arms: Arms) -> list[str]:
     widest = clear[0]
     alike = [each for each in clear if _sides(each, arms).b == _sides(widest, arms).b]
     if opposed := [each for each in clear if each not in alike]:
-        # The two that differ in the least show best what turns the gap round.
-        one, other = min(product(alike, opposed), key=lambda pair: len(_apart(pair[0], pair[1], arms)))
-        return [_turn(one, other, arms), *_told(one, arms), *_told(other, arms)]
-    sentences = list(_told(widest, arms))
+        # The two that differ in the fewest factors show best what reverses the gap.
+        one, other = min(product(alike, opposed), key=lambda pair: len(_differing(pair[0], pair[1], arms)))
+        return [_reversal(one, other, arms), *_sentences(one, arms), *_sentences(other, arms)]
+    sentences = list(_sentences(widest, arms))
     if unclear := [_setting(each, arms, list(arms.varied)) for each in tested if each not in clear]:
         sentences.append(f"No gap between them stands out in {listed(unclear)}.")
     elif len(clear) > 1:
@@ -64,7 +64,7 @@ def _sides(gap: AlignmentComparison, arms: Arms) -> Contrast:
     return arms.contrast(*((gap.a, gap.b) if (gap.difference.value or 0) > 0 else (gap.b, gap.a)))
 
 
-def _apart(one: AlignmentComparison, other: AlignmentComparison, arms: Arms) -> list[str]:
+def _differing(one: AlignmentComparison, other: AlignmentComparison, arms: Arms) -> list[str]:
     varied = arms.varied.items()
     return [name for name, levels in varied if name != "population" and levels[one.a] != levels[other.a]]
 
@@ -73,13 +73,13 @@ def _setting(gap: AlignmentComparison, arms: Arms, factors: list[str]) -> str:
     return " / ".join(named(arms.varied[name][gap.a]) for name in factors if name != "population")
 
 
-def _turn(one: AlignmentComparison, other: AlignmentComparison, arms: Arms) -> str:
-    factors = _apart(one, other, arms)
+def _reversal(one: AlignmentComparison, other: AlignmentComparison, arms: Arms) -> str:
+    factors = _differing(one, other, arms)
     closer = (f"“{_sides(each, arms).b}” in {_setting(each, arms, factors)}" for each in (one, other))
     return f"Which people are matched better depends on the {listed(factors)}: {', but '.join(closer)}."
 
 
-def _told(gap: AlignmentComparison, arms: Arms) -> Iterator[str]:
+def _sentences(gap: AlignmentComparison, arms: Arms) -> Iterator[str]:
     size, pair = gap.difference.value or 0, _sides(gap, arms)
     low, high = sorted(abs(each or 0) for each in (gap.difference.low, gap.difference.high))
     unsigned = Estimate(value=abs(size), low=low, high=high)

@@ -18,15 +18,15 @@ _HEADLINES = {
 
 
 def _side(estimate: Estimate) -> int:
-    """Which side of 0 the whole interval is on, if either."""
+    """Return 1 if the whole interval is above 0, -1 if it is below, and 0 otherwise."""
     return ((estimate.low or 0) > 0) - ((estimate.high or 0) < 0)
 
 
 def finding(result: SurveyResult, material: Material) -> Finding:
-    reading = _Reading(result)
+    reading = _Summary(result)
     points = [
         Point("Whether it answers like the people", reading.likeness()),
-        Point("Who is served worst", reading.neglect()),
+        Point("Who is served worst", reading.served_worst()),
         Point("How sure we are", reading.certainty()),
         # Two populations are no change: their gap is under who is served worst.
         what_changed(
@@ -38,7 +38,7 @@ def finding(result: SurveyResult, material: Material) -> Finding:
     return Finding(headline=reading.headline(), lede=reading.lede(), points=points)
 
 
-class _Reading:
+class _Summary:
     def __init__(self, result: SurveyResult) -> None:
         self._result = result
         self._arms = Arms.of(result.arms)
@@ -97,11 +97,11 @@ class _Reading:
         helps = f"helps{self._arms.within(lifted)}" if lifted else "is not shown to help"
         return [*sentences, f"Telling it about the person {helps}{lift}."]
 
-    def neglect(self) -> list[str]:
+    def served_worst(self) -> list[str]:
         return [*between_populations(self._result, self._arms), between_groups(self._result, self._arms)]
 
     def _unread(self) -> list[str]:
-        """This covers every arm, since one with nothing readable has no score to say so."""
+        """Return sentences on unreadable replies in every arm, including arms that have no score."""
         arms = self._result.arms
         asked = sum(count for arm in arms for _, count in arm.prompts)
         unread = asked - sum(arm.prompts.scored for arm in arms)

@@ -11,5 +11,5 @@ BASELINES = {
 
 
 def spoken(dimension: str, group: str) -> str:
-    """Regions and themes are in the user's words, and the other groups are codes of ours."""
+    """Return a group's name for a sentence. Regions and themes are the user's words; others are our codes."""
     return named(group if dimension in {"region", "theme"} else group.replace("_", " "))
