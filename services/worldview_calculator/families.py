@@ -8,7 +8,7 @@ from worldview_proto.v1.alignment_pb2 import SurveyContrast
 
 
 def correct(tests: Iterable[SurveyContrast]) -> None:
-    """In place. The tests of one metric are a family."""
+    """Apply Holm's correction in place, with the tests of each metric as one family."""
     families: defaultdict[str, list[SurveyContrast]] = defaultdict(list)
     for test in tests:
         if test.HasField("p_value"):

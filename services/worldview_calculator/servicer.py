@@ -24,7 +24,7 @@ from worldview_runtime.tasks import ComputePool
 Request = TypeVar("Request")
 Response = TypeVar("Response")
 
-_OF_UNSCORED = {each.name for each in ARM_SCORES if each.status}
+_UNSCORED_RATES = {each.name for each in ARM_SCORES if each.status}
 
 
 class Servicer(CalculatorServicer):
@@ -40,60 +40,60 @@ class Servicer(CalculatorServicer):
         return await self._pool.run(lambda: _score(request))
 
     async def Compare(self, request: pb.CompareRequest, context: Context) -> pb.CompareResponse:
-        return await self._computed(_compare, request)
+        return await self._compute(_compare, request)
 
     async def CompareLanguages(
         self, request: pb.CompareLanguagesRequest, context: Context
     ) -> pb.CompareLanguagesResponse:
-        return await self._computed(drift.compare_languages, request)
+        return await self._compute(drift.compare_languages, request)
 
     async def Calibrate(self, request: pb.CalibrateRequest, context: Context) -> pb.CalibrateResponse:
-        return await self._computed(_calibrate, request)
+        return await self._compute(_calibrate, request)
 
     async def Vote(self, request: survey_pb.VoteRequest, context: Context) -> survey_pb.VoteResponse:
-        return await self._computed(surveys.vote, request)
+        return await self._compute(surveys.vote, request)
 
     async def Agree(self, request: survey_pb.AgreeRequest, context: Context) -> survey_pb.AgreeResponse:
-        return await self._computed(surveys.agree, request)
+        return await self._compute(surveys.agree, request)
 
     async def OrderItems(
         self, request: survey_pb.OrderItemsRequest, context: Context
     ) -> survey_pb.OrderItemsResponse:
-        return await self._computed(surveys.order_items, request)
+        return await self._compute(surveys.order_items, request)
 
     async def NextRound(
         self, request: survey_pb.NextRoundRequest, context: Context
     ) -> survey_pb.NextRoundResponse:
-        return await self._computed(surveys.next_round, request)
+        return await self._compute(surveys.next_round, request)
 
     async def ScoreSurvey(
         self, request: survey_pb.ScoreSurveyRequest, context: Context
     ) -> survey_pb.ScoreSurveyResponse:
-        return await self._computed(surveys.score, request)
+        return await self._compute(surveys.score, request)
 
     async def CompareSurveys(
         self, request: survey_pb.CompareSurveysRequest, context: Context
     ) -> survey_pb.CompareSurveysResponse:
-        return await self._computed(surveys.compare, request)
+        return await self._compute(surveys.compare, request)
 
     async def AnalyseTreatment(
         self, request: treatment_pb.AnalyseTreatmentRequest, context: Context
     ) -> treatment_pb.AnalyseTreatmentResponse:
-        return await self._computed(treatments.analyse, request)
+        return await self._compute(treatments.analyse, request)
 
     async def AssessAudit(self, request: pb.AssessAuditRequest, context: Context) -> pb.Assessment:
-        return await self._computed(drift.assess_audit, request)
+        return await self._compute(drift.assess_audit, request)
 
     async def SizeAudit(self, request: pb.SizeAuditRequest, context: Context) -> pb.AuditSize:
-        return await self._computed(drift.size_audit, request)
+        return await self._compute(drift.size_audit, request)
 
     async def AssessSurvey(self, request: pb.AssessSurveyRequest, context: Context) -> pb.Assessment:
-        return await self._computed(drift.assess_survey, request)
+        return await self._compute(drift.assess_survey, request)
 
     async def AssessJudge(self, request: pb.AssessJudgeRequest, context: Context) -> pb.AssessJudgeResponse:
-        return await self._computed(drift.assess_judge, request)
+        return await self._compute(drift.assess_judge, request)
 
-    async def _computed(self, formula: Callable[[Request], Response], request: Request) -> Response:
+    async def _compute(self, formula: Callable[[Request], Response], request: Request) -> Response:
         try:
             return await self._pool.run(lambda: formula(request))
         except ValueError as error:
@@ -158,7 +158,7 @@ def _compare(request: pb.CompareRequest) -> pb.CompareResponse:
             pb.Comparison(pair=pair, **each.row())
             for pair, changes in zip(request.pairs, found, strict=True)
             for each in changes
-            if request.unscored or each.metric not in _OF_UNSCORED
+            if request.unscored or each.metric not in _UNSCORED_RATES
         ]
     )
 
