@@ -10,7 +10,7 @@ from worldview_core.chatbots.calls import Call, Reply, Scope
 from worldview_core.chatbots.endpoints import Endpoint, EndpointSpec, ModelSpec
 from worldview_core.text import storable
 from worldview_generation.dialects import LIMIT, Lessons, Negotiation
-from worldview_generation.faults import Fault, Remedy
+from worldview_generation.faults import ALLOW_LONGER, Fault, Remedy, Symptom
 from worldview_generation.network import oauth
 from worldview_generation.network.credentials import Credentials
 from worldview_generation.network.transport import OnPart, Request, Transport
@@ -171,7 +171,13 @@ class Caller:
         if sending.session:
             sending.session.add_cookies(request)
         sending.response = None
-        response = await self._transport.exchange(request, spec.timeout_seconds, on_part)
+        try:
+            response = await self._transport.exchange(request, spec.timeout_seconds, on_part)
+        except Fault as fault:
+            # Only an endpoint's timeout can be set: those of webhooks and token servers are fixed.
+            if fault.symptom is Symptom.SILENCE:
+                fault.problem += f". {ALLOW_LONGER}"
+            raise
         if sending.call.probe:
             sending.response = response
             if sending.session and isinstance(sending.session.id, str):

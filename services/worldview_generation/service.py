@@ -15,7 +15,7 @@ from worldview_generation.leases import Leases
 from worldview_generation.network.credentials import Credentials
 from worldview_generation.network.transport import opened_transport
 from worldview_generation.servicer import Servicer
-from worldview_generation.webhooks import Courier
+from worldview_generation.webhooks import WebhookSender
 from worldview_proto.v1.generation_pb2_grpc import add_GenerationServicer_to_server
 from worldview_runtime.process import Runtime
 from worldview_runtime.rpc.server import serving
@@ -53,12 +53,12 @@ async def running(runtime: Runtime) -> AsyncIterator[str]:
         )
         generator = Generator(attempts, admission, leases, runtime.registry, settings.shutdown_seconds)
         register = partial(add_GenerationServicer_to_server, Servicer(generator))
-        crew = TaskPool(_WEBHOOKS_AT_ONCE)
-        courier = Courier(database, transport, crew, settings.webhook_retry_seconds, random.Random())
+        pool = TaskPool(_WEBHOOKS_AT_ONCE)
+        sender = WebhookSender(database, transport, pool, settings.webhook_retry_seconds, random.Random())
         async with (
-            crew,
-            repeating(courier.deliver, _WEBHOOK_POLL_SECONDS),
-            repeating(courier.prune, _PRUNE_SECONDS),
+            pool,
+            repeating(sender.deliver, _WEBHOOK_POLL_SECONDS),
+            repeating(sender.prune, _PRUNE_SECONDS),
             repeating(leases.renew, settings.lease_seconds / 4),
             serving(runtime, "generation", register) as address,
         ):

@@ -30,7 +30,7 @@ _GONE = 410
 _PAUSES = (1, 12, 60, 360, 1440, 3600, 10_080, 17_280, 21_600)
 
 
-class Courier:
+class WebhookSender:
     """The sender in each replica. A message may arrive twice, under one id, but is never dropped silently."""
 
     def __init__(

@@ -6,6 +6,9 @@ from tests.support.model import Response, in_turn
 from worldview_core.chatbots.calls import Call, CallKey, Message, Scope
 from worldview_core.chatbots.endpoints import Endpoint
 from worldview_core.errors import HaltError
+from worldview_generation.faults import Fault
+from worldview_generation.network.transport import Request, opened_transport
+from worldview_runtime.settings import Settings
 
 
 async def run(models, spec, items):
@@ -36,6 +39,7 @@ async def test_slow_questions_that_fill_every_slot_stop_nothing(replica, model):
     async with replica(call_attempts=2) as models:
         replies = await run(models, model.spec(timeout_seconds=1, max_concurrency=4), range(12))
     assert [replies[item].status for item in range(12)] == ["failed"] * 4 + ["answered"] * 8
+    assert "within 1 s. Check that it is working, or allow it more seconds" in replies[0].error
 
 
 async def test_an_endpoint_that_manages_the_control_question_alone_is_given_up(models, model):
@@ -75,3 +79,11 @@ def test_a_spending_limit_at_the_last_question_fails_the_evaluation_until_it_is_
     assert (stopped["status"], "quota" in stopped["error"]) == ("failed", True)
     api.post(f"/v1/evaluations/{stopped['id']}/resume").raise_for_status()
     assert (api.finished(stopped["id"])["status"], len(model.requests)) == ("succeeded", 21)
+
+
+async def test_a_timeout_that_cannot_be_set_as_of_a_webhook_comes_with_no_advice_to_raise_it(model):
+    model.hold(after=0)
+    async with opened_transport(Settings()) as transport:
+        with pytest.raises(Fault) as raised:
+            await transport.exchange(Request(model.url, {}, {}), 0.05)
+    assert raised.value.problem == "did not finish its reply within 0.05 s"

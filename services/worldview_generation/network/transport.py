@@ -13,7 +13,7 @@ from yarl import URL
 
 from worldview_core import limits
 from worldview_core.errors import InvalidInputError
-from worldview_generation.faults import ALLOW_LONGER, CHECK_THE_SERVER, Fault, Remedy, Symptom
+from worldview_generation.faults import CHECK_THE_SERVER, Fault, Remedy, Symptom
 from worldview_generation.network.destinations import AllowList, Pattern, entries
 from worldview_generation.network.proxies import Proxies
 from worldview_generation.replies.responses import Response
@@ -147,7 +147,7 @@ class Transport:
                 )
             case TimeoutError():
                 return Fault(
-                    f"did not finish its reply within {seconds:g} s. {ALLOW_LONGER}",
+                    f"did not finish its reply within {seconds:g} s",
                     Remedy.RETRY,
                     symptom=Symptom.SILENCE,
                 )
