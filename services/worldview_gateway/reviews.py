@@ -23,6 +23,7 @@ from worldview_datasets.likeness import Likeness
 from worldview_datasets.rows import Row, Summary
 from worldview_report.wording import counted
 from worldview_store import datasets
+from worldview_store.database import advisory_lock
 from worldview_store.evidence import questions
 from worldview_store.work import jobs
 
@@ -126,6 +127,8 @@ def publish(
     every, approved = _approved(connection, team, job)
     if previewed and previewed != _fingerprint(approved):
         raise ConflictError("The approved questions have changed since your preview. Preview them again.")
+    # Two jobs may publish under one name, and must not take the same version.
+    advisory_lock(connection, f"question-set/{team}/{name}")
     newest = questions.find(connection, team, name, None)
     if newest and newest.questions == approved:
         return newest

@@ -1,5 +1,6 @@
 import json
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -137,3 +138,15 @@ def test_a_job_that_failed_resumes_without_paying_again(api, model, judge, broke
     api.post(f"{job.path}/resume").raise_for_status()
     assert job.finished()["result"]["passed"] == 2
     assert (len(model.requests), len(judge.requests)) == (1, 3)
+
+
+def test_jobs_that_publish_under_one_name_at_once_get_a_version_each(api, model):
+    model.script, name = author, f"set-{uuid.uuid4().hex[:8]}"
+    writer = api.register(model.spec())
+    jobs = [Job(api, writer=writer, approvals=1, categories=[f"Topic {each}"]) for each in "ABCD"]
+    for each in jobs:
+        each.finished()
+        assert each.review(0, "first") == "approved"
+    with ThreadPoolExecutor(len(jobs)) as threads:
+        published = list(threads.map(lambda each: each.publish(name).raise_for_status().json(), jobs))
+    assert sorted(each["version"] for each in published) == [1, 2, 3, 4]
