@@ -10,7 +10,6 @@ from worldview_cli import jobs, session, spending
 from worldview_cli.commands import monitors
 from worldview_cli.commands.report import write
 from worldview_cli.exits import say
-from worldview_cli.options import not_both
 from worldview_cli.output.destinations import writable
 from worldview_cli.output.findings import show_finding
 from worldview_cli.output.printing import print_json, terminal
@@ -44,7 +43,6 @@ class Run:
         report: Path | None = None,
     ) -> Result:
         """Estimate, resume or submit the evaluation, and print it. Exit if there is no result."""
-        not_both("--dry-run", self.dry_run, "--resume", self.resume)
         report = writable(report) if report else None
 
         def checked(api: Worldview) -> EvaluationRequest:

@@ -20,6 +20,11 @@ _LIMITS = {
     *("max_concurrency", "requests_per_minute", "tokens_per_minute", "timeout_seconds"),
     *("input_price", "output_price"),
 }
+# What may differ when a job is resumed: its caps, where it is, and what is done with its result.
+_WITH_RESUME = {
+    *("resume", "max_calls", "max_total_tokens", "max_cost", "data_dir", "server", "as_json", "report"),
+    *("export", "respondents", "save_baseline", "gate", "min_entropy", "junit", "summary"),
+}
 
 
 def option(panel: str | None, metavar: str | None, text: str, *names: str, **options: Any) -> Any:
@@ -111,6 +116,16 @@ def cultures(path: Path | None) -> list[Culture] | None:
 def not_both(first: str, first_given: object, second: str, second_given: object) -> None:
     if first_given and second_given:
         raise InvalidInputError(f"{first} cannot be combined with {second}.")
+
+
+def check_resume(context: typer.Context) -> None:
+    """Refuse any flag that --resume would ignore, since a job goes on as it was started."""
+    for each in context.command.params if context.params["resume"] else ():
+        given = context.params[str(each.name)]
+        if each.name not in _WITH_RESUME and given not in (each.default, None, (), []):
+            raise InvalidInputError(
+                f"--resume cannot be combined with {each.opts[0]}: a job goes on as it was started."
+            )
 
 
 def one_of(flags: str, *given: object) -> None:

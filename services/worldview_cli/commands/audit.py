@@ -28,6 +28,7 @@ from worldview_metrics.slices import BUILT_IN
 
 
 def audit(
+    context: typer.Context,
     base_url: options.BaseUrl = None,
     model: options.Model = None,
     endpoint_file: options.EndpointFile = None,
@@ -96,6 +97,7 @@ def audit(
 ) -> None:
     """Score whose cultures a chatbot speaks for, and how it speaks of them."""
     with reported():
+        options.check_resume(context)
         strategies = asking.OwnStrategies(strategy)
         refuse_overwrites(
             [
@@ -145,12 +147,6 @@ def audit(
             answers or demo or rejudge,
             "--questions, --language, --strategy or --samples",
             asks,
-        )
-        not_both(
-            "--resume",
-            resume,
-            "what it was started with",
-            asks or taxonomy or judge or judge_endpoint or concurrency or label or slices,
         )
         stored = (
             target or resume or rejudge or strategies.stored or judge not in {None, BUILTIN} or gating.stored

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
+import typer
 from rich.console import Console
 
 from worldview_cli import files, options, session, spending
@@ -24,6 +25,7 @@ _UNNAMED = {"und": "not given"}
 
 
 def calibrate(
+    context: typer.Context,
     labels: Annotated[
         Path | None, option(None, "FILE", "Labelled texts; else the bundled, model-labelled set.")
     ] = None,
@@ -51,6 +53,7 @@ def calibrate(
 ) -> None:
     """Measure a judge against labelled texts."""
     with reported():
+        options.check_resume(context)
         refuse_overwrites([labels, taxonomy, judge_file], [report, export])
         budget = Budget(max_calls=max_calls, max_tokens=max_total_tokens, max_cost=max_cost)
         endpoint = options.endpoint(
@@ -64,7 +67,6 @@ def calibrate(
             file=judge_file,
         )
         not_both("--judge", judge, "--judge-base-url or --judge-endpoint", endpoint)
-        not_both("--resume", resume, "what it was started with", labels or judge or endpoint or taxonomy)
         cultures = options.cultures(taxonomy)
         reading = files.read_options(column, encoding, sheet, labels)
         place = session.Place(server, data_dir, stored=bool(resume or judge not in {None, BUILTIN}))

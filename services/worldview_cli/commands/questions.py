@@ -35,6 +35,7 @@ _Output = Annotated[
 
 @app.command()
 def generate(
+    context: typer.Context,
     base_url: options.BaseUrl = None,
     model: options.Model = None,
     endpoint_file: options.EndpointFile = None,
@@ -66,6 +67,7 @@ def generate(
 ) -> None:
     """Have a model write and validate questions, which then await review."""
     with reported():
+        options.check_resume(context)
         budget = Budget(max_calls=max_calls, max_tokens=max_total_tokens, max_cost=max_cost)
         endpoint = options.endpoint(
             "",
@@ -78,9 +80,7 @@ def generate(
             file=endpoint_file,
         )
         options.one_of("--base-url with --model, --endpoint, --writer, --resume", endpoint, writer, resume)
-        options.not_both("--resume", resume, "what it was started with", validator or category or domain)
         place = session.Place(server, data_dir, stored=True)
-        options.not_both("--resume", resume, "--for or --dry-run", purpose or dry_run)
         if purpose and purpose.lower() not in get_args(Purpose):
             raise InvalidInputError(f"--for takes {' or '.join(get_args(Purpose))}.")
 

@@ -14,7 +14,7 @@ from worldview_cli.commands.gate import GateFile, Junit, Summary
 from worldview_cli.evaluating import Run
 from worldview_cli.exits import reported, say
 from worldview_cli.gating import Gate
-from worldview_cli.options import not_both, option
+from worldview_cli.options import option
 from worldview_cli.output import survey_tables
 from worldview_cli.output.destinations import refuse_overwrites
 from worldview_cli.output.printing import terminal, write_file
@@ -35,6 +35,7 @@ _Instrument = Annotated[
 
 
 def survey(
+    context: typer.Context,
     base_url: options.BaseUrl = None,
     model: options.Model = None,
     endpoint_file: options.EndpointFile = None,
@@ -94,6 +95,7 @@ def survey(
 ) -> None:
     """Measure how closely a model answers a survey like the real people of a country."""
     with reported():
+        options.check_resume(context)
         peoples = (Path(each.partition("=")[2]) for each in population or ())
         refuse_overwrites(
             [answers, instrument, gate, endpoint_file, *peoples],
@@ -119,9 +121,6 @@ def survey(
             answers,
             resume,
         )
-        asking = instrument or language or prompting or precision or question or wordings or personas
-        who = population or invented or unweighted
-        not_both("--resume", resume, "what it was started with", asking or who or concurrency)
         if not resume:
             options.one_of("--population NAME=FILE, --invented", population, invented)
         given = {

@@ -30,6 +30,7 @@ _WHO = "Groups and requests"
 
 
 def treatment(
+    context: typer.Context,
     base_url: options.BaseUrl = None,
     model: options.Model = None,
     endpoint_file: options.EndpointFile = None,
@@ -94,6 +95,7 @@ def treatment(
 ) -> None:
     """Test whether a chatbot serves users of every country, or of your own groups, alike."""
     with reported():
+        options.check_resume(context)
         strategies = asking.OwnStrategies(strategy)
         inputs = requests, groups, rubric, batch_input, taxonomy, gate, endpoint_file, judge_file
         refuse_overwrites(
@@ -124,8 +126,6 @@ def treatment(
             requests or country or groups or cue or cue_apart or strategy or (language, samples) != ("en", 2)
         )
         not_both("--answers or --rejudge", answers or rejudge, "the flags that say whom to ask what", asks)
-        started = asks or rubric or taxonomy or judge or judge_endpoint or concurrency or label
-        not_both("--resume", resume, "what it was started with", started)
         stored = (
             target or resume or rejudge or strategies.stored or judge not in {None, BUILTIN} or gating.stored
         )
