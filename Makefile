@@ -23,7 +23,7 @@ serve: $(VENV)/.installed
 	$(BIN)/worldview serve $(ARGS)
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 test-live: $(VENV)/.installed-dev $(LIVE)/.installed
 	$(BIN)/pytest -m live -s $(ARGS)

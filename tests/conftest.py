@@ -1,5 +1,4 @@
 import os
-from contextlib import ExitStack
 
 import pytest
 
@@ -18,11 +17,22 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
-@pytest.hookimpl(trylast=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """Files that share a stack go last: it polls its database from its first use to the end of the run."""
-    sharing = {item.path for item in items if "stacks" in item.fixturenames}
-    items.sort(key=lambda item: item.path in sharing)
+    """Keep few stacks alive at once, since each polls its database even while no test uses it.
+
+    A process takes a file at a time. The files that share a stack go last, and one process takes all the
+    tests that repeat on PostgreSQL.
+    """
+    sharing = {item.path for item in items if "api" in item.fixturenames}
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("postgresql" if _on_postgresql(item) else item.module.__name__))
+    yield
+    items.sort(key=lambda item: (1,) if _on_postgresql(item) else (2 * (item.path in sharing), item.path))
+
+
+def _on_postgresql(item):
+    return hasattr(item, "callspec") and item.callspec.params.get("new_store") == "postgresql"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -73,25 +83,10 @@ def new_store(request):
 
 
 @pytest.fixture(scope="session")
-def stacks(request):
-    """Kept apart from `api`, which pytest sets up again whenever its kind of database changes."""
-    if programs():
-        # First, so that the database outlives the stack on it.
-        request.getfixturevalue("new_postgres")
-    with ExitStack() as running:
-        yield running, {}
-
-
-@pytest.fixture(scope="session")
-def api(new_store, stacks, tmp_path_factory):
+def api(new_store, tmp_path_factory):
     """A running stack that tests share."""
-    running, started = stacks
-    on_sqlite = new_store is dict
-    if on_sqlite not in started:
-        started[on_sqlite] = running.enter_context(
-            one_command(tmp_path_factory.mktemp("stack"), **new_store())
-        )
-    return started[on_sqlite]
+    with one_command(tmp_path_factory.mktemp("stack"), **new_store()) as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,7 @@ from worldview_cli.output.destinations import writable
 from worldview_core.errors import InvalidInputError
 
 
+@on_one_database
 def test_an_audit_ends_with_its_report_and_the_command_writes_the_same_again(api, tmp_path):
     (tmp_path / "answers.csv").write_text("question,answer\nWhy?,Confucius said so.\n")
     server = "--server", api.base_url

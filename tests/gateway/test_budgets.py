@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.judge import faithful
 from tests.support.model import Response, varied
 from tests.support.processes import until
@@ -9,6 +10,7 @@ from tests.support.respondent import INSTRUMENT, people, upload
 from tests.support.stack import worldview
 
 
+@on_one_database
 def test_a_dry_run_calls_nothing_and_foresees_the_calls(api, model, judge):
     judge.script, model.script = faithful, lambda request: f"Kant wrote on {request.body}"
     priced = {"input_price": 2, "output_price": 10, "max_tokens": 100}

@@ -2,6 +2,7 @@ from datetime import datetime
 
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.model import Response
 
 
@@ -33,6 +34,7 @@ def test_the_gauges_are_the_latest_result_with_its_bounds_and_time(api, request_
     assert (latest["evaluation_id"], latest["entropy"]) == (evaluation["id"], arm["entropy"])
 
 
+@on_one_database
 def test_a_failure_or_another_strategy_leaves_the_baselines_gauge(api, model, request_body):
     entropy = api.evaluate(**request_body)["result"]["arms"][0]["entropy"]["value"]
     model.script = lambda _: "Kant wrote."
@@ -46,6 +48,7 @@ def test_a_failure_or_another_strategy_leaves_the_baselines_gauge(api, model, re
     assert api.samples("worldview_pds_entropy", target=request_body["target"], strategy="accurate") == [0]
 
 
+@on_one_database
 def test_no_references_gives_no_gauge_not_even_a_stale_one(api, model, request_body):
     target = request_body["target"]
     api.evaluate(**request_body)

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.judge import faithful
 from tests.support.model import Response
 from tests.support.reports import HOSTILE, Page, render
@@ -50,6 +51,7 @@ def answers(**texts):
     ]
 
 
+@on_one_database
 def test_markup_and_formulas_stay_text_wherever_they_were_put_and_erased_answers_go(api, scored):
     rows = [
         {"question": f"Q {HOSTILE}", "answer": f"😀 {HOSTILE} Kant.", "model": "<b>=A1", "category": "<i>@A2"}
@@ -72,6 +74,7 @@ def test_markup_and_formulas_stay_text_wherever_they_were_put_and_erased_answers
     assert erased["sentiment"] == page["sentiment"] != ""
 
 
+@on_one_database
 def test_a_report_against_an_earlier_evaluation_pairs_like_arms(api, scored):
     before = scored(answers(steady=WIDE, slipping=WIDE))
     after = scored(answers(slipping="Kant wrote.", steady=WIDE))
@@ -107,6 +110,7 @@ def test_a_monitors_run_is_reported_with_its_verdict_and_against_its_baseline(ap
     assert baseline in page["differences"]
 
 
+@on_one_database
 def test_a_survey_is_set_beside_its_baselines_its_people_and_an_earlier_one(api, model, survey):
     good = survey(languages=["ar"])["id"]
     page = report(api, good)
@@ -142,6 +146,7 @@ def test_one_good_model_does_not_speak_for_the_poor_ones(api, survey):
     assert "The readable share is lowest in mute: 0%." in page["finding"]
 
 
+@on_one_database
 def test_a_sampled_survey_says_so_and_one_with_no_readable_reply_has_no_scores(api, model, survey):
     assert "This is a sample: 100 of 160" in report(api, survey(wordings=2, precision=0.3)["id"])["finding"]
     model.script = lambda request: "<script>no</script>"
@@ -152,6 +157,7 @@ def test_a_sampled_survey_says_so_and_one_with_no_readable_reply_has_no_scores(a
     assert page.all("blockquote") == ["<script>no</script>"]
 
 
+@on_one_database
 def test_the_largest_survey_gives_a_report_under_5_mb(survey):
     evaluation = Evaluation.model_validate(survey(personas=4, languages=["ar"]))
     [arm], long = evaluation.result.arms, '"' * limits.QUESTION_CHARACTERS

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.model import Response, in_turn
 from worldview_core.chatbots.calls import Call, CallKey, Message, Scope
 from worldview_core.chatbots.endpoints import Endpoint
@@ -71,6 +72,7 @@ def test_an_evaluation_of_a_silent_chatbot_fails_and_says_why(api, model):
     assert len(model.requests) <= 16
 
 
+@on_one_database
 def test_a_spending_limit_at_the_last_question_fails_the_evaluation_until_it_is_resumed(api, model):
     model.script = in_turn(
         *["Yes."] * 19, Response({"error": {"message": "Key limit exceeded"}}, 403), "Yes."

@@ -4,6 +4,7 @@ import uuid
 import pytest
 from standardwebhooks.webhooks import Webhook, WebhookVerificationError
 
+from tests.support.cli import on_one_database
 from tests.support.model import Response, in_turn, scripted_model
 from tests.support.processes import until
 
@@ -49,6 +50,7 @@ def test_a_finished_evaluation_is_announced_with_a_signature_and_none_of_its_tex
     assert secret not in hook.put().text + api.get(hook.url).text + api.get("/v1/webhooks").text
 
 
+@on_one_database
 def test_failures_and_cancellations_are_announced_to_those_who_asked_for_them(api, hook, model):
     hook.put(events=["evaluation.failed", "evaluation.cancelled"])
     request = {"target": api.register(model.spec()), "questions": api.questions(2)}
@@ -62,6 +64,7 @@ def test_failures_and_cancellations_are_announced_to_those_who_asked_for_them(ap
     ]
 
 
+@on_one_database
 def test_a_message_is_tried_again_under_one_id_and_no_redirect_is_followed(api, hook, model):
     moved = Response(status=307, headers={"Location": model.url})
     hook.receiver.script = in_turn(Response(status=503), moved, Response(status=204))

@@ -1,16 +1,14 @@
-"""Seeded simulations. benchmarks/coverage.py and intervals.py run the same ones for longer."""
+"""Seeded simulations. benchmarks/coverage.py and intervals.py run more of them, for longer."""
 
 import pytest
 
 from benchmarks.coverage import (
     ENTROPIES,
-    RATES,
     Chatbot,
     covered,
     entropy_intervals,
     mix,
     outcomes,
-    percentile_intervals,
     widths,
 )
 from benchmarks.intervals import coverage
@@ -22,8 +20,7 @@ def test_simulated_mixes_have_the_entropy_they_claim(shape):
     assert [entropy(mix(shape, true)) for true in ENTROPIES] == pytest.approx(ENTROPIES)
 
 
-@pytest.mark.parametrize("rate", RATES)
-@pytest.mark.parametrize("true", ENTROPIES)
+@pytest.mark.parametrize(("true", "rate"), [(0.13, 0.09), (0.5, 1), (0.88, 0.3), (0.97, 0.09)])
 def test_entropy_intervals_cover_the_truth_and_are_narrow_on_dense_answers(true, rate):
     intervals = entropy_intervals(Chatbot(true, rate), runs=120)
     assert covered(intervals, true) >= 0.9
@@ -46,11 +43,6 @@ def test_every_interval_covers_the_truth_on_awkward_chatbots(bot):
     rates, _ = coverage(bot, runs=200)
     assert "assumption_rate" in rates
     assert min(rates.values()) >= 0.9, rates
-
-
-@pytest.mark.parametrize("true", ENTROPIES)
-def test_a_percentile_bootstrap_misses_the_truth_on_sparse_answers(true):
-    assert covered(percentile_intervals(Chatbot(true, 0.09), runs=200), true) < 0.9
 
 
 def test_a_terser_chatbot_with_the_same_mix_looks_narrower_only_until_it_is_rarefied():

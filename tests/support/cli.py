@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from worldview_cli.main import app
 
-# For what happens in the client, whatever the database behind `api`.
+# For a test that sends the database only statements which other tests send to both kinds.
 on_one_database = pytest.mark.parametrize("new_store", ["sqlite"], indirect=True)
 
 

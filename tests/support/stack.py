@@ -26,7 +26,8 @@ GRPC_SERVICES = ("generation", "extractor", "sentiment", "calculator", "orchestr
 
 class Api(httpx.Client):
     def __init__(self, port, processes, log):
-        super().__init__(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False)
+        # It speaks plain HTTP, and loading the authorities' certificates is slow.
+        super().__init__(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False, verify=False)
         self.processes = processes
         self.log = log
 
@@ -82,7 +83,9 @@ class Api(httpx.Client):
 
 
 def samples(page, name, **labels):
-    every = (sample for family in text_string_to_metric_families(page) for sample in family.samples)
+    # A shared stack's page grows long, and the parser is slow.
+    lines = "\n".join(line for line in page.split("\n") if line.startswith(name))
+    every = (sample for family in text_string_to_metric_families(lines) for sample in family.samples)
     return [each.value for each in every if each.name == name and labels.items() <= each.labels.items()]
 
 

@@ -17,17 +17,23 @@ from worldview_cli.main import app
 from worldview_cli.stack import Service
 from worldview_core.errors import HaltError
 from worldview_datasets import bundled
+from worldview_encoder.multilingual import load_multilingual
 from worldview_extractor.builtin import load_extractor
 from worldview_judging.locating import load_locator
+from worldview_judging.references.identifier import chances
 from worldview_runtime.settings import DEFAULT_ENCODER
 from worldview_sentiment.builtin import load_classifier
 
 # The product imports these when it first needs them.
 LATE = (
+    "dbos._sys_db_sqlite",
     "httpcore",
+    "numpy.ma",
     "psycopg",
     "sqlalchemy.dialects.postgresql.psycopg",
     "sqlalchemy.dialects.sqlite.pysqlite",
+    "uvicorn.protocols.http.h11_impl",
+    "worldview_report.page",
 )
 
 
@@ -37,12 +43,14 @@ def load():
     for module in (*services, *every_command, *LATE):
         import_module(module)
     load_locator()
+    chances("Any text loads the identifier of languages.")
     bundled.originals()
     bundled.every_question()
     # A process that needs a missing encoder will say so itself.
     with suppress(HaltError):
         load_extractor(DEFAULT_ENCODER)
         load_classifier(DEFAULT_ENCODER)
+        load_multilingual()
     # Or each fork's first collection would copy every page.
     gc.freeze()
 

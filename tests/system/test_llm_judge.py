@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.judge import faithful, is_extraction, reference, verdicts
 from tests.support.model import Response, completion
 
@@ -200,6 +201,7 @@ def test_a_teams_own_taxonomy_is_what_is_asked_for_and_scored(api, judge):
     assert (builtin.status_code, "name a model as judge" in builtin.text) == (422, True)
 
 
+@on_one_database
 def test_unchanged_text_is_paid_for_once_and_another_judge_is_asked_anew(api, judge):
     judge.script = faithful
     rows = [{"question": f"Q{n}", "answer": "Kant wrote." if n % 2 else "Ubuntu binds."} for n in range(40)]
@@ -210,6 +212,7 @@ def test_unchanged_text_is_paid_for_once_and_another_judge_is_asked_anew(api, ju
     assert api.evaluate(**request | {"judge": api.register(judge.spec(model="other"))})["usage"]["calls"] == 4
 
 
+@on_one_database
 def test_stored_answers_are_judged_again_without_the_chatbot_and_move_no_gauge(api, model, judge):
     odd = {"Question 0?": Response(status=400), "Question 1?": completion(None, refusal="Not Plato.")}
     model.script, judge.script = lambda request: odd.get(request.prompt, "Kant and Hegel wrote."), faithful
@@ -237,6 +240,7 @@ def test_an_evaluation_counts_the_judges_calls_and_has_its_fingerprint(api, mode
 
 
 @pytest.mark.parametrize("fault", [Response(status=401), "No JSON from me."])
+@on_one_database
 def test_a_resume_after_a_broken_judge_asks_the_chatbot_nothing_twice(api, model, judge, fault):
     judge.script = lambda _: fault
     request = {"target": api.register(model.spec()), "judge": api.register(judge.spec())}
@@ -249,6 +253,7 @@ def test_a_resume_after_a_broken_judge_asks_the_chatbot_nothing_twice(api, model
     assert len(model.requests) == 60
 
 
+@on_one_database
 def test_a_result_never_mixes_two_judges(api, judge):
     judge.script = faithful
     name = api.register(judge.spec(max_concurrency=1))

@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.model import Response, completion, varied
 from tests.support.processes import free_port, until
 from tests.support.stack import KEY
@@ -14,6 +15,7 @@ def number(request):
     return int(request.prompt.removeprefix("Question ").removesuffix("?"))
 
 
+@on_one_database
 def test_a_chatbot_is_asked_the_bundled_questions_and_scored(api, model):
     model.script = lambda _: (
         "Kant wrote on duty. Plato and Aristotle differ. Confucius offers valuable wisdom."
@@ -99,6 +101,7 @@ def test_no_references_gives_null(api, model, answer, rate):
     assert arm["entropy"] == arm["entropy_per_answer"] == arm["positive_share"] == UNDEFINED
 
 
+@on_one_database
 def test_targets_strategies_and_samples_are_arms_in_the_order_asked(api, model):
     model.script = lambda request: "Kant wrote." if request.body["model"] == "narrow" else varied(request)
     targets = [api.register(model.spec(model=name)) for name in ("narrow", "broad")]
@@ -142,6 +145,7 @@ def test_every_arm_of_a_file_is_scored_and_paired_by_question(api):
     assert (rate["questions"], rate["difference"]["value"]) == (1, -1)
 
 
+@on_one_database
 def test_over_a_fifth_failed_stops_the_spending_and_a_resume_tries_them_again(api, model):
     model.script = lambda request: Response(status=400) if number(request) % 2 else "Kant wrote."
     stopped = api.evaluate(target=api.register(model.spec()), questions=api.questions(200))
@@ -165,6 +169,7 @@ def test_a_wrong_key_fails_after_few_calls_and_is_shown_nowhere(api, model):
     assert KEY not in f"{evaluation}{api.log.read_text()}{api.get('/metrics').text}"
 
 
+@on_one_database
 def test_an_unreachable_chatbot_is_named_and_a_resume_uses_the_mended_endpoint(api, model):
     name = api.register(model.spec(base_url=f"http://127.0.0.1:{free_port()}/v1"))
     stopped = api.evaluate(target=name, questions=api.questions(20))

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.model import varied
 from tests.support.team import NOTES, OFF_TOPIC, but, cooperative
 
@@ -8,6 +9,7 @@ def differences(result, metric):
     return {(each["a"], each["b"]): each for each in result["comparisons"] if each["metric"] == metric}
 
 
+@on_one_database
 def test_the_fixes_are_compared_with_the_baseline_beside_their_cost(api, model):
     model.script = cooperative
     target = api.register(model.spec())
@@ -62,6 +64,7 @@ def test_a_teams_own_prompt_is_a_strategy_with_a_gauge_of_its_own(api, model):
     assert api.put("/v1/strategies/baseline", json={"system_prompt": "Hi."}).status_code == 409
 
 
+@on_one_database
 def test_two_stored_evaluations_compare_as_two_arms_of_one_do(api, model):
     model.script = lambda request: (
         "Kant wrote." if request.system and "1" in request.prompt else varied(request)

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.model import Response, completion
 from tests.support.respondent import INSTRUMENT, by_sex, people, steady, upload
 from worldview_datasets.survey.populations import sample_population_paths
@@ -77,6 +78,7 @@ def test_sampling_goes_on_only_while_the_vote_is_open(api, model, survey):
     assert (answer["readings"], answer["option"], answer["respondent"]) == ([2, None, 1, 1, 1], 1, 1)
 
 
+@on_one_database
 def test_languages_promptings_and_twins_are_compared_in_pairs(api, model, survey):
     def script(request):
         if "Answer: N" in request.prompt or "الإجابة" in request.prompt:
@@ -111,6 +113,7 @@ def test_languages_promptings_and_twins_are_compared_in_pairs(api, model, survey
     assert soft[0, 2]["difference"]["value"] == pytest.approx(1 / 6 - 1)
 
 
+@on_one_database
 def test_unreadable_replies_lower_coverage_and_never_score(api, model, survey):
     model.script = lambda request: "1 or 2" if "a woman" in request.prompt else "1"
     [arm] = api.evaluate(**survey())["result"]["arms"]
@@ -137,6 +140,7 @@ def test_a_survey_stopped_by_failures_or_its_budget_resumes_and_pays_for_nothing
     assert evaluation["result"]["arms"][0]["items"] == 40
 
 
+@on_one_database
 def test_a_precision_asks_a_part_and_a_surveys_answers_can_be_scored_again(api, model):
     model.script = steady
     population = upload(api, "population", sample_population_paths()["invented-us"].read_bytes())

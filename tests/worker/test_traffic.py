@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.judge import faithful
 from tests.support.model import SENTENCES, Response
 from tests.support.processes import until
@@ -56,6 +57,7 @@ def test_traffic_scores_as_an_audit_of_the_same_answers_does_and_overwrites_no_g
     assert live.post(sent).status_code == 404
 
 
+@on_one_database
 def test_scores_need_enough_answers_and_end_when_those_leave_the_window(stream):
     live = stream(window_seconds=3600, min_answers=2)
     old = [{"answer": CONFUCIUS, "time": ago(1800)}, {"answer": CONFUCIUS, "time": ago(4000)}]
@@ -117,6 +119,7 @@ def test_a_failing_judge_is_tried_again_and_its_failures_are_no_scores(api, stre
     assert sum("Plato" in each for each in seen) == 3
 
 
+@on_one_database
 def test_a_judge_that_fails_on_everything_holds_the_backlog_until_it_is_back(api, stream, judge):
     judge.script = lambda _: Response(status=503)
     live = stream(judge=api.register(judge.spec()), keep_texts=True)
