@@ -12,6 +12,7 @@ from worldview_core.errors import ConflictError, NotFoundError
 from worldview_core.monitoring.changes import ArmVerdict, Change, Policy, Verdict
 from worldview_core.references import Reference
 from worldview_core.scores.audit import Estimate
+from worldview_kinds.shared.reasons import moves
 from worldview_runtime.process import Runtime
 from worldview_runtime.rpc.peers import connected_peers
 from worldview_runtime.settings import Settings
@@ -219,3 +220,17 @@ def test_only_the_same_arm_and_metric_with_enough_evidence_confirm(second, outco
     verdict = confirmed(looked(a=("soft", 1), b=()), second)
     assert (verdict.outcome, "not confirmed" in verdict.reason) == (outcome, outcome != "regressed")
     assert any(each.regressed for arm in verdict.arms for each in arm.changes) == (outcome == "regressed")
+
+
+def test_a_reason_rounds_a_share_as_the_tables_do():
+    rise = Estimate(value=0.494, low=0.4, high=0.6)
+    change = Change(
+        metric="refusal_rate",
+        primary=False,
+        baseline=0.006,
+        current=0.5,
+        difference=rise,
+        p_value=0,
+        regressed=True,
+    )
+    assert moves([change]).endswith("rose from <1% to 50%")

@@ -6,13 +6,16 @@ from statistics import fmean
 from worldview_core.calibration import CalibrationResult
 from worldview_core.monitoring.changes import ArmVerdict, Change, Outcome, Policy
 from worldview_core.scores.audit import Estimate
+from worldview_metrics.coverage import floored
 
 
 def outlook(result: CalibrationResult, policy: Policy) -> ArmVerdict:
     if result.extraction.f1.value is None:
         return _verdict(result, "inconclusive", "The judge has no F1 on these labels.")
     if _coverage(result) < policy.min_coverage:
-        return _verdict(result, "inconclusive", f"The judge read only {_coverage(result):.0%} of the texts.")
+        return _verdict(
+            result, "inconclusive", f"The judge read only {floored(_coverage(result))} of the texts."
+        )
     return _verdict(result, "ok", f"The judge's F1 is {result.extraction.f1.value:.2f}.")
 
 
@@ -26,9 +29,11 @@ def assess(baseline: Sequence[CalibrationResult], result: CalibrationResult, pol
     if not before or now.value is None or now.low is None or now.high is None:
         return _verdict(result, "inconclusive", "The judge has no F1 to compare.")
     if _coverage(result) < policy.min_coverage:
-        return _verdict(result, "inconclusive", f"The judge read only {_coverage(result):.0%} of the texts.")
+        return _verdict(
+            result, "inconclusive", f"The judge read only {floored(_coverage(result))} of the texts."
+        )
     if (least := min(map(_coverage, baseline))) < policy.min_coverage:
-        reason = f"At the baseline, the judge read only {least:.0%} of the texts. Promote a fuller run."
+        reason = f"At the baseline, the judge read only {floored(least)} of the texts. Promote a fuller run."
         return _verdict(result, "inconclusive", reason)
     was = fmean(before)
     change = Change(

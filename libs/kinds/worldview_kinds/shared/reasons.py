@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from worldview_core.monitoring.changes import Change, Policy, Reach
 from worldview_metrics.coverage import floored
 from worldview_metrics.specs import spec_of
+from worldview_report import wording
 
 _MOST_NAMED = 3
 _UNUSABLE = {"failed": "failed", "refused": "were refused", "unreadable": "could not be read"}
@@ -106,5 +107,5 @@ def _move(change: Change) -> str:
         culture=titled(change.culture or "")
     )
     was, now = change.baseline or 0, change.current or 0
-    shape = ".2f" if spec and spec.unit == "score" else ".0%"
-    return f"{subject} {'fell' if now < was else 'rose'} from {was:{shape}} to {now:{shape}}"
+    shown = wording.score if spec and spec.unit == "score" else wording.percent
+    return f"{subject} {'fell' if now < was else 'rose'} from {shown(was)} to {shown(now)}"

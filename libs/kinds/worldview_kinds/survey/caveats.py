@@ -2,6 +2,7 @@
 
 from worldview_core.scores.survey import SurveyArmResult
 from worldview_datasets.survey.plans import SurveyArm, SurveyPlan
+from worldview_metrics.coverage import floored
 
 _LOW_COVERAGE = 0.9
 _FEW_PERSONAS = 30
@@ -22,7 +23,7 @@ def caveats(plan: SurveyPlan, arm: SurveyArm, scores: SurveyArmResult, dropped: 
         )
     if scores.coverage and scores.coverage < _LOW_COVERAGE:
         notes.append(
-            f"Only {scores.coverage:.0%} of the prompts had a readable answer. The scores are of those."
+            f"Only {floored(scores.coverage)} of the prompts had a readable answer. The scores are of those."
         )
     if scores.prompts.failed:
         notes.append(f"Prompts on which the endpoint failed: {scores.prompts.failed}.")
