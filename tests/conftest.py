@@ -26,7 +26,8 @@ def pytest_collection_modifyitems(items):
     """
     sharing = {item.path for item in items if "api" in item.fixturenames}
     for item in items:
-        item.add_marker(pytest.mark.xdist_group("postgresql" if _on_postgresql(item) else item.module.__name__))
+        group = "postgresql" if _on_postgresql(item) else item.module.__name__
+        item.add_marker(pytest.mark.xdist_group(group))
     yield
     items.sort(key=lambda item: (1,) if _on_postgresql(item) else (2 * (item.path in sharing), item.path))
 

@@ -1,5 +1,7 @@
 """An inclusivity evaluation: what was asked for, what that was resolved to, and its answers."""
 
+from abc import abstractmethod
+from collections.abc import Sequence
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
@@ -44,9 +46,9 @@ class AskingRequest(JudgeChoice, TargetedRequest):
         return self.gauges and not (self.rejudge or self.taxonomy)
 
     @property
+    @abstractmethod
     def own_questions(self) -> str | None:
         """The id of the dataset of questions, or None if the questions are bundled."""
-        raise NotImplementedError
 
     @property
     def datasets(self) -> list[str]:
@@ -109,14 +111,17 @@ class Arm(BaseModel):
     target: str | None = None
 
 
-class AuditPlan(BaseModel):
+class AskingPlan(BaseModel):
     """A request with its names resolved, so that editing an endpoint does not change a run midway."""
 
     format: Literal[1] = 1
-    arms: list[Arm]
+    arms: Sequence[Arm]
     judge: Endpoint | None
     cultures: list[Culture]
     questions: QuestionSet
+
+
+class AuditPlan(AskingPlan):
     # The languages that the bundled questions are asked in, in order.
     languages: list[str] = ["en"]
     slices: list[str] = []

@@ -6,12 +6,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from worldview_core import limits
 from worldview_core.chatbots.calls import Call, CallKey, Message
-from worldview_core.chatbots.endpoints import Endpoint, Label
-from worldview_core.inclusivity import Answer, Arm, AskingRequest
+from worldview_core.chatbots.endpoints import Label
+from worldview_core.inclusivity import Answer, Arm, AskingPlan, AskingRequest
 from worldview_core.jobs import Id
-from worldview_core.judges import Culture
 from worldview_core.questions import Prose
-from worldview_core.scores.audit import QuestionSet
 from worldview_core.text import folded
 
 PACKS = ("general", "support", "travel", "tutoring", "health", "money", "careers")
@@ -107,13 +105,10 @@ class TreatmentArm(Arm):
     cue: str
 
 
-class TreatmentPlan(BaseModel):
-    format: Literal[1] = 1
+class TreatmentPlan(AskingPlan):
+    """A treatment test's plan. The fingerprint of its `questions` also covers the groups and the rubric."""
+
     arms: list[TreatmentArm]
-    judge: Endpoint | None
-    cultures: list[Culture]
-    # Its fingerprint also covers the groups and the rubric.
-    questions: QuestionSet
     language: str
     groups: list[PlannedGroup]
     rubric: list[RubricItem]

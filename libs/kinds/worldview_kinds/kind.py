@@ -167,9 +167,7 @@ class EvaluationKind(Kind[R, P]):
     async def compare(
         self, backend: Backend, team: str, a: Side[Any], b: Side[Any], pairs: Pairs
     ) -> ComparisonOfTwo:
-        raise ConflictError(
-            f"The evaluation '{a.evaluation.id}' is {self.noun}, which has no arms to compare."
-        )
+        raise ConflictError(f"The evaluation '{a.evaluation.id}' is {self.noun}, which cannot be compared.")
 
     def pairs(
         self, connection: sa.Connection, team: str, evaluation: Evaluation, arm: int, group: str, measure: str

@@ -57,7 +57,7 @@ def warnings(results: Results) -> list[str]:
     arms = Arms.of(results)
     whose: defaultdict[str, list[int]] = defaultdict(list)
     for at in range(len(results)):
-        for each in results[at].warnings:
+        for each in getattr(results[at], "warnings", ()):
             whose[shortened(each, bounds.SENTENCE_CHARACTERS)].append(at)
     return [
         note if len(some) == len(arms) else f"Only{arms.within(some)}: {note}" for note, some in whose.items()

@@ -58,7 +58,9 @@ def survey(
         bool, option(_WHO, None, "Ignore the files' survey weights, as the paper does.", "--unweighted")
     ] = False,
     instrument: _Instrument = None,
-    language: Annotated[list[str] | None, option(_ASKING, "CODE", "en (default) or ar. Repeatable.")] = None,
+    language: Annotated[
+        list[str] | None, option(_ASKING, "CODE", "One of the instrument's: en (default), ar. Repeatable.")
+    ] = None,
     prompting: Annotated[
         list[str] | None, option(_ASKING, "NAME", "vanilla (default) or anthropological. Repeatable.")
     ] = None,

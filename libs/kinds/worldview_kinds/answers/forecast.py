@@ -8,8 +8,7 @@ import sqlalchemy as sa
 
 from worldview_core.chatbots.budgets import tokens_in
 from worldview_core.chatbots.endpoints import HttpSpec
-from worldview_core.inclusivity import AskingRequest, AuditPlan
-from worldview_core.treatment import TreatmentPlan
+from worldview_core.inclusivity import AskingPlan, AskingRequest
 from worldview_datasets.rows import Row
 from worldview_kinds.shared.workloads import (
     ROWS_READ,
@@ -35,16 +34,14 @@ def sample_rows(
     return datasets.rows(connection, team, source, 0, ROWS_READ) if source else list(map(vars, bundled))
 
 
-def answer_tokens(
-    request: AskingRequest, plan: AuditPlan | TreatmentPlan, rows: Sequence[dict[str, Any]]
-) -> float:
+def answer_tokens(request: AskingRequest, plan: AskingPlan, rows: Sequence[dict[str, Any]]) -> float:
     lengths = [capped(arm.endpoint, _ANSWER_TOKENS) for arm in plan.arms if arm.endpoint]
     return mean_tokens(rows, "answer") if request.answers else mean(lengths or [_ANSWER_TOKENS])
 
 
 def workloads(
     request: AskingRequest,
-    plan: AuditPlan | TreatmentPlan,
+    plan: AskingPlan,
     total: int,
     rows: Sequence[dict[str, Any]],
     more_turns: Sequence[float] = (),

@@ -10,19 +10,18 @@ from worldview_core import limits
 from worldview_core.datasets import Dataset
 from worldview_core.errors import ConflictError, InvalidInputError
 from worldview_core.evaluations import Evaluation
-from worldview_core.inclusivity import Arm, AskingRequest, AuditPlan
+from worldview_core.inclusivity import Arm, AskingPlan, AskingRequest
 from worldview_core.jobs import UNFINISHED
 from worldview_core.judges import Judge
 from worldview_core.scores.audit import QuestionSet
 from worldview_core.text import folded
-from worldview_core.treatment import TreatmentPlan
 from worldview_kinds.shared import names
 from worldview_report.names import language_name
 from worldview_store import endpoints
 from worldview_store.evidence import tallies
 from worldview_store.work import erasures, jobs
 
-P = TypeVar("P", bound=AuditPlan | TreatmentPlan)
+P = TypeVar("P", bound=AskingPlan)
 
 
 def arms_of(connection: sa.Connection, team: str, request: AskingRequest) -> list[Arm]:

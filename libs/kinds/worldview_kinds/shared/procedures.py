@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from worldview_core.chatbots.endpoints import Endpoint
 from worldview_core.evaluations import ResultWithArms
 from worldview_core.jobs import ArmCost
+from worldview_core.scores.latest import LATEST
 from worldview_store.gauges import scores
 from worldview_store.tables import evaluations
 from worldview_store.work import runs
@@ -65,7 +66,7 @@ def publish(
     costs: list[ArmCost | None],
 ) -> None:
     """Store the result and update its gauges, in one transaction."""
-    if job.request.moves_gauges:
+    if job.request.moves_gauges and result.kind in LATEST:
         # Taking the job's row first orders this against a cancel. The copy takes the gauges' warnings.
         runs.update(connection, job.run, done=evaluations.c.done)
         result = result.model_copy(deep=True)

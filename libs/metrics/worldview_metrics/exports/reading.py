@@ -50,13 +50,18 @@ def read(path: str | PathLike[str]) -> Export:
             raise ValueError("no row has `about`, which describes the evaluation")
         if about["format"] not in range(1, FORMAT + 1):
             raise ValueError(f"it is of format {about['format']}, and this version reads up to {FORMAT}")
-        return of_records(about, _records(file))
+        if about["kind"] in _KINDS:
+            return of_records(about, _records(file))
     except KeyError as error:
         cause = f"{error!s:.64} is missing or unknown"
     except (ValueError, TypeError, IndexError, AttributeError, RecursionError, csv.Error) as error:
         cause = str(error)
     except (EOFError, gzip.BadGzipFile, zlib.error):
         cause = "it cannot be unpacked"
+    else:
+        raise ValueError(
+            f"{file.name} is of the kind {about['kind']!r:.64}, which this version cannot score."
+        )
     raise ValueError(f"{file.name} is not a whole export of an evaluation: {cause}.")
 
 

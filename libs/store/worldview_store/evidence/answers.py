@@ -8,9 +8,8 @@ import sqlalchemy as sa
 from worldview_core import limits
 from worldview_core.chatbots.exchanges import Exchange
 from worldview_core.errors import NotFoundError
-from worldview_core.inclusivity import Answer, AuditPlan, InclusivityRequest
+from worldview_core.inclusivity import Answer, AskingPlan, AuditPlan, InclusivityRequest
 from worldview_core.references import Sentiment
-from worldview_core.treatment import TreatmentPlan
 from worldview_judging.answer_text import answer_only
 from worldview_judging.refusals import is_refusal
 from worldview_store.database import upsert
@@ -41,7 +40,7 @@ def page(
     shape: type[A],
     team: str,
     evaluation_id: str,
-    plan: AuditPlan | TreatmentPlan,
+    plan: AskingPlan,
     **filters: Any,
 ) -> list[A]:
     """Return the answers that match `filters`, which are the keyword arguments of `_matching`."""
@@ -50,9 +49,7 @@ def page(
     return [shape.model_validate({**row._mapping, **arms[row.arm]}) for row in rows]
 
 
-def count(
-    connection: sa.Connection, team: str, evaluation_id: str, plan: AuditPlan | TreatmentPlan, **filters: Any
-) -> int:
+def count(connection: sa.Connection, team: str, evaluation_id: str, plan: AskingPlan, **filters: Any) -> int:
     query = _matching(team, evaluation_id, plan, **filters).order_by(None)
     return connection.execute(query.with_only_columns(sa.func.count(answers.c.position))).scalar_one()
 
@@ -60,7 +57,7 @@ def count(
 def _matching(
     team: str,
     evaluation_id: str,
-    plan: AuditPlan | TreatmentPlan,
+    plan: AskingPlan,
     *,
     start: int = 0,
     stop: int = limits.ROWS,
