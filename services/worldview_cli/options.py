@@ -121,8 +121,8 @@ def not_both(first: str, first_given: object, second: str, second_given: object)
 def check_resume(context: typer.Context) -> None:
     """Refuse any flag that --resume would ignore, since a job goes on as it was started."""
     for each in context.command.params if context.params["resume"] else ():
-        given = context.params[str(each.name)]
-        if each.name not in _WITH_RESUME and given not in (each.default, None, (), []):
+        source = context.get_parameter_source(str(each.name))
+        if each.name not in _WITH_RESUME and source and source.name == "COMMANDLINE":
             raise InvalidInputError(
                 f"--resume cannot be combined with {each.opts[0]}: a job goes on as it was started."
             )

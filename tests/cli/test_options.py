@@ -18,7 +18,7 @@ def resumed(command, *flags):
         ("audit", ["--dry-run"]),
         ("treatment", ["--quorum", "3"]),
         ("survey", ["--label", "a=b"]),
-        ("survey", ["--seed", "1"]),
+        ("survey", ["--seed", "0"]),
         ("calibrate", ["--concurrency", "2"]),
         ("questions generate", ["--approvals", "1"]),
     ],
