@@ -2,7 +2,6 @@ import uuid
 
 import pytest
 
-from tests.support.cli import on_one_database
 from tests.support.judge import faithful
 
 
@@ -46,7 +45,6 @@ def test_a_judge_is_measured_by_culture_and_language(api, request_body):
     assert api.answers(evaluation["id"], status="disagreed") == result["disagreements"]
 
 
-@on_one_database
 def test_a_calibration_passes_the_cache_and_results_show_their_judges_latest(api, judge, request_body):
     answers = api.upload("answers", [{"question": "Q", "answer": LABELS[0]["text"]}])
     audit = api.evaluate(answers=answers, judge=request_body["judge"])

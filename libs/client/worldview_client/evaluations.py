@@ -80,7 +80,7 @@ class Evaluations:
         culture: str | None = None,
         group: str | None = None,
     ) -> Iterator[Evidence]:
-        """Iterate over an evaluation's answers, a survey's prompts or a calibration's texts."""
+        """Yield the evidence behind its scores: answers, survey prompts or labelled texts."""
         shape, path = EVIDENCE[self.get(evaluation_id).kind], f"{_path(evaluation_id)}/answers"
         return self._connection.pages(
             shape, path, arm=arm, status=status, category=category, culture=culture, group=group

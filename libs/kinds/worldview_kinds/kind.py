@@ -103,7 +103,7 @@ class EvaluationKind(Kind[R, P]):
 
     @abstractmethod
     def basis(self, plan: P, judge: JudgeIdentity | None) -> Basis:
-        """Return what the scores rest on, which two evaluations must share to be compared."""
+        """Return what the scores rest on."""
 
     def subject(self, request: R, plan: P) -> Subject:
         return Subject.of(self.basis(plan, None), ())
