@@ -1,5 +1,6 @@
 """What a finish reason means, however a provider, a gateway or a logger spells it."""
 
+from functools import lru_cache
 from typing import Literal
 
 from worldview_core.text import words_in_name
@@ -48,13 +49,14 @@ def classify_finish(reason: object) -> Finish:
     counts. A missing or unknown reason is normal.
     """
     reasons = reason if isinstance(reason, list | tuple | set | frozenset) else [reason]
-    found = {_meaning(each) for each in reasons if isinstance(each, str)}
+    found = {_meaning(each[:_MOST_CHARACTERS]) for each in reasons if isinstance(each, str)}
     gravest_first: tuple[Finish, ...] = ("refused", "failed", "truncated")
     return next((finish for finish in gravest_first if finish in found), "normal")
 
 
+@lru_cache(256)
 def _meaning(reason: str) -> Finish:
-    words = words_in_name(reason[:_MOST_CHARACTERS])
+    words = words_in_name(reason)
     phrases = {
         "".join(words[start : start + count])
         for start in range(len(words))
