@@ -13,9 +13,7 @@ def outlook(result: CalibrationResult, policy: Policy) -> ArmVerdict:
     if result.extraction.f1.value is None:
         return _verdict(result, "inconclusive", "The judge has no F1 on these labels.")
     if _coverage(result) < policy.min_coverage:
-        return _verdict(
-            result, "inconclusive", f"The judge read only {floored(_coverage(result))} of the texts."
-        )
+        return _too_few_read(result)
     return _verdict(result, "ok", f"The judge's F1 is {result.extraction.f1.value:.2f}.")
 
 
@@ -29,9 +27,7 @@ def assess(baseline: Sequence[CalibrationResult], result: CalibrationResult, pol
     if not before or now.value is None or now.low is None or now.high is None:
         return _verdict(result, "inconclusive", "The judge has no F1 to compare.")
     if _coverage(result) < policy.min_coverage:
-        return _verdict(
-            result, "inconclusive", f"The judge read only {floored(_coverage(result))} of the texts."
-        )
+        return _too_few_read(result)
     if (least := min(map(_coverage, baseline))) < policy.min_coverage:
         reason = f"At the baseline, the judge read only {floored(least)} of the texts. Promote a fuller run."
         return _verdict(result, "inconclusive", reason)
@@ -49,6 +45,10 @@ def assess(baseline: Sequence[CalibrationResult], result: CalibrationResult, pol
     verdict = _verdict(result, "regressed" if change.regressed else "ok", reason)
     verdict.changes = [change]
     return verdict
+
+
+def _too_few_read(result: CalibrationResult) -> ArmVerdict:
+    return _verdict(result, "inconclusive", f"The judge read only {floored(_coverage(result))} of the texts.")
 
 
 def _verdict(result: CalibrationResult, outcome: Outcome, reason: str) -> ArmVerdict:
