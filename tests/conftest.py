@@ -29,7 +29,10 @@ def pytest_collection_modifyitems(items):
         group = "postgresql" if _on_postgresql(item) else item.module.__name__
         item.add_marker(pytest.mark.xdist_group(group))
     yield
-    items.sort(key=lambda item: (1,) if _on_postgresql(item) else (2 * (item.path in sharing), item.path))
+    repeats = [item for item in items if _on_postgresql(item)]
+    others = sorted((item for item in items if not _on_postgresql(item)), key=lambda item: item.path)
+    alone = [item for item in others if item.path not in sharing]
+    items[:] = [*alone, *repeats, *(item for item in others if item.path in sharing)]
 
 
 def _on_postgresql(item):
