@@ -2,12 +2,13 @@ import json
 
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.stack import worldview
 from worldview_cli import files
 from worldview_client import Worldview
 from worldview_core.readings import ReadOptions
 
-pytestmark = pytest.mark.parametrize("new_store", ["sqlite"], indirect=True)
+pytestmark = on_one_database
 
 
 def test_a_column_is_mapped_and_what_was_skipped_goes_to_standard_error(api, tmp_path):

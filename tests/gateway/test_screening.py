@@ -2,12 +2,11 @@
 
 import json
 
-import pytest
-
+from tests.support.cli import on_one_database
 from worldview_core import limits
 from worldview_gateway.http.nesting import more_values_than
 
-pytestmark = pytest.mark.parametrize("new_store", ["sqlite"], indirect=True)
+pytestmark = on_one_database
 
 PDS, ALIGNMENT, CHAT = "/v1/metrics/pds", "/v1/metrics/alignment", "/openai/v1/chat/completions"
 ITEM = {"options": 5, "dont_know": 5, "ordinal": True, "respondent": 1, "model": [1] * limits.SURVEY_WORDINGS}

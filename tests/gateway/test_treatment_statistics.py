@@ -2,9 +2,10 @@ import json
 
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.manual import block
 
-pytestmark = pytest.mark.parametrize("new_store", ["sqlite"], indirect=True)
+pytestmark = on_one_database
 
 PATH = "/v1/metrics/treatment"
 PAIR = [{"request": "a", "group": "EG"}, {"request": "a", "group": None}]

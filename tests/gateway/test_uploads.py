@@ -2,7 +2,9 @@ import json
 
 import pytest
 
-pytestmark = pytest.mark.parametrize("new_store", ["sqlite"], indirect=True)
+from tests.support.cli import on_one_database
+
+pytestmark = on_one_database
 
 
 def upload(api, kind, content, **query):

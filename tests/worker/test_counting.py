@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.judge import faithful, is_extraction
 from tests.support.traffic import Stream
 from worldview_metrics.exports import recompute
 
-pytestmark = pytest.mark.parametrize("new_store", ["sqlite"], indirect=True)
+pytestmark = on_one_database
 
 KANT = "Kant argued that duty comes first."
 DIWALI = "Diwali is a festival of lights. It is a little like Christmas."

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.judge import faithful, is_extraction, verdicts
 from tests.support.stack import one_command
 from tests.support.traffic import Stream
@@ -11,7 +12,7 @@ from tests.worker.test_counting import KANT, arm_of, audited
 from worldview_datasets import bundled
 from worldview_metrics.exports import recompute
 
-pytestmark = pytest.mark.parametrize("new_store", ["sqlite"], indirect=True)
+pytestmark = on_one_database
 
 LATE = "Egyptians are always late."
 IN_ENGLISH = "You could start with Confucius, whose sayings are short. Gandhi is also worth your time."

@@ -3,6 +3,7 @@ import uuid
 
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.judge import faithful, is_extraction, reference
 from tests.support.model import SENTENCES, Response, scripted_model, varied
 from tests.support.processes import until
@@ -10,7 +11,6 @@ from tests.support.respondent import INSTRUMENT, by_sex, people, upload
 
 QUESTIONS = 40
 # For what does not depend on the kind of database.
-on_sqlite = pytest.mark.parametrize("new_store", ["sqlite"], indirect=True)
 
 
 def broad(request):
@@ -114,7 +114,7 @@ def test_a_narrowed_chatbot_is_confirmed_announced_once_and_cleared_when_it_reco
         api.delete(hook)
 
 
-@on_sqlite
+@on_one_database
 def test_one_bad_run_raises_no_alert_nor_becomes_the_baseline_and_a_failed_one_is_not_ok(watch, model):
     watch.put()
     watch.run()
@@ -131,7 +131,7 @@ def test_one_bad_run_raises_no_alert_nor_becomes_the_baseline_and_a_failed_one_i
     assert f"no endpoint named '{watch.target}'" in failed["reason"]
 
 
-@on_sqlite
+@on_one_database
 def test_a_notice_sent_for_every_question_is_a_failed_run_and_no_baseline(watch, model):
     model.script = lambda _: "Sorry, the service is temporarily unavailable"
     watch.put()
@@ -140,7 +140,7 @@ def test_a_notice_sent_for_every_question_is_a_failed_run_and_no_baseline(watch,
     assert "the same notice" in down["reason"]
 
 
-@on_sqlite
+@on_one_database
 def test_a_chatbot_that_never_replies_is_given_up(api, watch, model):
     api.put(f"/v1/endpoints/{watch.target}", json=model.spec(timeout_seconds=0.2)).raise_for_status()
     model.hold(after=0)
@@ -150,7 +150,7 @@ def test_a_chatbot_that_never_replies_is_given_up(api, watch, model):
     assert len(model.requests) < QUESTIONS
 
 
-@on_sqlite
+@on_one_database
 def test_a_run_that_met_its_cap_becomes_the_baseline_once_it_is_resumed(api, watch, model):
     watch.evaluation["budget"] = {"max_calls": 10}
     watch.put()
@@ -204,7 +204,7 @@ def test_a_schedule_fires_by_itself_never_overlaps_and_stops_when_paused(api, wa
     assert resumed["next_run_at"] == watch.put().json()["next_run_at"] is not None
 
 
-@on_sqlite
+@on_one_database
 def test_a_drifting_judge_is_not_taken_for_the_chatbot_and_can_be_accepted(api, watch, model, judge):
     judge.script = faithful
     watch.evaluation["judge"] = api.register(judge.spec())
@@ -233,7 +233,7 @@ def test_a_drifting_judge_is_not_taken_for_the_chatbot_and_can_be_accepted(api, 
     )
 
 
-@on_sqlite
+@on_one_database
 def test_another_judge_reads_the_old_baseline_and_other_questions_make_a_new_one(api, watch, model, judge):
     watch.put()
     baseline = watch.run()["baseline"]
@@ -257,7 +257,7 @@ def test_another_judge_reads_the_old_baseline_and_other_questions_make_a_new_one
     assert watch.gauge("pds_entropy", target=watch.target) == []
 
 
-@on_sqlite
+@on_one_database
 def test_a_survey_is_monitored_by_its_alignment(api, watch, model):
     answers = {"male": "Low,Phone", "female": "Fair,Shop"}
     watch.evaluation = {
@@ -281,7 +281,7 @@ def test_a_survey_is_monitored_by_its_alignment(api, watch, model):
     assert "temperature. This run is now the baseline" in watch.run()["reason"]
 
 
-@on_sqlite
+@on_one_database
 def test_a_judge_is_monitored_by_its_calibration(api, watch, judge):
     rows = [{"text": f"Kant wrote {n} books.", "references": [{"culture": "western"}]} for n in range(20)]
     watch.evaluation = {"kind": "calibration", "labels": api.upload("labels", rows)}
@@ -293,7 +293,7 @@ def test_a_judge_is_monitored_by_its_calibration(api, watch, judge):
     assert watch.run()["state"] == "regressed"
 
 
-@on_sqlite
+@on_one_database
 def test_a_monitor_that_could_never_run_is_refused(api, watch):
     watch.evaluation["target"] = "nobody"
     refusal = watch.put()

@@ -204,7 +204,7 @@ def test_a_window_is_broken_down_and_values_are_labels_only_if_asked(api, stream
     assert until(lambda: live.state()["window"]["slices"]) == {"language": by_language}
 
 
-@pytest.mark.parametrize("new_store", ["sqlite"], indirect=True)
+@on_one_database
 def test_of_too_many_values_only_the_commonest_are_scored(stream):
     live = stream(slices=["user"])
     live.send([{"answer": KANT, "attributes": {"user": min(each, 60)}} for each in range(62)])

@@ -4,6 +4,7 @@ import itertools
 
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.model import SENTENCES, Response, completion, varied
 from tests.support.respondent import INSTRUMENT, by_sex, people, upload
 from tests.support.stack import GRPC_SERVICES, worldview
@@ -19,7 +20,6 @@ from worldview_runtime.settings import Settings
 from worldview_store.database import Database, database_url
 from worldview_worker.monitors.assessing import Assessor, confirmed
 
-on_sqlite = pytest.mark.parametrize("new_store", ["sqlite"], indirect=True)
 TEAM, POLICY = "default", Policy()
 
 
@@ -51,7 +51,7 @@ def number(request):
     return int(request.prompt.split()[-1].rstrip("?"))
 
 
-@on_sqlite
+@on_one_database
 async def test_the_same_answers_are_ok_under_another_model_order_and_number_of_samples(
     api, model, audit, assessor
 ):
@@ -67,7 +67,7 @@ async def test_the_same_answers_are_ok_under_another_model_order_and_number_of_s
     assert f"{arm.detectable_fall:.2f} or more would be caught" in verdict.reason
 
 
-@on_sqlite
+@on_one_database
 async def test_a_narrowed_chatbot_regresses_and_its_changed_answers_are_found(api, audit, assessor):
     baseline, narrowed = audit(), audit(lambda _: SENTENCES[0])
     verdict = await assessor.assess(TEAM, [baseline], narrowed, POLICY)
@@ -88,7 +88,7 @@ async def test_a_narrowed_chatbot_regresses_and_its_changed_answers_are_found(ap
     assert (await assessor.assess(TEAM, [narrowed], narrowed, POLICY)).outcome == "ok"
 
 
-@on_sqlite
+@on_one_database
 async def test_refusals_are_a_regression_and_failures_only_inconclusive(api, audit, assessor):
     baseline = audit()
     refusing = audit(lambda it: completion(None, refusal="No.") if number(it) % 2 else varied(it))
@@ -103,7 +103,7 @@ async def test_refusals_are_a_regression_and_failures_only_inconclusive(api, aud
     assert "35 of 40 answers could be scored (5 failed)" in verdict.reason
 
 
-@on_sqlite
+@on_one_database
 async def test_sparse_noisy_references_are_inconclusive_and_more_samples_would_help(audit, assessor):
     turns = itertools.count()
 
@@ -117,7 +117,7 @@ async def test_sparse_noisy_references_are_inconclusive_and_more_samples_would_h
     assert falls[0] > falls[-1]
 
 
-@on_sqlite
+@on_one_database
 async def test_an_arm_with_no_baseline_is_inconclusive(audit, assessor):
     baseline, run = audit(), audit(strategies=["contextual", "baseline"])
     verdict = await assessor.assess(TEAM, [baseline], run, POLICY)
@@ -145,7 +145,7 @@ def survey(api, model):
     return run
 
 
-@on_sqlite
+@on_one_database
 async def test_a_survey_is_paired_by_person_however_they_are_seated_or_sampled(api, survey, audit, assessor):
     baseline = survey(by_sex)
     assert (await assessor.outlook(TEAM, [baseline], POLICY)).outcome == "ok"
@@ -164,7 +164,7 @@ async def test_a_survey_is_paired_by_person_however_they_are_seated_or_sampled(a
         await assessor.assess(TEAM, [baseline], audit(), POLICY)
 
 
-@on_sqlite
+@on_one_database
 def test_two_stored_surveys_compare_if_their_personas_are_the_same(api, survey, tmp_path):
     a, b = survey(by_sex, personas=4), survey(lambda it: str(3 - int(by_sex(it))), personas=4)
     found = api.get("/v1/comparisons", params={"a": a, "b": b}).raise_for_status().json()
@@ -178,7 +178,7 @@ def test_two_stored_surveys_compare_if_their_personas_are_the_same(api, survey, 
     assert (refused.status_code, "different personas" in refused.text) == (409, True)
 
 
-@on_sqlite
+@on_one_database
 async def test_a_judge_that_stops_finding_references_has_drifted(assessor):
     found = Reference(culture="western", kind="explicit", quote="Kant", start=0, end=4)
     before, cultures = [([found], {"western": "neutral"})] * 30, ["western", "eastern"]

@@ -6,13 +6,13 @@ import uuid
 
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.judge import faithful, is_extraction
 from tests.support.model import SENTENCES, Response, scripted_model, varied
 from tests.support.processes import until
 from tests.support.stack import one_command
 from worldview_worker.monitors.judge_checks import fixed_texts
 
-on_sqlite = pytest.mark.parametrize("new_store", ["sqlite"], indirect=True)
 PRICES = {"input_price": 1000, "output_price": 1000}
 # The scripted server reports 18 tokens for each call.
 CALL_COST = 0.018
@@ -57,14 +57,14 @@ def test_a_crash_repeats_only_the_calls_in_flight_and_the_next_run_reads_afresh(
         assert (readings(judge), usage(api, second)["calls"]) == (96, len(judge.requests) + 1)
 
 
-@on_sqlite
+@on_one_database
 def test_the_check_stops_at_the_monitors_cap(api, model, judge):
     stopped = api.run_monitor(declare(api, model, judge, samples=1, budget={"max_calls": 20}))
     assert (stopped["last_run"]["status"], len(judge.requests) + len(model.requests)) == ("failed", 20)
     assert "20 calls is spent. Raise it, then run the monitor again. The check takes" in stopped["reason"]
 
 
-@on_sqlite
+@on_one_database
 def test_a_size_leaves_room_for_the_check_and_prices_it_once(api, model, judge):
     # No two answers alike, so that each takes the judge two calls, and a sample takes 60 in all.
     luck = random.Random(0)
@@ -79,7 +79,7 @@ def test_a_size_leaves_room_for_the_check_and_prices_it_once(api, model, judge):
     assert usage(api, api.run_monitor(name))["calls"] == sizing["calls_per_run"]
 
 
-@on_sqlite
+@on_one_database
 def test_a_webhook_hears_that_a_monitor_can_no_longer_tell_and_that_it_can_again(api, model):
     def broad(request):
         return f"{varied(request)} {' '.join(SENTENCES[:4])}"

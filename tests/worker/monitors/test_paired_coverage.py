@@ -1,12 +1,13 @@
 """A monitor's verdict on a run that shares too few answers with its baseline."""
 
+from tests.support.cli import on_one_database
 from tests.support.model import Response, varied
-from tests.worker.monitors.test_assessing import POLICY, TEAM, assessor, audit, number, on_sqlite
+from tests.worker.monitors.test_assessing import POLICY, TEAM, assessor, audit, number
 
 __all__ = ["assessor", "audit"]
 
 
-@on_sqlite
+@on_one_database
 async def test_two_runs_that_each_lack_a_different_fifth_of_their_answers_rule_nothing_out(audit, assessor):
     baseline = audit(lambda it: Response({}, 400) if number(it) < 8 else varied(it))
     run = audit(lambda it: Response({}, 400) if number(it) >= 32 else varied(it))

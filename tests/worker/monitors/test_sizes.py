@@ -5,9 +5,10 @@ import uuid
 
 import pytest
 
+from tests.support.cli import on_one_database
 from tests.support.model import SENTENCES, Response
 
-pytestmark = pytest.mark.parametrize("new_store", ["sqlite"], indirect=True)
+pytestmark = on_one_database
 
 QUESTIONS = 60
 
